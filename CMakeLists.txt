@@ -1,0 +1,59 @@
+cmake_minimum_required(VERSION 3.18...3.31)
+project(ugm LANGUAGES CXX)
+
+option(UGM_PYTHON "Build the Python extension" ON)
+option(UGM_TESTS "Build the C++ self-check, which CI runs under sanitizers" OFF)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+find_package(Threads REQUIRED)
+
+add_library(ugm_core STATIC
+  cpp/search/attempt_narrow.cpp
+  cpp/search/attempt_wide.cpp
+  cpp/search/batch.cpp
+  cpp/search/koopmans.cpp
+  cpp/search/monitor.cpp
+  cpp/search/refinement.cpp
+  cpp/search/solve.cpp
+  cpp/costs/survey.cpp
+  cpp/io/dd_reader.cpp
+  cpp/kernels/dispatch.cpp
+  cpp/kernels/portable.cpp
+  cpp/model/arrays.cpp
+  cpp/model/builder.cpp
+  cpp/model/model.cpp
+  cpp/model/transform.cpp
+  cpp/primal/koopmans_tabu.cpp)
+target_include_directories(ugm_core PUBLIC cpp)
+target_link_libraries(ugm_core PUBLIC Threads::Threads)
+
+if(NOT MSVC)
+  # Fused multiply-adds would break exact sums. The kernels' vectors never cross a file, so the
+  # warning about their calling convention does not apply.
+  target_compile_options(ugm_core PUBLIC -ffp-contract=off -Wall -Wno-psabi)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
+    target_sources(ugm_core PRIVATE cpp/kernels/avx2.cpp cpp/kernels/avx512.cpp)
+    target_compile_definitions(ugm_core PRIVATE UGM_X86_KERNELS)
+    set_source_files_properties(cpp/kernels/avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2")
+    set_source_files_properties(cpp/kernels/avx512.cpp PROPERTIES COMPILE_OPTIONS
+      "-mavx512f;-mavx512vl;-mavx512dq;-mavx512bw")
+  endif()
+endif()
+
+if(UGM_PYTHON)
+  set(PYBIND11_FINDPYTHON ON)
+  find_package(pybind11 CONFIG REQUIRED)
+  pybind11_add_module(_core NO_EXTRAS
+    cpp/bindings/model.cpp cpp/bindings/module.cpp cpp/bindings/solve.cpp)
+  target_link_libraries(_core PRIVATE ugm_core)
+  install(TARGETS _core DESTINATION ugm_solver)
+endif()
+
+if(UGM_TESTS)
+  add_executable(self_check cpp/tests/self_check.cpp)
+  target_link_libraries(self_check PRIVATE ugm_core)
+endif()

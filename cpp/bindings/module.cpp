@@ -1,0 +1,8 @@
+#include "bindings/bindings.hpp"
+#include "core/message.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  pybind11::register_exception<ugm::Infeasible>(module, "Infeasible", PyExc_ValueError);
+  ugm::bind_model(module);
+  ugm::bind_solve(module);
+}

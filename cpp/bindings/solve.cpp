@@ -1,0 +1,118 @@
+#include "search/solve.hpp"
+
+#include "bindings/bindings.hpp"
+#include "core/message.hpp"
+#include "kernels/dispatch.hpp"
+
+namespace ugm {
+namespace {
+
+constexpr const char* kStatusNames[] = {"optimal", "time_limit", "iteration_limit", "stalled", "stopped"};
+
+py::tuple fields(const Result& result) {
+  Array<std::int64_t> labels(static_cast<py::ssize_t>(result.labels.size()));
+  std::copy(result.labels.begin(), result.labels.end(), labels.mutable_data());
+  Array<double> history({static_cast<py::ssize_t>(result.history.size()), py::ssize_t{3}});
+  double* cell = history.mutable_data();
+  for (const Progress& row : result.history)
+    for (double value : {row.seconds, row.lower_bound, row.energy}) *cell++ = value;
+  return py::make_tuple(labels, result.energy, result.lower_bound, kStatusNames[static_cast<int>(result.status)],
+                        result.iterations, result.seconds, history, result.work);
+}
+
+// Runs Python code from a solve, which holds no interpreter lock. The first exception, Ctrl-C
+// included, stops the solve and is kept for the caller, so that the best matching is not lost.
+class PythonCalls {
+ public:
+  // Signals are only handled on the main thread; elsewhere, taking the lock would just contend.
+  std::function<bool()> interrupted(bool main_thread) {
+    return [this, main_thread] {
+      return main_thread && guarded([] {
+               if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+               return false;
+             });
+    };
+  }
+
+  std::function<bool(const Progress&)> callback(py::handle function) {
+    if (function.is_none()) return {};
+    return [this, function](const Progress& p) {
+      return guarded([&] { return function(p.seconds, p.lower_bound, p.energy, p.iterations).cast<bool>(); });
+    };
+  }
+
+  py::object exception = py::none();
+
+ private:
+  template <class Call>
+  bool guarded(Call call) {
+    const py::gil_scoped_acquire lock;
+    if (!exception.is_none()) return true;
+    try {
+      return call();
+    } catch (const py::error_already_set& error) {
+      if (error.trace()) PyException_SetTraceback(error.value().ptr(), error.trace().ptr());
+      exception = error.value();
+      return true;
+    }
+  }
+};
+
+py::tuple solve_one(const Model& model, Options options, py::object callback, bool main_thread) {
+  PythonCalls calls;
+  options.callback = calls.callback(callback);
+  options.interrupted = calls.interrupted(main_thread);
+  Result result;
+  {
+    const py::gil_scoped_release unlock;
+    result = solve(model, options);
+  }
+  return py::make_tuple(fields(result), calls.exception);
+}
+
+// Returns the results, and the exception that stopped them or None.
+py::tuple solve_many(const std::vector<const Model*>& models, const Options& options, py::object callback, int threads, bool main_thread) {
+  PythonCalls calls;
+  std::vector<Job> jobs;
+  for (const Model* model : models) {
+    jobs.push_back({model, options, {}, {}});
+    jobs.back().options.callback = calls.callback(callback);
+  }
+  {
+    const py::gil_scoped_release unlock;
+    solve_all(jobs, threads, calls.interrupted(main_thread));
+  }
+  py::list results;
+  for (std::size_t k = 0; k < jobs.size() && calls.exception.is_none(); ++k) {
+    try {
+      if (jobs[k].error) std::rethrow_exception(jobs[k].error);
+    } catch (const Infeasible& error) {
+      throw Infeasible(text(error.why, " (in problems[", k, "])"));
+    } catch (const std::invalid_argument& error) {
+      reject(error.what(), " (in problems[", k, "])");
+    }
+    results.append(fields(jobs[k].result));
+  }
+  return py::make_tuple(results, calls.exception);
+}
+
+}  // namespace
+
+void bind_solve(py::module_& module) {
+  py::class_<Options>(module, "Options")
+      .def(py::init([](int method, bool tighten, bool branch, std::optional<double> time_limit,
+                       std::optional<std::int64_t> max_iterations, double tolerance, std::optional<Labeling> initial,
+                       std::vector<std::pair<int, int>> fixed, std::uint64_t seed, const std::string& kernels) {
+        return Options{static_cast<Method>(method), tighten, branch, time_limit, max_iterations, tolerance,
+                       std::move(initial), std::move(fixed), seed, kernels_named(kernels).name, {}, {}};
+      }));
+  module.def("solve", solve_one);
+  module.def("solve_many", solve_many);
+  module.def("kernels", [] {
+    std::vector<std::string> names;
+    for (const KernelSet* set : available_kernels()) names.push_back(set->name);
+    return names;
+  });
+}
+
+}  // namespace ugm

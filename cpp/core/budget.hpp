@@ -1,0 +1,52 @@
+// Limits on a solve. Every loop reports its work here, so that a limit holds in every phase.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <utility>
+
+namespace ugm {
+
+enum class Status { kOptimal, kTimeLimit, kIterationLimit, kStalled, kStopped };
+
+// Thrown to end a solve from any depth. The best matching and bound are always recorded already.
+struct Halt {
+  Status status;
+};
+
+// Work is counted, not timed, so that schedules and the default limit repeat exactly. One unit is
+// about a nanosecond on a 2 GHz server core.
+using Work = std::int64_t;
+
+class Budget {
+ public:
+  Budget(double seconds, Work work, std::function<void()> poll)
+      : seconds_(seconds), work_limit_(work), poll_(std::move(poll)) {}
+
+  void spend(Work work) {
+    spent_ += work;
+    if (spent_ >= next_check_) check();
+  }
+
+  void check() {
+    next_check_ = spent_ + kCheckEvery;
+    if (spent_ >= work_limit_) throw Halt{Status::kIterationLimit};
+    if (elapsed() >= seconds_) throw Halt{Status::kTimeLimit};
+    poll_();
+  }
+
+  Work spent() const { return spent_; }
+  double elapsed() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr Work kCheckEvery = 100'000;
+
+  Clock::time_point start_ = Clock::now();
+  double seconds_;
+  Work work_limit_, spent_ = 0, next_check_ = kCheckEvery;
+  std::function<void()> poll_;
+};
+
+}  // namespace ugm

@@ -1,0 +1,99 @@
+// Puts a Model's costs on a grid.
+#pragma once
+
+#include "costs/grid.hpp"
+#include "costs/node_order.hpp"
+#include "costs/writer.hpp"
+
+namespace ugm {
+
+template <class V>
+class Quantiser {
+ public:
+  Quantiser(const Model& model, const Survey& survey, const Grid& grid, Budget& budget)
+      : model_(model), survey_(survey), grid_(grid), budget_(budget), place_(model.nodes) {}
+
+  std::shared_ptr<const Costs<V>> run(const Kernels<V>& kernels) {
+    std::vector<int> order = node_order(model_), count, model_label(model_.labels);
+    std::iota(model_label.begin(), model_label.end(), 0);
+    for (int node : order) {
+      const bool optional = model_.unmatched[node] != kInfinity;
+      place_[node] = static_cast<int>(count.size());
+      count.push_back(model_.count(node) + optional);
+      if (optional) model_label.push_back(kUnmatched);
+    }
+    CostsWriter<V> writer(kernels, static_cast<V>(grid_.top()), std::move(count), std::move(order),
+                          std::move(model_label));
+    write_nodes(writer.costs());
+    write<2>(model_.pairs, survey_.pairs, [&](auto nodes, V fill, const auto& entries) {
+      writer.add_listed(nodes[0], nodes[1], fill, entries);
+    });
+    write<3>(model_.triples, survey_.triples, [&](auto nodes, V fill, const auto& entries) {
+      budget_.spend(150 * static_cast<Work>(entries.size()));
+      writer.add_ternary(nodes, fill, entries);
+    });
+    if (!writer.costs().pairs.empty() || !writer.costs().ternaries.empty()) writer.index();
+    return writer.finish();
+  }
+
+  // A power of two that divides every cost. With whole-number costs, bounds round up to it.
+  Total grain() const {
+    const Total bits = bits_ | grid_.top();
+    return bits & -bits;
+  }
+
+ private:
+  V convert(double cost, const Span& span) {
+    const Total value = grid_(cost, span.low);
+    bits_ |= value;
+    return static_cast<V>(value);
+  }
+
+  void write_nodes(Costs<V>& costs) {
+    int own_label = model_.labels;
+    for (int i = 0; i < costs.nodes(); ++i) {
+      const int node = costs.model_node[i];
+      budget_.spend(10 + 5 * costs.count[i]);
+      int at = costs.first[i];
+      for (int c = model_.first[node]; c < model_.first[node + 1]; ++c, ++at) {
+        costs.label[at] = model_.label[c];
+        costs.unary[at] = convert(model_.cost[c], survey_.nodes[node]);
+      }
+      if (model_.unmatched[node] == kInfinity) continue;
+      costs.label[at] = own_label++;
+      costs.unary[at] = convert(model_.unmatched[node], survey_.nodes[node]);
+    }
+  }
+
+  template <int N, class Add>
+  void write(const TermSet<N>& set, const std::vector<Span>& spans, Add add) {
+    std::vector<Entry<V, N>> entries;
+    for (std::size_t g = 0; g < set.groups.size(); ++g) {
+      const Group<N>& group = set.groups[g];
+      const Span span = spans[g];
+      if (span.constant()) continue;
+      std::array<int, N> nodes, from;
+      std::iota(from.begin(), from.end(), 0);
+      std::sort(from.begin(), from.end(),
+                [&](int a, int b) { return place_[group.node[a]] < place_[group.node[b]]; });
+      for (int d = 0; d < N; ++d) nodes[d] = place_[group.node[from[d]]];
+      entries.resize(group.end - group.begin);
+      budget_.spend(300 + 12 * static_cast<Work>(entries.size()) + 10 * model_.count(group.node[0]));
+      for (std::size_t k = 0; k < entries.size(); ++k) {
+        const Term<N>& term = set.terms[group.begin + k];
+        for (int d = 0; d < N; ++d) entries[k].state[d] = term.choice[from[d]];
+        entries[k].value = convert(term.cost, span);
+      }
+      add(nodes, convert(std::clamp(0.0, span.low, span.high), span), entries);
+    }
+  }
+
+  const Model& model_;
+  const Survey& survey_;
+  const Grid& grid_;
+  Budget& budget_;
+  std::vector<int> place_;  // of each model node in the sweep order
+  Total bits_ = 0;
+};
+
+}  // namespace ugm

@@ -1,0 +1,83 @@
+// The schedule of messages: one sweep of dual block coordinate ascent.
+#pragma once
+
+#include "core/tune.hpp"
+#include "dual/flow_factor.hpp"
+#include "dual/triplet_factor.hpp"
+
+namespace ugm {
+
+template <class V>
+class Ascent {
+ public:
+  explicit Ascent(Budget& budget) : budget_(budget) {}
+
+  // A forward and a backward pass over the nodes, then the triplets and the flow factor. Prunes the
+  // states that cannot be part of a matching below `limit`, and stops once the bound reaches it.
+  void sweep(Dual<V>& dual, Total limit) {
+    for (bool forward : {true, false}) {
+      if (dual.bound >= limit) return;
+      pass(dual, forward, limit);
+    }
+    if (dual.bound >= limit) return;
+    if (!dual.graph->triplets.empty()) triplets_.update(dual, budget_);
+    if (dual.uniqueness != Uniqueness::kFlow) return;
+    flow_matching = update_flow(dual, budget_);
+    if (!flow_matching) dual.bound = limit;
+  }
+
+  std::optional<States> flow_matching;  // of the last sweep with a flow factor
+
+ private:
+  // Every table is minimised once in a pass and every node after its tables, so the sum of those
+  // minima is a bound whatever the messages were before.
+  void pass(Dual<V>& dual, bool forward, Total limit) {
+    const Costs<V>& costs = *dual.costs;
+    const FactorGraph& graph = *dual.graph;
+    const bool bidding = dual.uniqueness == Uniqueness::kLabels;
+    if (bidding) std::fill_n(dual.price.data(), dual.price.size(), 0);
+    if (list_.size() < 2 * static_cast<std::size_t>(costs.widest)) list_.resize(2 * costs.widest);
+    Pass<V> pass{costs.first.data(),
+                 costs.count.data(),
+                 costs.label.data(),
+                 graph.first_arc.data(),
+                 graph.first_later_arc.data(),
+                 graph.arcs.data(),
+                 costs.tables.data(),
+                 dual.work.data(),
+                 dual.unary.data(),
+                 dual.message.data(),
+                 dual.reduced.data(),
+                 dual.share.data(),
+                 dual.bid.data(),
+                 dual.rival.data(),
+                 dual.price.data(),
+                 dual.edge_floor.data(),
+                 dual.live.data(),
+                 scratch_.at_least(costs.widest),
+                 list_.data(),
+                 costs.top,
+                 static_cast<V>(std::min<Total>(limit - dual.bound, costs.dead())),
+                 dual.uniqueness == Uniqueness::kTables ? 0.f : static_cast<float>(TUNE(KEEP, 1)),
+                 bidding,
+                 forward,
+                 0};
+    for (int k = 0; k < costs.nodes(); ++k) {
+      const int node = forward ? k : costs.nodes() - 1 - k;
+      const Work stride = costs.stride(node);
+      budget_.spend(60 + 2 * stride + graph.arcs_of(node).size() * (12 + stride / 8) +
+                    Work{dual.live[node]} * graph.row_work[node] / 8);
+      costs.kernels->visit(pass, node);
+    }
+    for (Total floor : dual.triplet_floor) pass.total += floor;
+    for (int label = 0; label < costs.labels(); ++label) pass.total -= dual.price[label];
+    dual.bound = pass.total;
+  }
+
+  Budget& budget_;
+  TripletFactors<V> triplets_;
+  Buffer<V> scratch_;
+  std::vector<int> list_;
+};
+
+}  // namespace ugm

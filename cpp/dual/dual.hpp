@@ -1,0 +1,138 @@
+// A Lagrangean relaxation of some Costs: the messages, and which states are still alive.
+// A plain value: branching copies it, and the copies share the costs and the factor graph.
+#pragma once
+
+#include <limits>
+#include <memory>
+
+#include "core/message.hpp"
+#include "dual/factor_graph.hpp"
+
+namespace ugm {
+
+// How a relaxation keeps each label to one node.
+enum class Uniqueness {
+  kTables,  // GM: a table between every two nodes that share a label
+  kFlow,    // AMCF: one min-cost-flow factor
+  kLabels,  // AMP: one factor per label
+};
+
+inline constexpr Total kNoBound = std::numeric_limits<Total>::min() / 4;
+
+// GM's tables: the pairs of nodes that share a label.
+template <class V>
+std::vector<NodePair> competing_pairs(const Costs<V>& costs, Budget& budget) {
+  constexpr std::size_t kMaxBytes = std::size_t{2} << 30;
+  std::vector<NodePair> pairs;
+  std::vector<int> seen(costs.nodes(), -1);
+  std::size_t bytes = 0;
+  for (int i = 0; i < costs.nodes(); ++i)
+    for (int s = 0; s < costs.count[i]; ++s) {
+      budget.spend(2 * costs.holders[costs.label_of(i, s)].size());
+      for (const auto& other : costs.holders[costs.label_of(i, s)]) {
+        if (other.node <= i || std::exchange(seen[other.node], i) == i) continue;
+        pairs.push_back({i, other.node});
+        bytes += 200 + (costs.stride(i) + costs.stride(other.node)) * sizeof(V);
+        if (bytes > kMaxBytes)
+          reject("method 'gm' needs a table for every two nodes that share a label, which here "
+                 "takes more than 2 GB; use 'amp' or 'auto'");
+      }
+    }
+  return pairs;
+}
+
+template <class V>
+struct Dual {
+  Dual(std::shared_ptr<const Costs<V>> given, Uniqueness kind,
+       const std::vector<NodeTriple>& triples, Budget& budget)
+      : costs(std::move(given)),
+        graph(std::make_shared<FactorGraph>(
+            *costs,
+            kind == Uniqueness::kTables ? competing_pairs(*costs, budget) : std::vector<NodePair>(),
+            triples)),
+        uniqueness(kind),
+        unary(costs->unary),
+        reduced(unary.size(), 0),
+        share(unary.size(), 0),
+        bid(unary.size(), 0),
+        rival(unary.size(), 0),
+        price(costs->labels() + 1, 0),
+        message(graph->message_size, 0),
+        edge_floor(graph->edges.size(), 0),
+        work(graph->work_size),
+        triplet_floor(graph->triplets.size(), 0),
+        live(costs->count) {
+    budget.spend(1500 + 120 * static_cast<Work>(graph->edges.size()) + graph->message_size / 2);
+    for (const Edge& edge : graph->edges) {
+      if (edge.work < 0) continue;
+      budget.spend(area(edge));
+      write_costs(edge, &work[edge.work]);
+      mirror(edge);
+    }
+    for (const Triplet& triplet : graph->triplets)
+      for (int d = 0; d < 3; ++d)
+        std::fill_n(&work[triplet.taken[d]], area(graph->edges[triplet.edge[d]]), 0);
+  }
+
+  bool alive(int node, int state) const { return unary[costs->first[node] + state] < costs->dead(); }
+  std::int64_t area(const Edge& edge) const {
+    return std::int64_t{costs->count[edge.node[0]]} * costs->stride(edge.node[1]);
+  }
+  std::size_t bytes() const { return (5 * unary.size() + message.size() + work.size()) * sizeof(V); }
+
+  // An edge's original costs as a dense table.
+  void write_costs(const Edge& edge, V* out) const {
+    const auto [i, j] = edge.node;
+    for (int s = 0; s < costs->count[i]; ++s, out += costs->stride(j))
+      if (const V* row = costs->row(i, {j, edge.table}, s, out); row != out)
+        std::copy_n(row, costs->stride(j), out);
+  }
+
+  // Brings the transpose of an edge's working table up to date.
+  void mirror(const Edge& edge) {
+    costs->kernels->transpose(&work[edge.work], costs->count[edge.node[0]],
+                              costs->count[edge.node[1]], costs->top, &work[edge.work + area(edge)]);
+  }
+
+  // A row of an arc's table, after the triplets have had their say.
+  const V* row(int node, const Arc& arc, int state, V* scratch) const {
+    if (arc.work < 0) return costs->row(node, {arc.to, arc.table}, state, scratch);
+    return &work[arc.work + std::int64_t{state} * costs->stride(arc.to)];
+  }
+
+  // Derives `rival` for the next forward pass from the live states' bids.
+  void recall_bids() {
+    if (uniqueness != Uniqueness::kLabels) return;
+    std::fill_n(price.data(), price.size(), 0);
+    for (int at = costs->size() - 1; at >= 0; --at) {
+      if (unary[at] >= costs->dead()) continue;
+      V& highest = price[costs->label[at]];
+      rival[at] = highest;
+      highest = std::max(highest, bid[at]);
+    }
+  }
+
+  std::shared_ptr<const Costs<V>> costs;
+  std::shared_ptr<const FactorGraph> graph;
+  Uniqueness uniqueness;
+
+  // Per state, as of its node's last visit.
+  Buffer<V> unary;    // the cost, or dead once pruned
+  Buffer<V> reduced;  // what taking it adds to the bound
+  Buffer<V> share;    // the part of that sent to each table
+  Buffer<V> bid;      // the most the node would pay for the label
+  Buffer<V> rival;    // the highest bid of the nodes still to come in the next pass
+  Buffer<V> price;    // per label
+
+  Buffer<V> message;     // per arc: the table's min-marginals less their minimum,
+  Buffer<V> edge_floor;  // which is kept here
+  Buffer<V> work;        // working tables, and what the triplets took from them
+  std::vector<Total> triplet_floor;
+  std::vector<int> live;  // per node: how many states are alive
+
+  // No matching of live states costs less. Messages have only improved since it was computed;
+  // whatever cannot promise that sets it to kNoBound.
+  Total bound = kNoBound;
+};
+
+}  // namespace ugm

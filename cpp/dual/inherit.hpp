@@ -1,0 +1,124 @@
+// Carries a dual's messages over to smaller costs or to more triplets. Any messages within their
+// ranges give a valid bound, so this decides only how much of the bound's quality is kept.
+#pragma once
+
+#include "costs/fold.hpp"
+#include "dual/dual.hpp"
+
+namespace ugm {
+
+template <class V>
+class Heir {
+ public:
+  // Nodes of the parent that the part lacks are fixed if they have one live state.
+  static Dual<V> of(const Dual<V>& parent, const Part<V>& part, std::vector<NodeTriple> triples,
+                    Budget& budget) {
+    const std::vector<int>& nodes = part.parent_node;
+    const auto place = [&](int node) {
+      const auto found = std::lower_bound(nodes.begin(), nodes.end(), node);
+      return found != nodes.end() && *found == node ? static_cast<int>(found - nodes.begin()) : -1;
+    };
+    for (int i : nodes)
+      for (int index : parent.graph->triplets_of[i]) {
+        const NodeTriple& old = parent.graph->triplets[index].node;
+        if (old[0] != i) continue;
+        const NodeTriple kept{place(old[0]), place(old[1]), place(old[2])};
+        if (kept[1] >= 0 && kept[2] >= 0) triples.push_back(kept);
+      }
+    Dual<V> child(part.costs, parent.uniqueness, triples, budget);
+    Heir heir{parent, part, child};
+    budget.spend(6 * child.costs->size() + 2 * child.graph->message_size +
+                 2 * child.graph->work_size + 60 * static_cast<Work>(child.graph->edges.size()));
+    heir.copy_nodes();
+    heir.copy_edges();
+    heir.copy_triplets();
+    child.recall_bids();
+    return child;
+  }
+
+  const Dual<V>& parent;
+  const Part<V>& part;
+  Dual<V>& child;
+
+ private:
+  const int* origins(int node) const { return &part.parent_state[child.costs->first[node]]; }
+
+  void copy_nodes() {
+    const Costs<V>& costs = *child.costs;
+    for (int i = 0; i < costs.nodes(); ++i)
+      for (int s = 0; s < costs.count[i]; ++s) {
+        const int to = costs.first[i] + s;
+        const int from = parent.costs->first[part.parent_node[i]] + origins(i)[s];
+        child.bid[to] = parent.bid[from];
+        child.reduced[to] = parent.reduced[from];
+        child.price[costs.label[to]] = parent.price[parent.costs->label[from]];
+        if (parent.unary[from] < costs.dead()) continue;
+        child.unary[to] = costs.dead();
+        --child.live[i];
+      }
+  }
+
+  void copy_edges() {
+    for (const Edge& edge : child.graph->edges) {
+      const int old = parent.graph->find({part.parent_node[edge.node[0]], part.parent_node[edge.node[1]]});
+      if (old < 0) continue;
+      for (int d = 0; d < 2; ++d) {
+        const V* from = &parent.message[parent.graph->arcs[parent.graph->edges[old].arc[d]].own];
+        V* to = &child.message[child.graph->arcs[edge.arc[d]].own];
+        const int* origin = origins(edge.node[d]);
+        for (int s = 0; s < child.costs->count[edge.node[d]]; ++s) to[s] = from[origin[s]];
+      }
+    }
+  }
+
+  // A triplet takes from the new tables what it had taken from the old ones. Where that would
+  // push a table below -top it takes less, and its own minimum falls by as much.
+  void copy_triplets() {
+    const Costs<V>& costs = *child.costs;
+    for (std::size_t k = 0; k < child.graph->triplets.size(); ++k) {
+      const Triplet& triplet = child.graph->triplets[k];
+      NodeTriple nodes;
+      for (int d = 0; d < 3; ++d) nodes[d] = part.parent_node[triplet.node[d]];
+      const int old = parent.graph->find_triplet(nodes);
+      if (old < 0) continue;
+      const Triplet& source = parent.graph->triplets[old];
+      // Ternary costs that have become a constant took their part of the minimum with them.
+      const bool lost_costs = source.ternary >= 0 && triplet.ternary < 0;
+      if (lost_costs) continue;
+      child.triplet_floor[k] = parent.triplet_floor[old];
+      for (int d = 0; d < 3; ++d) {
+        const Edge& edge = child.graph->edges[triplet.edge[d]];
+        const auto [i, j] = edge.node;
+        const int* columns = origins(j);
+        V shortfall = 0;
+        for (int s = 0; s < costs.count[i]; ++s) {
+          const V* from = &parent.work[source.taken[d] + std::int64_t{origins(i)[s]} *
+                                                             parent.costs->stride(part.parent_node[j])];
+          V* table = &child.work[edge.work + std::int64_t{s} * costs.stride(j)];
+          V* taken = &child.work[triplet.taken[d] + std::int64_t{s} * costs.stride(j)];
+          for (int t = 0; t < costs.count[j]; ++t) {
+            taken[t] = std::min<V>(from[columns[t]], table[t] + costs.top);
+            shortfall = std::max<V>(shortfall, from[columns[t]] - taken[t]);
+            table[t] = std::min<V>(table[t] - taken[t], costs.top);
+          }
+        }
+        child.triplet_floor[k] -= shortfall;
+      }
+    }
+    for (const Edge& edge : child.graph->edges)
+      if (edge.work >= 0) child.mirror(edge);
+  }
+};
+
+// The same relaxation with more triplets.
+template <class V>
+void add_triplets(Dual<V>& dual, std::vector<NodeTriple> triples, Budget& budget) {
+  const Costs<V>& costs = *dual.costs;
+  Part<V> whole{dual.costs, std::vector<int>(costs.nodes()), std::vector<int>(costs.size())};
+  std::iota(whole.parent_node.begin(), whole.parent_node.end(), 0);
+  for (int i = 0; i < costs.nodes(); ++i)
+    std::iota(&whole.parent_state[costs.first[i]], &whole.parent_state[costs.first[i]] + costs.count[i], 0);
+  dual = Heir<V>::of(dual, whole, std::move(triples), budget);
+}
+
+}  // namespace ugm

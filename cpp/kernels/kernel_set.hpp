@@ -1,0 +1,26 @@
+// Gathers the kernels of one instruction set. Define UGM_VECTOR_BYTES first.
+#pragma once
+
+#include "kernels/node_visit.hpp"
+#include "kernels/transpose.hpp"
+#include "kernels/triplet_messages.hpp"
+
+namespace ugm {
+namespace {
+
+template <class V>
+void exchange_rows(std::int64_t* __restrict gain, const V* plus, const V* minus, int stride) {
+  for (int block = 0; block < stride; block += kPad, gain += kPad, plus += kPad, minus += kPad)
+    for (int t = 0; t < kPad; ++t) gain[t] += plus[t] - minus[t];
+}
+
+template <class V>
+constexpr Kernels<V> kKernels = {visit<V>,   min_plus<V>,  absorb<V>,       lowest<V>,
+                                 release<V>, transpose<V>, exchange_rows<V>};
+
+constexpr KernelSet kernel_set(const char* name) {
+  return {name, kKernels<std::int32_t>, kKernels<std::int64_t>};
+}
+
+}  // namespace
+}  // namespace ugm

@@ -1,0 +1,118 @@
+// One step of sequential block coordinate ascent (TRW-S): all of a node's messages.
+#pragma once
+
+#include "kernels/label_factors.hpp"
+#include "kernels/min_plus.hpp"
+#include "kernels/sparse_message.hpp"
+
+namespace ugm {
+namespace {
+
+template <class V>
+UGM_INLINE int list_live(const V* unary, int count, V dead, int* live) {
+  int found = 0;
+  for (int s = 0; s < count; ++s) {
+    live[found] = s;
+    found += unary[s] < dead;
+  }
+  return found;
+}
+
+// Writes each state's belief, the sum of its cost, price and messages, and returns the least.
+template <class V>
+UGM_INLINE V collect_beliefs(const Pass<V>& pass, int node, int stride, V* belief) {
+  const int first = pass.first[node], degree = pass.first_arc[node + 1] - pass.first_arc[node];
+  const V* messages = degree ? pass.message + pass.arcs[pass.first_arc[node]].own : nullptr;
+  const Lanes<V> limit = splat<V>(4 * pass.top), dead = splat<V>(kDead * pass.top);
+  Lanes<V> low = limit;
+  for (int s = 0; s < stride; s += kLanes<V>) {
+    const Lanes<V> unary = load(pass.unary + first + s);
+    Lanes<V> sum = unary + load(pass.bid + first + s);
+    for (std::size_t k = 0, at = s; k < static_cast<std::size_t>(degree); ++k, at += stride)
+      sum = lesser(sum + load(messages + at), limit);
+    sum = unary < dead ? lesser(sum, limit) : dead + limit;
+    store(belief + s, sum);
+    low = lesser(low, sum);
+  }
+  return least<V>(low);
+}
+
+// Hands `share` to the arc's table and passes the table's min-marginals on to the other node.
+template <class V>
+UGM_INLINE void send(Pass<V>& pass, const Arc& arc, States from, const V* share, const int* live,
+                     int live_count) {
+  const int first = pass.first[arc.to], stride = pass.first[arc.to + 1] - first;
+  V *in = pass.scratch, *out = pass.message + arc.other;
+  const V* own = pass.message + arc.own;
+  const V* dense = arc.work >= 0 ? pass.work + arc.work : pass.tables[arc.table].dense;
+  if (dense) {
+    for (int s = 0; s < from.stride; s += kLanes<V>) store(in + s, load(share + s) - load(own + s));
+    min_plus_row(in, 1, dense, stride, live, live_count, out);
+  } else {
+    const V* unary = pass.unary + (share - pass.share);
+    const Lanes<V> dead = splat<V>(kDead * pass.top);
+    for (int s = 0; s < from.stride; s += kLanes<V>)
+      store(in + s, load(unary + s) < dead ? load(share + s) - load(own + s) : dead);
+    sparse_message(pass.tables[arc.table], pass.tables[arc.table ^ 1], from,
+                   {pass.label + first, pass.count[arc.to], stride}, pass.top, in, live, live_count,
+                   pass.list + from.stride, out);
+  }
+  const V floor = least(out, stride);
+  for (int t = 0; t < stride; t += kLanes<V>) store(out + t, load(out + t) - floor);
+  pass.edge_floor[arc.edge] = floor;
+  pass.total += floor;
+}
+
+template <class V>
+void visit(Pass<V>& pass, int node) {
+  const int first = pass.first[node], stride = pass.first[node + 1] - first;
+  const int count = pass.count[node];
+  V *unary = pass.unary + first, *reduced = pass.reduced + first;
+  V *share = pass.share + first, *bid = pass.bid + first;
+  const V top = pass.top, dead = kDead * top;
+
+  const Arc* arcs = pass.arcs + pass.first_arc[node];
+  const int earlier = pass.first_later_arc[node] - pass.first_arc[node];
+  const int later = pass.first_arc[node + 1] - pass.first_later_arc[node];
+  const int sends = pass.forward ? later : earlier;
+  const float weight = 1 / (static_cast<float>(greater(1, greater(earlier, later))) + pass.keep);
+
+  int* live = pass.list;
+  int live_count = list_live(unary, count, dead, live);
+  collect_prices(pass, first, stride, live, live_count);
+  const V best = collect_beliefs(pass, node, stride, reduced);
+
+  // Each table to come gets one share of the reduced costs. The rest lowers the node's bids.
+  V* rest = pass.scratch;
+  const Lanes<V> gone = splat(dead), gap = splat(pass.gap);
+  Lanes<V> unchanged = splat<V>(0);
+  for (int s = 0; s < stride; s += kLanes<V>) {
+    const Lanes<V> excess = load(reduced + s) - best, before = load(unary + s);
+    const Lanes<V> after = excess < gap ? before : gone, cost = excess < gap ? excess : gone;
+    const Lanes<V> part = part_of<V>(cost, weight), left = cost - part * static_cast<V>(sends);
+    unchanged = lesser(unchanged, before - after);
+    store(unary + s, after);
+    store(reduced + s, cost);
+    store(share + s, part);
+    store(rest + s, excess < gap ? left : gone);
+    store(bid + s, load(bid + s) - left);
+  }
+  if (least<V>(unchanged) < 0) live_count = list_live(unary, count, dead, live);
+  pass.live[node] = live_count;
+  pass.total += best;
+
+  if (pass.bidding) {  // the favourite label's bid goes halfway to where the second would win
+    const int favourite = least_index(reduced, stride);
+    rest[favourite] = dead;
+    const V raise = lesser<V>(least(rest, stride) / 2, 2 * top - bid[favourite]);
+    place_bids(pass, first, live, live_count, raise);
+    pass.total += raise;
+  }
+
+  if (pass.forward) arcs += earlier;
+  for (int k = 0; k < sends; ++k)
+    send(pass, arcs[k], {pass.label + first, count, stride}, share, live, live_count);
+}
+
+}  // namespace
+}  // namespace ugm

@@ -1,0 +1,65 @@
+// Builds a Model: first the candidates, node by node, then terms in any order.
+// Callers check indices and costs, because they know how to name the faulty entry.
+#pragma once
+
+#include "model/model.hpp"
+#include "model/term_collector.hpp"
+
+namespace ugm {
+
+inline bool valid_cost(double cost) { return cost >= -kMaxCost; }
+
+// Why `valid_cost` is false, in words.
+const char* cost_fault(double cost);
+
+// Refuses a problem past the limits of size.
+void check_size(std::int64_t nodes, std::int64_t labels, std::int64_t candidates);
+
+// Node `node` takes its candidate number `choice`, which is `label`.
+struct Assignment {
+  int node, choice, label;
+};
+
+class Builder {
+ public:
+  Builder(std::int64_t nodes, std::int64_t labels, std::int64_t candidates);
+
+  // Nodes must ascend, and labels within a node. Forbidden candidates are left out.
+  void add_candidate(int node, int label, double cost) {
+    if (cost > kMaxCost) return;
+    ++model_.first[node + 1];
+    model_.label.push_back(label);
+    model_.cost.push_back(cost);
+  }
+
+  // Ends the candidates. Without prices, the whole smaller side must be matched.
+  void close_candidates(std::optional<std::vector<double>> unmatched);
+
+  const Model& model() const { return model_; }
+  Assignment assignment(int node, int label) const {
+    return {node, model_.choice(node, label), label};
+  }
+
+  // Terms that no matching can pay are dropped, and repeated assignments lower a term's order.
+  void add(Assignment a, double cost);
+  void add(Assignment a, Assignment b, double cost) {
+    if (a.node == b.node && a.label == b.label) return add(a, cost);
+    if (cost == 0 || a.choice < 0 || b.choice < 0 || clash(a, b)) return;
+    if (a.node > b.node) std::swap(a, b);
+    pairs_.add({a.node, b.node}, {{a.choice, b.choice}, cost});
+  }
+  void add(Assignment a, Assignment b, Assignment c, double cost);
+  void reserve_pairs(std::size_t count) { pairs_.reserve(count); }
+
+  Model finish();
+
+ private:
+  static bool clash(Assignment a, Assignment b) { return a.node == b.node || a.label == b.label; }
+
+  Model model_;
+  TermCollector<2> pairs_;
+  TermCollector<3> triples_;
+  bool forbade_candidate_ = false;
+};
+
+}  // namespace ugm

@@ -1,0 +1,62 @@
+#include "model/model.hpp"
+
+#include <algorithm>
+
+namespace ugm {
+namespace {
+
+template <int N>
+void add_paid_terms(const TermSet<N>& set, const std::vector<int>& choice, Sum& energy) {
+  for (const Group<N>& group : set.groups) {
+    int wanted[N];
+    for (int k = 0; k < N; ++k) wanted[k] = choice[group.node[k]];
+    const Term<N>* end = set.terms.data() + group.end;
+    const Term<N>* found =
+        std::partition_point(set.terms.data() + group.begin, end, [&](const Term<N>& term) {
+          return std::lexicographical_compare(term.choice, term.choice + N, wanted, wanted + N);
+        });
+    if (found != end && std::equal(wanted, wanted + N, found->choice)) energy += found->cost;
+  }
+}
+
+void add_products(const Koopmans& koopmans, const Labeling& labeling, Sum& energy) {
+  const std::size_t n = labeling.size();
+  for (std::size_t i = 0; i < n; ++i)
+    for (std::size_t j = 0; j < n; ++j)
+      energy += koopmans.flow[i * n + j] * koopmans.distance[labeling[i] * n + labeling[j]];
+}
+
+}  // namespace
+
+int Model::choice(int node, int wanted) const {
+  if (count(node) == labels) return wanted;
+  const int *begin = label.data() + first[node], *end = label.data() + first[node + 1];
+  const int* found = std::lower_bound(begin, end, wanted);
+  return found != end && *found == wanted ? static_cast<int>(found - begin) : -1;
+}
+
+Sum Model::energy(const Labeling& labeling) const {
+  Sum total;
+  std::vector<int> chosen(nodes, -1);
+  std::vector<bool> taken(labels);
+  int matched = 0;
+  for (int i = 0; i < nodes; ++i) {
+    if (labeling[i] == kUnmatched) {
+      if (unmatched[i] == kInfinity) return kInfinity;
+      total += unmatched[i];
+      continue;
+    }
+    chosen[i] = choice(i, labeling[i]);
+    if (chosen[i] < 0 || taken[labeling[i]]) return kInfinity;
+    taken[labeling[i]] = true;
+    ++matched;
+    total += cost[first[i] + chosen[i]];
+  }
+  if (cover_labels && matched < labels) return kInfinity;
+  add_paid_terms(pairs, chosen, total);
+  add_paid_terms(triples, chosen, total);
+  if (koopmans) add_products(*koopmans, labeling, total);
+  return total;
+}
+
+}  // namespace ugm

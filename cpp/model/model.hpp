@@ -1,0 +1,71 @@
+// A graph-matching problem with its costs as the user gave them. Immutable once built.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/sum.hpp"
+
+namespace ugm {
+
+inline constexpr int kUnmatched = -1;
+
+inline constexpr std::int64_t kMaxSide = 10'000'000;         // nodes, and labels
+inline constexpr std::int64_t kMaxCandidates = 200'000'000;  // allowed (node, label) pairs
+inline constexpr std::int64_t kMaxTerms = 200'000'000;       // pair terms, and ternary terms
+// Larger costs forbid, like +inf. No sum of the costs below it overflows.
+inline constexpr double kMaxCost = 1e290;
+
+// The label of each node, or kUnmatched.
+using Labeling = std::vector<int>;
+
+// A cost that is paid when each of N nodes takes its `choice`: an index among its candidates.
+template <int N>
+struct Term {
+  int choice[N];
+  double cost;
+};
+
+// The terms on one set of N nodes. Nodes ascend; terms are distinct, non-zero and sorted.
+template <int N>
+struct Group {
+  int node[N];
+  std::size_t begin, end;
+};
+
+template <int N>
+struct TermSet {
+  std::vector<Group<N>> groups;  // sorted by their nodes
+  std::vector<Term<N>> terms;
+};
+
+// Costs flow[i, j] * distance[s, t], kept as two matrices because they stand for n^4 terms.
+struct Koopmans {
+  std::vector<double> flow, distance;
+};
+
+struct Model {
+  int nodes = 0, labels = 0;
+  // Node i's candidates are first[i] .. first[i + 1] - 1, with ascending labels and finite costs.
+  std::vector<int> first{0};
+  std::vector<int> label;
+  std::vector<double> cost;
+  std::vector<double> unmatched;  // per node; infinite where the node must be matched
+  bool cover_labels = false;      // every label must be taken: a full matching with nodes > labels
+  TermSet<2> pairs;
+  TermSet<3> triples;
+  std::optional<Koopmans> koopmans;  // in place of `pairs`; every pair is then a candidate
+
+  int count(int node) const { return first[node + 1] - first[node]; }
+  bool linear() const { return pairs.groups.empty() && triples.groups.empty() && !koopmans; }
+
+  // The index of a label among a node's candidates, or -1.
+  int choice(int node, int wanted) const;
+
+  // Infinite if the labeling is no matching or is forbidden. Labels must be in range.
+  Sum energy(const Labeling& labeling) const;
+};
+
+}  // namespace ugm

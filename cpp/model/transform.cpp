@@ -1,0 +1,175 @@
+#include "model/transform.hpp"
+
+#include "model/builder.hpp"
+
+namespace ugm {
+namespace {
+
+// `renumbered` holds each candidate's new choice, or -1.
+template <int N>
+TermSet<N> surviving(const TermSet<N>& set, const Model& model, const std::vector<int>& renumbered) {
+  TermSet<N> kept;
+  for (Group<N> group : set.groups) {
+    const std::size_t begin = kept.terms.size();
+    for (std::size_t k = group.begin; k < group.end; ++k) {
+      Term<N> term = set.terms[k];
+      bool alive = true;
+      for (int d = 0; d < N && alive; ++d) {
+        term.choice[d] = renumbered[model.first[group.node[d]] + term.choice[d]];
+        alive = term.choice[d] >= 0;
+      }
+      if (alive) kept.terms.push_back(term);
+    }
+    group.begin = begin;
+    group.end = kept.terms.size();
+    if (group.end > begin) kept.groups.push_back(group);
+  }
+  return kept;
+}
+
+bool linked(const Model& model, std::size_t i, std::size_t j) {
+  const std::vector<double>& flow = model.koopmans->flow;
+  return flow[i * model.nodes + j] != 0 || flow[j * model.nodes + i] != 0;
+}
+
+}  // namespace
+
+void Selection::insert(const Model& model, int node, int label) {
+  if (label == kUnmatched)
+    unmatched[node] = true;
+  else
+    candidate[model.first[node] + model.choice(node, label)] = true;
+}
+
+Model restricted(const Model& model, const Selection& keep) {
+  Model out;
+  out.nodes = model.nodes;
+  out.labels = model.labels;
+  out.cover_labels = model.cover_labels;
+  std::vector<int> renumbered(model.label.size(), -1);
+  for (int i = 0; i < model.nodes; ++i) {
+    int count = 0;
+    for (int c = model.first[i]; c < model.first[i + 1]; ++c) {
+      if (!keep.candidate[c]) continue;
+      renumbered[c] = count++;
+      out.label.push_back(model.label[c]);
+      out.cost.push_back(model.cost[c]);
+    }
+    out.first.push_back(out.first.back() + count);
+    out.unmatched.push_back(keep.unmatched[i] ? model.unmatched[i] : kInfinity);
+  }
+  out.pairs = surviving(model.pairs, model, renumbered);
+  out.triples = surviving(model.triples, model, renumbered);
+  return out;
+}
+
+Selection agreeing(const Model& model, const std::vector<std::pair<int, int>>& fixed) {
+  Selection keep(model, true);
+  std::vector<int> owner(model.labels, -1);
+  for (const auto& [node, label] : fixed) {
+    if (label == kUnmatched) {
+      if (model.unmatched[node] == kInfinity)
+        throw Infeasible(text("node ", node, " is fixed to -1 but must be matched"));
+    } else {
+      if (model.choice(node, label) < 0)
+        throw Infeasible(text("node ", node, " is fixed to label ", label, ", which is forbidden"));
+      if (owner[label] >= 0)
+        throw Infeasible(
+            text("label ", label, " fixed twice, for nodes ", owner[label], " and ", node));
+      owner[label] = node;
+      keep.unmatched[node] = model.cover_labels;  // there, the label's need for a node forces it
+    }
+    for (int c = model.first[node]; c < model.first[node + 1]; ++c)
+      keep.candidate[c] = model.label[c] == label;
+  }
+  for (int i = 0; i < model.nodes; ++i)
+    for (int c = model.first[i]; c < model.first[i + 1]; ++c)
+      if (const int holder = owner[model.label[c]]; holder >= 0 && holder != i)
+        keep.candidate[c] = false;
+  return keep;
+}
+
+Model transposed(const Model& model, Budget& budget) {
+  std::vector<int> next(model.labels + 1), node_of(model.label.size()), order(model.label.size());
+  for (int label : model.label) ++next[label + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  for (int i = 0; i < model.nodes; ++i)
+    for (int c = model.first[i]; c < model.first[i + 1]; ++c) {
+      node_of[c] = i;
+      order[next[model.label[c]]++] = c;
+    }
+  Builder builder(model.labels, model.nodes, static_cast<std::int64_t>(order.size()));
+  for (int c : order) builder.add_candidate(model.label[c], node_of[c], model.cost[c]);
+  builder.close_candidates(std::nullopt);
+
+  const auto swapped = [&](const auto& group, const auto& term, int d) {
+    budget.spend(15);
+    const int node = group.node[d];
+    return builder.assignment(model.label[model.first[node] + term.choice[d]], node);
+  };
+  builder.reserve_pairs(model.pairs.terms.size());
+  for (const Group<2>& group : model.pairs.groups)
+    for (std::size_t k = group.begin; k < group.end; ++k) {
+      const Term<2>& term = model.pairs.terms[k];
+      builder.add(swapped(group, term, 0), swapped(group, term, 1), term.cost);
+    }
+  for (const Group<3>& group : model.triples.groups)
+    for (std::size_t k = group.begin; k < group.end; ++k) {
+      const Term<3>& term = model.triples.terms[k];
+      builder.add(swapped(group, term, 0), swapped(group, term, 1), swapped(group, term, 2),
+                  term.cost);
+    }
+  return builder.finish();
+}
+
+Labeling inverted(const Labeling& labeling, int labels) {
+  Labeling out(labels, kUnmatched);
+  for (std::size_t i = 0; i < labeling.size(); ++i)
+    if (labeling[i] != kUnmatched) out[labeling[i]] = static_cast<int>(i);
+  return out;
+}
+
+double expanded_size(const Model& model) {
+  double tables = 0;
+  for (int i = 0; i < model.nodes; ++i)
+    for (int j = i + 1; j < model.nodes; ++j) tables += linked(model, i, j);
+  const std::vector<double>& distance = model.koopmans->distance;
+  const double listed = static_cast<double>(distance.size()) -
+                        static_cast<double>(std::count(distance.begin(), distance.end(), 0.0));
+  return tables * std::min(2 * listed, static_cast<double>(distance.size()));
+}
+
+Model expanded(const Model& model, Budget& budget) {
+  if (expanded_size(model) > kMaxTerms)
+    reject("this quadratic assignment problem has up to ", expanded_size(model),
+           " pair terms when written out: the limit is ", kMaxTerms);
+  const auto& [flow, distance] = *model.koopmans;
+  const std::size_t n = model.nodes;
+  std::vector<std::pair<int, int>> label_pairs;
+  for (std::size_t s = 0; s < n; ++s)
+    for (std::size_t t = 0; t < n; ++t)
+      if (s != t && (distance[s * n + t] != 0 || distance[t * n + s] != 0))
+        label_pairs.emplace_back(s, t);
+
+  Model out = model;
+  out.koopmans.reset();
+  std::vector<Term<2>>& terms = out.pairs.terms;
+  terms.reserve(static_cast<std::size_t>(expanded_size(model)));
+  for (int i = 0; i < model.nodes; ++i) {
+    for (std::size_t s = 0; s < n; ++s) out.cost[i * n + s] += flow[i * n + i] * distance[s * n + s];
+    for (int j = i + 1; j < model.nodes; ++j) {
+      if (!linked(model, i, j)) continue;
+      budget.spend(12 * static_cast<Work>(label_pairs.size()));
+      const std::size_t begin = terms.size();
+      for (const auto& [s, t] : label_pairs) {
+        const double cost =
+            flow[i * n + j] * distance[s * n + t] + flow[j * n + i] * distance[t * n + s];
+        if (cost != 0) terms.push_back({{s, t}, cost});
+      }
+      if (terms.size() > begin) out.pairs.groups.push_back({{i, j}, begin, terms.size()});
+    }
+  }
+  return out;
+}
+
+}  // namespace ugm

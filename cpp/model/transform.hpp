@@ -1,0 +1,35 @@
+// Models made from other models.
+#pragma once
+
+#include <utility>
+
+#include "core/budget.hpp"
+#include "model/model.hpp"
+
+namespace ugm {
+
+// Some of a model's options: candidates, and leaving a node unmatched.
+struct Selection {
+  Selection(const Model& model, bool all)
+      : candidate(model.label.size(), all), unmatched(model.nodes, all) {}
+
+  void insert(const Model& model, int node, int label);
+
+  std::vector<char> candidate, unmatched;
+};
+
+// The same nodes and labels with fewer options. The model must not be in Koopmans form.
+Model restricted(const Model& model, const Selection& keep);
+
+// The options that agree with the (node, label) pairs. Throws Infeasible if the pairs cannot hold.
+Selection agreeing(const Model& model, const std::vector<std::pair<int, int>>& fixed);
+
+// Swaps nodes and labels of a model with `cover_labels`, so that every node must be matched.
+Model transposed(const Model& model, Budget& budget);
+Labeling inverted(const Labeling& labeling, int labels);
+
+// A model in Koopmans form with its terms written out, and at most how many those are.
+Model expanded(const Model& model, Budget& budget);
+double expanded_size(const Model& model);
+
+}  // namespace ugm

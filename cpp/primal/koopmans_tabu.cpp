@@ -1,0 +1,120 @@
+#include "primal/koopmans_tabu.hpp"
+
+#include <algorithm>
+
+#include "core/tune.hpp"
+
+namespace ugm {
+
+KoopmansTabu::KoopmansTabu(const Model& model, const std::vector<std::pair<int, int>>& fixed, std::uint64_t seed, Budget& budget)
+    : costs_(*model.koopmans), budget_(budget), random_(seed), n_(model.nodes), best_(n_, -1),
+      gain_(n_ * n_), out_(n_), in_(n_), until_(n_ * n_) {
+  std::vector<char> taken(n_);
+  for (const auto& [node, label] : fixed) taken[best_[node] = label] = true;
+  std::vector<int> labels;
+  for (int k = 0; k < model.nodes; ++k) {
+    if (best_[k] < 0) movable_.push_back(k);
+    if (!taken[k]) labels.push_back(k);
+    for (int l = 0; l < k; ++l) symmetric_ &= costs_.distance[k * n_ + l] == costs_.distance[l * n_ + k];
+  }
+  random_.shuffle(labels);
+  for (std::size_t k = 0; k < labels.size(); ++k) best_[movable_[k]] = labels[k];
+}
+
+// From the best matching, shaken. The gains are computed afresh, so their rounding cannot build up.
+void KoopmansTabu::restart() {
+  now_ = best_;
+  const int count = static_cast<int>(movable_.size());
+  const int swaps = steps_ == 0 || count < 2 ? 0 : int(count * (TUNE(KS0, 0.15) + TUNE(KS1, 0.35) * random_.uniform())) + 1;
+  for (int k = 0; k < swaps; ++k) {
+    const int i = movable_[random_.below(count)], j = movable_[random_.below(count)];
+    std::swap(now_[i], now_[j]);
+  }
+  const auto& [flow, distance] = costs_;
+  value_ = 0;
+  std::vector<double> transposed(n_ * n_);
+  for (std::size_t s = 0; s < n_; ++s)
+    for (std::size_t t = 0; t < n_; ++t) transposed[t * n_ + s] = distance[s * n_ + t];
+  for (std::size_t i = 0; i < n_; ++i) {
+    double* gain = &gain_[i * n_];
+    for (std::size_t s = 0; s < n_; ++s) gain[s] = flow[i * n_ + i] * distance[s * n_ + s];
+    for (std::size_t k = 0; k < n_; ++k) {
+      const double to = flow[i * n_ + k], from = flow[k * n_ + i];
+      value_ += to * distance[now_[i] * n_ + now_[k]];
+      if (k == i || (to == 0 && from == 0)) continue;
+      budget_.spend(5 + static_cast<Work>(n_));
+      const std::size_t label = now_[k];
+      const double kept = gain[label];
+      for (std::size_t s = 0; s < n_; ++s) gain[s] += to * transposed[label * n_ + s] + from * distance[label * n_ + s];
+      gain[label] = kept;
+    }
+  }
+  run_best_ = value_;
+  last_gain_ = steps_;
+}
+
+double KoopmansTabu::change(int i, int j) const {
+  const auto& [flow, distance] = costs_;
+  const std::size_t s = now_[i], t = now_[j];
+  return gain_[i * n_ + t] - gain_[i * n_ + s] + gain_[j * n_ + s] - gain_[j * n_ + t] +
+         (flow[i * n_ + j] + flow[j * n_ + i]) * (distance[s * n_ + t] + distance[t * n_ + s]);
+}
+
+void KoopmansTabu::swap(int i, int j) {
+  const auto& [flow, distance] = costs_;
+  const std::size_t s = now_[i], t = now_[j];
+  value_ += change(i, j);
+  // The diagonals are unary costs, so they count as zero here.
+  const auto off = [&](const std::vector<double>& matrix, std::size_t a, std::size_t b) { return a == b ? 0 : matrix[a * n_ + b]; };
+  for (std::size_t u = 0; u < n_; ++u) {
+    out_[u] = off(distance, u, t) - off(distance, u, s);
+    in_[u] = off(distance, t, u) - off(distance, s, u);
+  }
+  for (std::size_t k = 0; k < n_; ++k) {
+    const double to = off(flow, k, i) - off(flow, k, j), from = off(flow, i, k) - off(flow, j, k);
+    double* gain = &gain_[k * n_];
+    if (to == 0 && from == 0) continue;
+    if (symmetric_)
+      for (std::size_t u = 0; u < n_; ++u) gain[u] += (to + from) * out_[u];
+    else
+      for (std::size_t u = 0; u < n_; ++u) gain[u] += to * out_[u] + from * in_[u];
+  }
+  std::swap(now_[i], now_[j]);
+}
+
+void KoopmansTabu::step() {
+  ++steps_;
+  const int count = static_cast<int>(movable_.size());
+  double lowest = kInfinity;
+  int first = -1, second = -1;
+  for (int a = 0; a < count; ++a)
+    for (int b = a + 1, i = movable_[a]; b < count; ++b) {
+      const int j = movable_[b];
+      const double delta = change(i, j);
+      if (delta >= lowest) continue;
+      const bool tabu = until_[i * n_ + now_[j]] >= steps_ && until_[j * n_ + now_[i]] >= steps_;
+      if (tabu && value_ + delta >= run_best_) continue;
+      lowest = delta, first = i, second = j;
+    }
+  if (first < 0) return;
+  for (int node : {first, second}) until_[node * n_ + now_[node]] = steps_ + 1 + random_.below(int(TUNE(KT, 1.2) * count));
+  swap(first, second);
+}
+
+bool KoopmansTabu::run(Work work) {
+  improved_ = false;
+  const Work end = budget_.spent() + work, count = static_cast<Work>(movable_.size());
+  do {
+    if (now_.empty() || steps_ - last_gain_ > Work(TUNE(KP, 20)) * count) restart(); else step();
+    if (value_ < run_best_) run_best_ = value_, last_gain_ = steps_;
+    if (value_ < best_value_) {
+      best_value_ = value_;
+      best_ = now_;
+      improved_ = true;
+    }
+    budget_.spend(100 + 2 * count * count + static_cast<Work>(n_ * n_) / 2);
+  } while (budget_.spent() < end);
+  return improved_;
+}
+
+}  // namespace ugm

@@ -1,0 +1,39 @@
+// Chooses the node to branch on.
+#pragma once
+
+#include "core/tune.hpp"
+#include "dual/pair_beliefs.hpp"
+
+namespace ugm {
+
+// Prefers nodes that are undecided and have many undecided neighbours. Returns -1 if all are fixed.
+template <class V>
+int branching_node(const Dual<V>& dual, Total gap) {
+  const Costs<V>& costs = *dual.costs;
+  std::vector<double> doubt(costs.nodes()), mass(costs.nodes());
+  const double unit = TUNE(BU, 0.1) * static_cast<double>(gap) + 1;
+  for (int i = 0; i < costs.nodes(); ++i) {
+    if (dual.live[i] == 1) continue;
+    double sum = 0;
+    for (int s = 0; s < costs.count[i]; ++s)
+      if (dual.alive(i, s)) {
+        const double x = static_cast<double>(dual.reduced[costs.first[i] + s]) / unit;
+        sum += 1 / (1 + x * x);
+      }
+    mass[i] = sum;
+    doubt[i] = std::max(1e-9, 1 - 1 / std::max(sum, 1.0));
+  }
+  int best = -1;
+  double highest = -1;
+  for (int i = 0; i < costs.nodes(); ++i) {
+    if (dual.live[i] == 1) continue;
+    double around = TUNE(BA, 1);
+    for (const auto& link : costs.links[i]) around += doubt[link.to];
+    around += costs.ternaries_of[i].size();
+    const double score = std::pow(doubt[i], TUNE(BD, 1)) * around * std::pow(mass[i] + 1e-9, TUNE(BM, 0));
+    if (score > highest) highest = score, best = i;
+  }
+  return best;
+}
+
+}  // namespace ugm

@@ -1,0 +1,69 @@
+// Looks for better matchings of the root's nodes: randomised rounding, tabu search, and fusion.
+#pragma once
+
+#include "search/branch_and_bound.hpp"
+
+namespace ugm {
+
+template <class V>
+class Improver {
+ public:
+  Improver(Budget& budget, Random& random, Total grain) : budget_(budget), random_(random), grain_(grain) {}
+
+  // One attempt, starting from the best matching if there is one.
+  std::optional<States> step(const Dual<V>& dual, const std::optional<States>& best) {
+    const Costs<V>& costs = *dual.costs;
+    std::optional<States> proposal = Rounding<V>(dual, budget_).run(growing_order(costs, random_));
+    if (!proposal) return std::nullopt;
+    LocalSearch<V> search(costs, dual.unary.data(), std::move(*proposal), budget_);
+    search.descend();
+    proposal = search.states();
+    if (++steps_ > TUNE(TABU0, 20) && steps_ % int(TUNE(TABUE, 4)) == 0) proposal = search.tabu(int(TUNE(TABUP, 2) * costs.nodes()), random_);
+    if (!best || !TUNE(FUSE, 1)) return proposal;
+    return fuse(costs, *best, *proposal);
+  }
+
+  // The best matching that gives each node its state in one of the two.
+  States fuse(const Costs<V>& costs, States a, States b) {
+    if (a == b) return a;
+    if (costs.evaluate(b) < costs.evaluate(a)) std::swap(a, b);
+    Buffer<V> marks(costs.size(), costs.dead());
+    for (int i = 0; i < costs.nodes(); ++i) marks[costs.first[i] + a[i]] = marks[costs.first[i] + b[i]] = 0;
+    return reoptimise(costs, marks, std::move(a));
+  }
+
+ private:
+  // Searches the marked states for a short while, each independent part on its own.
+  States reoptimise(const Costs<V>& costs, const Buffer<V>& marks, States states) {
+    Folder<V> folder(costs, marks.data(), true, budget_);
+    const Labeling no_hint;
+    for (int k = 0; k < folder.parts(); ++k) {
+      const Part<V> part = folder.part(k);
+      const Costs<V>& small = *part.costs;
+      States start(small.nodes());
+      for (int i = 0; i < small.nodes(); ++i)
+        while (part.parent_state[small.first[i] + start[i]] != states[part.parent_node[i]]) ++start[i];
+      Goal goal{small.evaluate(start)};
+      goal.slack = goal.cutoff >> 20;
+      BranchAndBound<V> search(budget_, random_, grain_, false, no_hint);
+      search.deadline = budget_.spent() + Work(TUNE(FUSEW, 2000)) * static_cast<Work>(small.nodes() + small.pairs.size());
+      search.run({Dual<V>(part.costs, Uniqueness::kLabels, {}, budget_)}, goal);
+      if (!goal.best) continue;
+      for (const auto& [node, label] : *goal.best) {
+        if (node >= static_cast<int>(labeling_.size())) labeling_.resize(node + 1);
+        labeling_[node] = label;
+      }
+      const States found = *project(small, labeling_);
+      for (int i = 0; i < small.nodes(); ++i) states[part.parent_node[i]] = part.parent_state[small.first[i] + found[i]];
+    }
+    return states;
+  }
+
+  Budget& budget_;
+  Random& random_;
+  Total grain_;
+  int steps_ = 0;
+  Labeling labeling_;
+};
+
+}  // namespace ugm

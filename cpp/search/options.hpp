@@ -1,0 +1,44 @@
+// What a solve is asked, and what it answers.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <utility>
+
+#include "core/budget.hpp"
+#include "model/model.hpp"
+
+namespace ugm {
+
+enum class Method { kAuto, kGm, kAmcf, kAmp };
+
+struct Progress {
+  double seconds, lower_bound, energy;
+  std::int64_t iterations;
+};
+
+struct Options {
+  Method method = Method::kAuto;
+  bool tighten = true, branch = true;
+  std::optional<double> time_limit;  // with neither limit, a fixed amount of work is the limit
+  std::optional<std::int64_t> max_iterations;
+  double tolerance = 1e-6;
+  std::optional<Labeling> initial;
+  std::vector<std::pair<int, int>> fixed;  // (node, label)
+  std::uint64_t seed = 0;
+  std::string kernels;  // the name of an instruction set, or empty for the best
+  // Either may end the solve by returning true. `interrupted` is asked every 20 ms.
+  std::function<bool(const Progress&)> callback;
+  std::function<bool()> interrupted;
+};
+
+struct Result {
+  Labeling labels;
+  double energy = kInfinity, lower_bound = -kInfinity, seconds = 0;
+  Status status = Status::kStalled;
+  std::int64_t iterations = 0;
+  Work work = 0;
+  std::vector<Progress> history;
+};
+
+}  // namespace ugm

@@ -1,0 +1,24 @@
+// The solver's entry points.
+#pragma once
+
+#include <exception>
+
+#include "search/options.hpp"
+
+namespace ugm {
+
+// Throws Infeasible if there is no matching, and std::invalid_argument for bad options.
+Result solve(const Model& model, const Options& options);
+
+struct Job {
+  const Model* model;
+  Options options;
+  Result result;
+  std::exception_ptr error;
+};
+
+// Solves on `threads` threads while the caller asks `interrupted` every 20 ms. After an interruption
+// or a job's error, the jobs still running or waiting are stopped.
+void solve_all(std::vector<Job>& jobs, int threads, const std::function<bool()>& interrupted);
+
+}  // namespace ugm

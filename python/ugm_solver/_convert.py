@@ -1,0 +1,129 @@
+"""Turns whatever users pass into the arrays that the extension takes."""
+
+import sys
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+
+Reals: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.int64]
+Shape: TypeAlias = tuple[int | str, ...]  # a name stands for any length
+
+MAX_ENTRIES = 1_000_000_000
+
+
+def is_sparse(value: object) -> bool:
+    """Whether this is a scipy sparse matrix. If it is, scipy has been imported already."""
+    module = sys.modules.get("scipy.sparse")
+    return module is not None and bool(module.issparse(value))
+
+
+def as_array(name: str, value: Any) -> NDArray[Any]:
+    """An array of real numbers, not copied if it is one already."""
+    if isinstance(value, list | tuple) and "torch" in sys.modules:
+        value = _without_tensors(value)
+    elif _is_tensor(value):
+        value = _from_tensor(value)
+    elif is_sparse(value):
+        raise ValueError(f"{name} must be a dense array; only unary costs may be sparse")
+    try:
+        array = np.asarray(value)
+    except ValueError as error:
+        raise ValueError(f"{name}: rows differ in length") from error
+    if np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked entries; fill them, with inf to forbid")
+    if array.size > MAX_ENTRIES:
+        raise ValueError(f"{name} has {array.size} entries: the limit is {MAX_ENTRIES}")
+    if array.dtype.kind in "biuf":
+        return array
+    if array.dtype.kind in "OV":  # fractions, decimals, huge integers, bfloat16 from ml_dtypes
+        try:
+            return array.astype(np.float64)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise ValueError(f"{name} must hold real numbers: {error}") from error
+    raise ValueError(f"{name} must hold real numbers, not {array.dtype}")
+
+
+def _is_tensor(value: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
+
+
+def _from_tensor(tensor: Any) -> Any:
+    tensor = tensor.detach().cpu().to_dense()
+    return (tensor.double() if tensor.is_floating_point() else tensor).numpy(force=True)
+
+
+def _without_tensors(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_without_tensors(item) for item in value]
+    return _from_tensor(value) if _is_tensor(value) else value
+
+
+def _shaped(name: str, value: Any, shape: Shape) -> NDArray[Any]:
+    array = as_array(name, value)
+    empty = tuple(0 if isinstance(length, str) else length for length in shape)
+    if array.shape == (0,) and 0 in empty:  # a bare [] has lost its other axes
+        return array.reshape(empty)
+    if array.ndim != len(shape) or any(
+        isinstance(wanted, int) and wanted != length
+        for wanted, length in zip(shape, array.shape, strict=True)
+    ):
+        wanted = ", ".join(map(str, shape)) + "," * (len(shape) == 1)
+        raise ValueError(f"{name} must have shape ({wanted}), not {array.shape}")
+    return array
+
+
+def reals(name: str, value: Any, shape: Shape) -> Reals:
+    return np.ascontiguousarray(_shaped(name, value, shape), dtype=np.float64)
+
+
+def indices(name: str, value: Any, shape: Shape) -> Indices:
+    array = _shaped(name, value, shape)
+    if array.dtype.kind == "f" or array.dtype == np.uint64:
+        _refuse(name, array, (array != np.floor(array)) | (abs(array) > np.float64(2**53)))
+    return np.ascontiguousarray(array, dtype=np.int64)
+
+
+def _refuse(name: str, array: NDArray[Any], bad: NDArray[np.bool_]) -> None:
+    if bad.any():
+        where = np.argwhere(bad)[0].tolist()
+        raise ValueError(f"{name}{where} is {array[tuple(where)]}, which is not an index")
+
+
+def labeling(name: str, value: Any, shape: tuple[int, int]) -> list[int]:
+    labels = indices(name, value, (shape[0],))
+    for node in np.flatnonzero((labels < -1) | (labels >= shape[1]))[:1]:
+        raise ValueError(
+            f"label index out of range: {name}[{node}] is {labels[node]}, "
+            f"but there are {shape[1]} labels and -1 means unmatched"
+        )
+    return labels.tolist()  # type: ignore[no-any-return]
+
+
+def prices(unmatched_cost: Any, nodes: int) -> list[float] | None:
+    if unmatched_cost is None:
+        return None
+    array = as_array("unmatched_cost", unmatched_cost)
+    if array.ndim == 0:
+        return [float(array)] * nodes
+    return reals("unmatched_cost", array, (nodes,)).tolist()  # type: ignore[no-any-return]
+
+
+def builder(name: str, unary: Any, unmatched_cost: Any) -> _core.Builder:
+    """A builder that holds the candidates: a dense matrix's finite entries, a sparse one's all."""
+    shape = unary.shape if is_sparse(unary) else (unary := _shaped(name, unary, ("n", "m"))).shape
+    if len(shape) != 2:
+        raise ValueError(f"{name} must have shape (n, m), not {shape}")
+    _core.check_size(*shape, unary.nnz if is_sparse(unary) else unary.size)
+    unmatched = prices(unmatched_cost, shape[0])
+    if not is_sparse(unary):
+        return _core.Builder.dense(name, reals(name, unary, shape), unmatched)
+    listed = unary.tocoo()
+    listed = type(listed)((reals(name, listed.data, ("k",)), (listed.row, listed.col)), shape)
+    rows = listed.tocsr()  # adds up repeats, now in double precision, and keeps zeros
+    rows.sort_indices()
+    return _core.Builder.sparse(name, rows.indptr, rows.indices, rows.data, shape[1], unmatched)

@@ -1,0 +1,65 @@
+"""What a solve reports."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Status: TypeAlias = Literal["optimal", "time_limit", "iteration_limit", "stalled", "stopped"]
+
+
+class InfeasibleError(ValueError):
+    """No matching exists."""
+
+    __module__ = "ugm_solver"
+
+
+class Progress(NamedTuple):
+    """The state of a running solve, as a callback gets it."""
+
+    seconds: float
+    lower_bound: float
+    energy: float
+    iterations: int
+
+    @property
+    def gap(self) -> float:
+        return self.energy - self.lower_bound
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """A matching and what is known of its quality."""
+
+    __module__ = "ugm_solver"
+
+    labels: NDArray[np.int64]
+    """The label of each node, or -1."""
+    energy: float
+    """Of `labels`; inf if a limit came before any feasible matching."""
+    lower_bound: float
+    """No matching has a lower energy."""
+    status: Status
+    iterations: int
+    seconds: float
+    history: NDArray[np.float64] = field(repr=False)
+    """Rows of (seconds, lower_bound, energy)."""
+    shape: tuple[int, int] = field(repr=False)
+    """The problem's numbers of nodes and of labels."""
+
+    def __post_init__(self) -> None:
+        self.labels.flags.writeable = self.history.flags.writeable = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self.__post_init__()
+
+    @property
+    def gap(self) -> float:
+        """At most how much better the best matching is."""
+        return self.energy - self.lower_bound
+
+    def matrix(self) -> NDArray[np.int64]:
+        """The matching as an (n, m) matrix of zeros and ones."""
+        return (self.labels[:, None] == np.arange(self.shape[1])).astype(np.int64)

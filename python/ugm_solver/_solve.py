@@ -1,0 +1,169 @@
+"""The two ways to call the solver."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from . import _core
+from ._convert import as_array, builder, is_sparse
+from ._display import ProgressLine, describe
+from ._options import options_for
+from ._problem import Problem, read
+from ._result import InfeasibleError, Progress, Result
+
+Callback = Callable[[Progress], object]
+
+
+def solve(
+    costs: Any,
+    *,
+    method: str = "auto",
+    tighten: bool = True,
+    branch: bool = True,
+    time_limit: float | None = None,
+    max_iterations: int | None = None,
+    tolerance: float = 1e-6,
+    initial: Any = None,
+    fixed: Mapping[int, int] | None = None,
+    seed: int = 0,
+    callback: Callback | None = None,
+    verbose: bool = False,
+) -> Result:
+    """Finds the matching of least energy, and a lower bound that proves it.
+
+    Args:
+        costs: A `Problem`, a path, an (n, m) matrix, or an (n, m, n, m) tensor.
+        method: "gm", "amcf", "amp" or "auto". With `branch=False`, the first three are the
+            published algorithms.
+        tighten: Add triplet factors where the relaxation is loose.
+        branch: Close the remaining gap by branch and bound.
+        time_limit: In seconds. With no limit at all, a fixed amount of work is the limit, and the
+            answer is repeatable. `math.inf` runs until the optimum is proven.
+        max_iterations: The most sweeps of the relaxation, those in the search tree included.
+        tolerance: The gap that counts as optimal, relative to how far the energy is above the sum
+            of each node's and each table's lowest cost.
+        initial: A labeling to start from. The result is never worse.
+        fixed: Maps nodes to the labels they must take, or to -1.
+        seed: For the randomised searches.
+        callback: Gets a `Progress` at each improvement, and every 0.1 s. Returns True to stop.
+        verbose: Show progress on standard error.
+
+    Raises:
+        InfeasibleError: No matching exists.
+        KeyboardInterrupt: On Ctrl-C. Its `result` attribute holds the best matching so far.
+    """
+    problem = _as_problem(costs)
+    options = options_for(
+        problem.shape,
+        method=method,
+        tighten=tighten,
+        branch=branch,
+        time_limit=time_limit,
+        max_iterations=max_iterations,
+        tolerance=tolerance,
+        initial=initial,
+        fixed=fixed,
+        seed=seed,
+    )
+    line = ProgressLine() if verbose else None
+    try:
+        fields, error = _core.solve(problem._model, options, _hook(callback, line), _main_thread())
+    except _core.Infeasible as infeasible:
+        raise InfeasibleError(*infeasible.args) from None
+    finally:
+        if line:
+            line.clear()
+    result = Result(*fields[:7], problem.shape)
+    global WORK; WORK = fields[7]
+    if error is not None:
+        if isinstance(error, KeyboardInterrupt):
+            error.result = result  # type: ignore[attr-defined]
+        raise error
+    if verbose:
+        print(summary(result), file=sys.stderr)
+    return result
+
+
+def solve_batch(
+    problems: Iterable[Any], *, threads: int | None = None, **options: Any
+) -> list[Result]:
+    """Solves each problem as `solve` would with these options, on several threads.
+
+    `threads=None` uses every core that the process may run on. Limits apply to each problem, and
+    a callback is called from the worker threads.
+    """
+    if isinstance(problems, str | os.PathLike | Problem):
+        raise ValueError("problems must be a sequence of problems; use solve for a single one")
+    if threads is None:
+        affinity = getattr(os, "sched_getaffinity", None)
+        threads = len(affinity(0)) if affinity else os.cpu_count() or 1
+    if not hasattr(threads, "__index__") or threads < 1:
+        raise ValueError(f"threads must be an integer from 1 up, not {threads!r}")
+    hook, verbose = _hook(options.pop("callback", None), None), options.pop("verbose", False)
+    models, settings = [], {}
+    for index, costs in enumerate(problems):
+        try:
+            model = _as_problem(costs)._model
+            if model.shape not in settings:
+                settings[model.shape] = options_for(model.shape, **options)
+        except ValueError as error:
+            raise ValueError(f"{error} (in problems[{index}])") from None
+        models.append(model)
+    if not models:
+        return []
+    try:
+        rows, failure = _core.solve_many(
+            models, settings[models[0].shape], hook, min(threads, len(models)), _main_thread()
+        )
+    except _core.Infeasible as infeasible:
+        raise InfeasibleError(*infeasible.args) from None
+    if failure is not None:
+        raise failure
+    results = [Result(*fields[:7], model.shape) for fields, model in zip(rows, models, strict=True)]
+    if verbose:
+        for index, result in enumerate(results):
+            print(f"problems[{index}]: {summary(result)}", file=sys.stderr)
+    return results
+
+
+def summary(result: Result) -> str:
+    last = Progress(result.seconds, result.lower_bound, result.energy, result.iterations)
+    return f"{result.status}  {describe(last)}"
+
+
+def _as_problem(costs: Any) -> Problem:
+    if isinstance(costs, Problem):
+        return costs
+    if isinstance(costs, str | os.PathLike):
+        return read(costs)
+    if not is_sparse(costs):
+        costs = as_array("costs", costs)
+        if costs.ndim == 4:
+            return Problem._from_tensor(costs)
+        if costs.ndim != 2 and costs.shape != (0,):
+            raise ValueError(
+                "costs must be a Problem, a path, an (n, m) matrix or an (n, m, n, m) tensor, "
+                f"not an array of shape {costs.shape}"
+            )
+    return Problem._of(builder("unary", costs, None).finish())
+
+
+def _hook(callback: Callback | None, line: ProgressLine | None) -> Callable[..., bool] | None:
+    if callback is not None and not callable(callback):
+        raise ValueError(f"callback must be callable, not {callback!r}")
+    if callback is None and line is None:
+        return None
+
+    def hook(seconds: float, lower_bound: float, energy: float, iterations: int) -> bool:
+        progress = Progress(seconds, lower_bound, energy, iterations)
+        if line:
+            line(progress)
+        return callback is not None and bool(callback(progress))
+
+    return hook
+
+
+def _main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
