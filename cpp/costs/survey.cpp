@@ -77,6 +77,29 @@ Survey::Survey(const Model& model, Budget& budget) : nodes(model.nodes) {
   for (double range : local) local_range = std::max(local_range, range);
 }
 
+void Survey::anchor(const Model& model, const Labeling& matching, double step) {
+  floor = 0;
+  const auto shift = [&](Span& span, double cost) {
+    const double length = std::ceil((cost - span.low) / step) * step;
+    double low = cost - length;
+    if (rounding_error(cost, -length, low) < 0) low = std::nextafter(low, -kInfinity);
+    if (low < span.low && span.low - low < 2 * step) {
+      total_range += span.low - low;
+      span.low = low;
+    }
+    floor += span.low;
+  };
+  std::vector<int> choice(model.nodes);
+  for (int i = 0; i < model.nodes; ++i) {
+    choice[i] = matching[i] == kUnmatched ? -1 : model.choice(i, matching[i]);
+    shift(nodes[i], choice[i] < 0 ? model.unmatched[i] : model.cost[model.first[i] + choice[i]]);
+  }
+  for (std::size_t g = 0; g < pairs.size(); ++g)
+    shift(pairs[g], model.pairs.paid(model.pairs.groups[g], choice));
+  for (std::size_t g = 0; g < triples.size(); ++g)
+    shift(triples[g], model.triples.paid(model.triples.groups[g], choice));
+}
+
 // Without forbidden terms no cost needs cutting off, and twice one node's range leaves the
 // messages room. Otherwise `top` must exceed all that a matching of interest pays.
 double Survey::reach(const Sum& energy) const {

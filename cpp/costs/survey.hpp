@@ -21,6 +21,10 @@ struct Survey {
   // The range that the grid has to cover when only matchings up to `energy` are of interest.
   double reach(const Sum& energy) const;
 
+  // Lowers each factor's `low` by less than a step, so that this matching's costs lie on the grid.
+  // Rounding then takes next to nothing from its energy, nor from that of matchings like it.
+  void anchor(const Model& model, const Labeling& matching, double step);
+
   std::vector<Span> nodes, pairs, triples;
   Sum floor;              // the sum of every factor's lowest cost: the trivial bound
   double total_range = 0;  // how far above that a feasible matching can be

@@ -15,6 +15,7 @@ class Ascent {
   // A forward and a backward pass over the nodes, then the triplets and the flow factor. Prunes the
   // states that cannot be part of a matching below `limit`, and stops once the bound reaches it.
   void sweep(Dual<V>& dual, Total limit) {
+    ++dual.sweeps;
     for (bool forward : {true, false}) {
       if (dual.bound >= limit) return;
       pass(dual, forward, limit);
@@ -58,7 +59,7 @@ class Ascent {
                  list_.data(),
                  costs.top,
                  static_cast<V>(std::min<Total>(limit - dual.bound, costs.dead())),
-                 dual.uniqueness == Uniqueness::kTables ? 0.f : static_cast<float>(TUNE(KEEP, 1)),
+                 dual.uniqueness == Uniqueness::kTables ? 0.f : static_cast<float>(std::min(TUNE(KEEP, 6), TUNE(KEEP0, 1) + TUNE(KEEPS, 0.3) * dual.sweeps)),
                  bidding,
                  forward,
                  0};

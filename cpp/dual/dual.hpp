@@ -130,6 +130,8 @@ struct Dual {
   std::vector<Total> triplet_floor;
   std::vector<int> live;  // per node: how many states are alive
 
+  std::int64_t sweeps = 0;  // its ancestors' included
+
   // No matching of live states costs less. Messages have only improved since it was computed;
   // whatever cannot promise that sets it to kNoBound.
   Total bound = kNoBound;

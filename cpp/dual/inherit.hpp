@@ -29,6 +29,7 @@ class Heir {
     Heir heir{parent, part, child};
     budget.spend(6 * child.costs->size() + 2 * child.graph->message_size +
                  2 * child.graph->work_size + 60 * static_cast<Work>(child.graph->edges.size()));
+    child.sweeps = parent.sweeps;
     heir.copy_nodes();
     heir.copy_edges();
     heir.copy_triplets();
@@ -71,42 +72,64 @@ class Heir {
     }
   }
 
-  // A triplet takes from the new tables what it had taken from the old ones. Where that would
-  // push a table below -top it takes less, and its own minimum falls by as much.
+  // What one of the child's triplets holds of an edge, and what its ancestor held.
+  struct Holding {
+    int triplet;
+    V* taken;
+    const V* source;
+  };
+
   void copy_triplets() {
+    const FactorGraph& graph = *child.graph;
+    if (graph.triplets.empty()) return;
+    const Lists<Holding> holdings(static_cast<int>(graph.edges.size()), [&](auto add) {
+      for (std::size_t k = 0; k < graph.triplets.size(); ++k) {
+        const Triplet& triplet = graph.triplets[k];
+        NodeTriple nodes;
+        for (int d = 0; d < 3; ++d) nodes[d] = part.parent_node[triplet.node[d]];
+        const int old = parent.graph->find_triplet(nodes);
+        if (old < 0) continue;
+        const Triplet& source = parent.graph->triplets[old];
+        // Ternary costs that have become a constant took their part of the minimum with them.
+        if (source.ternary >= 0 && triplet.ternary < 0) continue;
+        child.triplet_floor[k] = parent.triplet_floor[old];
+        for (int d = 0; d < 3; ++d)
+          add(triplet.edge[d], {static_cast<int>(k), &child.work[triplet.taken[d]], &parent.work[source.taken[d]]});
+      }
+    });
+    for (std::size_t e = 0; e < graph.edges.size(); ++e)
+      if (const auto held = holdings[static_cast<int>(e)]; held.size() > 0) copy_holdings(graph.edges[e], held);
+  }
+
+  // Triplets take from the new table what they had taken from the old one. Where that would push
+  // it below -top they take less, and their own minima fall by as much.
+  void copy_holdings(const Edge& edge, typename Lists<Holding>::Range held) {
     const Costs<V>& costs = *child.costs;
-    for (std::size_t k = 0; k < child.graph->triplets.size(); ++k) {
-      const Triplet& triplet = child.graph->triplets[k];
-      NodeTriple nodes;
-      for (int d = 0; d < 3; ++d) nodes[d] = part.parent_node[triplet.node[d]];
-      const int old = parent.graph->find_triplet(nodes);
-      if (old < 0) continue;
-      const Triplet& source = parent.graph->triplets[old];
-      // Ternary costs that have become a constant took their part of the minimum with them.
-      const bool lost_costs = source.ternary >= 0 && triplet.ternary < 0;
-      if (lost_costs) continue;
-      child.triplet_floor[k] = parent.triplet_floor[old];
-      for (int d = 0; d < 3; ++d) {
-        const Edge& edge = child.graph->edges[triplet.edge[d]];
-        const auto [i, j] = edge.node;
-        const int* columns = origins(j);
-        V shortfall = 0;
-        for (int s = 0; s < costs.count[i]; ++s) {
-          const V* from = &parent.work[source.taken[d] + std::int64_t{origins(i)[s]} *
-                                                             parent.costs->stride(part.parent_node[j])];
-          V* table = &child.work[edge.work + std::int64_t{s} * costs.stride(j)];
-          V* taken = &child.work[triplet.taken[d] + std::int64_t{s} * costs.stride(j)];
-          for (int t = 0; t < costs.count[j]; ++t) {
-            taken[t] = std::min<V>(from[columns[t]], table[t] + costs.top);
-            shortfall = std::max<V>(shortfall, from[columns[t]] - taken[t]);
-            table[t] = std::min<V>(table[t] - taken[t], costs.top);
-          }
+    const auto [i, j] = edge.node;
+    const int *columns = origins(j), width = costs.count[j];
+    const std::int64_t old_stride = parent.costs->stride(part.parent_node[j]);
+    std::vector<Total> left(width), shortfall(held.size());
+    for (int s = 0; s < costs.count[i]; ++s) {
+      const std::int64_t row = std::int64_t{s} * costs.stride(j);
+      V* table = &child.work[edge.work + row];
+      std::copy_n(table, width, left.begin());
+      for (const Holding& holding : held) {
+        const V* from = holding.source + origins(i)[s] * old_stride;
+        for (int t = 0; t < width; ++t) left[t] -= holding.taken[row + t] = from[columns[t]];
+      }
+      for (int t = 0; t < width; ++t) {
+        for (int h = 0; left[t] < -costs.top; ++h) {
+          V& taken = held.first[h].taken[row + t];
+          const Total back = std::clamp<Total>(taken, 0, -costs.top - left[t]);
+          taken -= static_cast<V>(back);
+          left[t] += back;
+          shortfall[h] = std::max(shortfall[h], back);
         }
-        child.triplet_floor[k] -= shortfall;
+        table[t] = static_cast<V>(std::min<Total>(left[t], costs.top));
       }
     }
-    for (const Edge& edge : child.graph->edges)
-      if (edge.work >= 0) child.mirror(edge);
+    for (int h = 0; h < held.size(); ++h) child.triplet_floor[held.first[h].triplet] -= shortfall[h];
+    child.mirror(edge);
   }
 };
 

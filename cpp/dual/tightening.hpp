@@ -32,7 +32,7 @@ int tighten(Dual<V>& dual, Total least_gain, Work allowance, Random& random, Bud
     }
   }
   std::stable_sort(found.begin(), found.end(),
-                   [](const Candidate& a, const Candidate& b) { return a.gain > b.gain; });
+                   [](const Candidate& a, const Candidate& b) { return std::tie(a.gain, a.strain) > std::tie(b.gain, b.strain); });
 
   std::vector<NodeTriple> chosen;
   std::int64_t size = dual.graph->work_size;

@@ -8,9 +8,11 @@ namespace ugm {
 struct Candidate {
   NodeTriple node;
   Total gain;
+  Total strain = 0;  // how far the three nodes' favourite states are from agreeing
 };
 
-// The gain is the least sum of the three pair beliefs. Gives up after about `effort`.
+// The gain is the least sum of the three pair beliefs. Among many ties it is often zero although a
+// triplet would help, so triangles with enough strain are returned too. Gives up after `effort`.
 template <class V>
 std::vector<Candidate> frustrated_triangles(const Dual<V>& dual, Total least_gain, Work effort,
                                             Budget& budget) {
@@ -28,6 +30,11 @@ std::vector<Candidate> frustrated_triangles(const Dual<V>& dual, Total least_gai
   };
   States best(costs.nodes());
   for (int i = 0; i < costs.nodes(); ++i) best[i] = favourite(dual, i);
+
+  std::vector<Total> strain;
+  for (const Edge& edge : graph.edges)
+    strain.push_back(pair_belief(dual, edge, best[edge.node[0]], best[edge.node[1]]));
+  budget.spend(3 * costs.size() + 30 * static_cast<Work>(strain.size()));
 
   std::vector<Candidate> found;
   std::vector<int> edge_to(costs.nodes(), -1), live;
@@ -58,12 +65,14 @@ std::vector<Candidate> frustrated_triangles(const Dual<V>& dual, Total least_gai
       for (const Arc& jk : graph.arcs_of(ij.to)) {
         const NodeTriple nodes{i, ij.to, jk.to};
         if (jk.to < ij.to || edge_to[jk.to] < 0 || dual.live[jk.to] == 1) continue;
+        const Total sum = strain[ij.edge] + strain[jk.edge] + strain[edge_to[jk.to]];
+        if (sum < least_gain) continue;
         if (budget.spent() > deadline || arena.bytes() > kTripletBytes) return found;
         budget.spend(50);
         if (triplet_size(costs, nodes) * 3 * static_cast<int>(sizeof(V)) > kTripletBytes) continue;
         if (graph.find_triplet(nodes) >= 0) continue;
         const Total gain = score(i, ij.to, jk.to, belief(ij.edge), belief(edge_to[jk.to]), belief(jk.edge));
-        if (gain >= least_gain) found.push_back({nodes, gain});
+        found.push_back({nodes, gain >= least_gain ? gain : 0, sum});
       }
     }
     for (const Arc& arc : graph.arcs_of(i)) edge_to[arc.to] = -1;

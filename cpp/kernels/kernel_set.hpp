@@ -15,8 +15,17 @@ void exchange_rows(std::int64_t* __restrict gain, const V* plus, const V* minus,
 }
 
 template <class V>
+void extrapolate(V* now, V* last, std::size_t size, float fraction, V highest) {
+  for (std::size_t k = 0; k < size; k += kLanes<V>) {
+    const Lanes<V> value = load(now + k), step = part_of<V>(value - load(last + k), fraction);
+    store(last + k, value);
+    store(now + k, lesser(greater(value + step, splat<V>(0)), splat(highest)));
+  }
+}
+
+template <class V>
 constexpr Kernels<V> kKernels = {visit<V>,   min_plus<V>,  absorb<V>,       lowest<V>,
-                                 release<V>, transpose<V>, exchange_rows<V>};
+                                 release<V>, transpose<V>, extrapolate<V>, exchange_rows<V>};
 
 constexpr KernelSet kernel_set(const char* name) {
   return {name, kKernels<std::int32_t>, kKernels<std::int64_t>};

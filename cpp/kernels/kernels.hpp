@@ -83,6 +83,8 @@ struct Kernels {
   void (*release)(const Side<V>& side, const V* others, V floor, float fraction);
   // Writes columns 0 .. columns - 1 as padded rows.
   void (*transpose)(const V* in, int rows, int columns, V padding, V* out);
+  // now += fraction * (now - last), kept within [0, highest]; `last` becomes the old `now`.
+  void (*extrapolate)(V* now, V* last, std::size_t size, float fraction, V highest);
   // gain += plus - minus
   void (*exchange_rows)(std::int64_t* gain, const V* plus, const V* minus, int stride);
 };

@@ -5,20 +5,6 @@
 namespace ugm {
 namespace {
 
-template <int N>
-void add_paid_terms(const TermSet<N>& set, const std::vector<int>& choice, Sum& energy) {
-  for (const Group<N>& group : set.groups) {
-    int wanted[N];
-    for (int k = 0; k < N; ++k) wanted[k] = choice[group.node[k]];
-    const Term<N>* end = set.terms.data() + group.end;
-    const Term<N>* found =
-        std::partition_point(set.terms.data() + group.begin, end, [&](const Term<N>& term) {
-          return std::lexicographical_compare(term.choice, term.choice + N, wanted, wanted + N);
-        });
-    if (found != end && std::equal(wanted, wanted + N, found->choice)) energy += found->cost;
-  }
-}
-
 void add_products(const Koopmans& koopmans, const Labeling& labeling, Sum& energy) {
   const std::size_t n = labeling.size();
   for (std::size_t i = 0; i < n; ++i)
@@ -53,8 +39,8 @@ Sum Model::energy(const Labeling& labeling) const {
     total += cost[first[i] + chosen[i]];
   }
   if (cover_labels && matched < labels) return kInfinity;
-  add_paid_terms(pairs, chosen, total);
-  add_paid_terms(triples, chosen, total);
+  for (const Group<2>& group : pairs.groups) total += pairs.paid(group, chosen);
+  for (const Group<3>& group : triples.groups) total += triples.paid(group, chosen);
   if (koopmans) add_products(*koopmans, labeling, total);
   return total;
 }

@@ -1,6 +1,7 @@
 // A graph-matching problem with its costs as the user gave them. Immutable once built.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -39,6 +40,18 @@ template <int N>
 struct TermSet {
   std::vector<Group<N>> groups;  // sorted by their nodes
   std::vector<Term<N>> terms;
+
+  // What a group costs when each node takes choice[node], which is -1 for none.
+  double paid(const Group<N>& group, const std::vector<int>& choice) const {
+    int wanted[N];
+    for (int k = 0; k < N; ++k) wanted[k] = choice[group.node[k]];
+    const Term<N>* end = terms.data() + group.end;
+    const Term<N>* found =
+        std::partition_point(terms.data() + group.begin, end, [&](const Term<N>& term) {
+          return std::lexicographical_compare(term.choice, term.choice + N, wanted, wanted + N);
+        });
+    return found != end && std::equal(wanted, wanted + N, found->choice) ? found->cost : 0;
+  }
 };
 
 // Costs flow[i, j] * distance[s, t], kept as two matrices because they stand for n^4 terms.

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "dual/ascent.hpp"
+#include "dual/momentum.hpp"
 #include "dual/tightening.hpp"
 #include "primal/local_search.hpp"
 #include "primal/rounding.hpp"
@@ -39,16 +40,25 @@ class BranchAndBound {
   BranchAndBound(Budget& budget, Random& random, Total grain, bool tighten, const Labeling& hint)
       : budget_(budget), random_(random), ascent_(budget), grain_(grain), tighten_(tighten), hint_(hint) {}
 
-  void run(Subproblem<V> sub, Goal& goal) { explore(sub, goal, 0, true); }
+  // Returns false if it took more than `patience`. The goal then holds no bound.
+  bool run(Subproblem<V> sub, Goal& goal, Work patience) {
+    deadline_ = budget_.spent() + patience;
+    try {
+      explore(sub, goal, 0, true);
+    } catch (const Abandoned&) {
+      return false;
+    }
+    return true;
+  }
 
   std::function<void()> on_sweep;
-  Work deadline = std::numeric_limits<Work>::max();  // regions still open then are given up
 
  private:
   // What the open regions may hold at once. Deeper ones are given up with their bound.
   static constexpr int kMaxDepth = 400;
   static constexpr std::size_t kMaxBytes = std::size_t{1} << 30;
 
+  struct Abandoned {};
   enum class Step { kClosed, kSlowed };
 
   Total round_up(Total bound) const { return bound <= 0 ? 0 : (bound + grain_ - 1) / grain_ * grain_; }
@@ -61,15 +71,16 @@ class BranchAndBound {
   // `top` regions are all that is left of their goal, so their bound is the goal's.
   void explore(Subproblem<V>& sub, Goal& goal, int depth, bool top) {
     Total known = 0;  // folding can lose a little of the bound
-    bool may_tighten = tighten_ && depth <= TUNE(TDEPTH, 0);
+    bool may_tighten = tighten_ && depth <= TUNE(TDEPTH, -1);
     while (ascend(sub, goal, depth, top, known) == Step::kSlowed) {
       if (!round(sub, goal)) return;
       const Total gap = goal.cutoff - bound(sub);
       const std::size_t bytes = sub.dual.bytes() + sub.costs().bytes() / 2;
-      if (known >= goal.cutoff - goal.slack || budget_.spent() > deadline || depth >= kMaxDepth ||
+      if (known >= goal.cutoff - goal.slack || depth >= kMaxDepth ||
           (depth > 0 && held_bytes_ + bytes > kMaxBytes))
         return close(goal, known);
-      if (TUNE(DBG, -1) >= depth) std::printf("%*sd%d t=%.1fms nodes %d states %d live %d trip %zu gap %.4g\n", depth, "", depth, budget_.elapsed() * 1e3, sub.costs().nodes(), sub.costs().size(), std::accumulate(sub.dual.live.begin(), sub.dual.live.end(), 0), sub.dual.graph->triplets.size(), gap * unit);
+      if (budget_.spent() > deadline_) throw Abandoned{};
+      if (TUNE(DBG, -1) > depth) std::printf("%*sd%d t=%.1fms nodes %d states %d live %d trip %zu gap %.4g\n", depth, "", depth, budget_.elapsed() * 1e3, sub.costs().nodes(), sub.costs().size(), std::accumulate(sub.dual.live.begin(), sub.dual.live.end(), 0), sub.dual.graph->triplets.size(), gap * unit);
       if (may_tighten) {
         const Work allowance = static_cast<Work>(TUNE(TALLOW, 3) * static_cast<double>(sweep_work_));
         if (tighten(sub.dual, static_cast<Total>(TUNE(TGAIN, 0.005) * static_cast<double>(gap)), allowance, random_, budget_) > 0) continue;
@@ -99,6 +110,8 @@ class BranchAndBound {
   // Sweeps until the region is closed or a sweep gains too little of the gap.
   Step ascend(Subproblem<V>& sub, Goal& goal, int depth, bool top, Total& known) {
     Total before = kNoBound;
+    Momentum<V> momentum;
+    momentum.pace_ = TUNE(TMK, 1);
     for (int sweeps = 0;; ++sweeps) {
       if (!propagate(sub.dual, budget_)) return Step::kClosed;
       if (sweeps == 0) sub.dual.recall_bids();
@@ -108,6 +121,7 @@ class BranchAndBound {
         before = kNoBound;
       }
       if (on_sweep) on_sweep();
+      if (sweeps >= TUNE(TMOM, 0)) momentum.apply(sub.dual, budget_);
       const Work start = budget_.spent();
       ascent_.sweep(sub.dual, limit(sub, goal));
       sweep_work_ = budget_.spent() - start;
@@ -198,7 +212,7 @@ class BranchAndBound {
   bool tighten_, split_tried_ = false;
   const Labeling& hint_;
   std::size_t held_bytes_ = 0;
-  Work sweep_work_ = 0;
+  Work sweep_work_ = 0, deadline_ = 0;
 };
 
 }  // namespace ugm

@@ -1,6 +1,7 @@
 // Looks for better matchings of the root's nodes: randomised rounding, tabu search, and fusion.
 #pragma once
 
+#include "primal/region.hpp"
 #include "search/branch_and_bound.hpp"
 
 namespace ugm {
@@ -12,6 +13,23 @@ class Improver {
 
   // One attempt, starting from the best matching if there is one.
   std::optional<States> step(const Dual<V>& dual, const std::optional<States>& best) {
+    const Work start = budget_.spent();
+    const bool regional = best && steps_ >= TUNE(LNS0, 2) && dual.costs->nodes() >= TUNE(LNSN, 60) && regional_work_ < TUNE(LNSS, 1) * global_work_;
+    std::optional<States> found = regional ? reoptimise_region(dual, *best) : propose(dual, best);
+    (regional ? regional_work_ : global_work_) += budget_.spent() - start;
+    return found;
+  }
+
+ private:
+  // Frees a region's nodes to take their most promising states. Regions grow while that is easy.
+  States reoptimise_region(const Dual<V>& dual, const States& best) {
+    const Buffer<V> marks = region_around(dual, best, static_cast<int>(region_size_), random_, budget_);
+    States found = reoptimise(*dual.costs, marks, best, Work(TUNE(LNSW, 10000)));
+    region_size_ = std::clamp<double>(region_size_ * (finished_ ? 1.1 : 0.8), 8, dual.costs->nodes());
+    return found;
+  }
+
+  std::optional<States> propose(const Dual<V>& dual, const std::optional<States>& best) {
     const Costs<V>& costs = *dual.costs;
     std::optional<States> proposal = Rounding<V>(dual, budget_).run(growing_order(costs, random_));
     if (!proposal) return std::nullopt;
@@ -29,12 +47,12 @@ class Improver {
     if (costs.evaluate(b) < costs.evaluate(a)) std::swap(a, b);
     Buffer<V> marks(costs.size(), costs.dead());
     for (int i = 0; i < costs.nodes(); ++i) marks[costs.first[i] + a[i]] = marks[costs.first[i] + b[i]] = 0;
-    return reoptimise(costs, marks, std::move(a));
+    return reoptimise(costs, marks, std::move(a), Work(TUNE(FUSEW, 2000)));
   }
 
- private:
   // Searches the marked states for a short while, each independent part on its own.
-  States reoptimise(const Costs<V>& costs, const Buffer<V>& marks, States states) {
+  States reoptimise(const Costs<V>& costs, const Buffer<V>& marks, States states, Work patience) {
+    finished_ = true;
     Folder<V> folder(costs, marks.data(), true, budget_);
     const Labeling no_hint;
     for (int k = 0; k < folder.parts(); ++k) {
@@ -46,8 +64,8 @@ class Improver {
       Goal goal{small.evaluate(start)};
       goal.slack = goal.cutoff >> 20;
       BranchAndBound<V> search(budget_, random_, grain_, false, no_hint);
-      search.deadline = budget_.spent() + Work(TUNE(FUSEW, 2000)) * static_cast<Work>(small.nodes() + small.pairs.size());
-      search.run({Dual<V>(part.costs, Uniqueness::kLabels, {}, budget_)}, goal);
+      const Work size = static_cast<Work>(small.nodes() + small.pairs.size());
+      finished_ &= search.run({Dual<V>(part.costs, Uniqueness::kLabels, {}, budget_)}, goal, patience * size);
       if (!goal.best) continue;
       for (const auto& [node, label] : *goal.best) {
         if (node >= static_cast<int>(labeling_.size())) labeling_.resize(node + 1);
@@ -63,6 +81,9 @@ class Improver {
   Random& random_;
   Total grain_;
   int steps_ = 0;
+  Work regional_work_ = 0, global_work_ = 0;
+  double region_size_ = 30;
+  bool finished_ = true;  // the last reoptimisation ran to its end
   Labeling labeling_;
 };
 

@@ -43,19 +43,24 @@ void solve_on_grids(const Model& given, const Options& options, Monitor& monitor
   Model pruned;
   bool wide = given.linear();  // one exact solve is quicker than a rough one and a second
   double last_blur = kInfinity;
+  Labeling anchor;
   for (bool solved = false;;) {
-    const Survey survey(*model, monitor.budget);
+    Survey survey(*model, monitor.budget);
     monitor.set_trivial_bound(survey.floor);
     if (monitor.closed()) return;
-    Grid grid(survey, monitor.energy(), wide);
-    if (last_blur < kInfinity && !wide && blur(survey, grid) > std::min(last_blur / 4, monitor.allowed_gap() / 2))
-      grid = Grid(survey, monitor.energy(), wide = true);
+    // 32 bits get another turn for each new best matching, if they can tell it from its rivals.
+    const double step = Grid(survey, monitor.energy(), false).step();
+    if (last_blur < kInfinity && (monitor.best() == anchor || 2 * step > monitor.allowed_gap()))
+      wide = true;
+    if (last_blur < kInfinity && !wide) survey.anchor(*model, anchor = monitor.best(), step);
+    const Grid grid(survey, monitor.energy(), wide);
     const bool finer = blur(survey, grid) < last_blur / 4;
-    if (solved && !finer) return;
+    if (solved && wide && !finer) return;
     last_blur = blur(survey, grid);
 
     // 64 bits get finer only through a better matching or pruning; ask for that once per gain.
-    const Task task{*model, survey, grid, options, monitor, !wide || finer, specialist};
+    const bool may_refine = wide ? finer : anchor.empty();
+    const Task task{*model, survey, grid, options, monitor, may_refine, specialist};
     Outcome outcome = wide ? attempt_wide(task) : attempt_narrow(task);
     if (!outcome.crowded.empty()) explain(outcome.crowded, transposed);
     if (monitor.closed() || outcome.end == Outcome::kStalled) return;

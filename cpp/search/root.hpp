@@ -2,6 +2,7 @@
 #pragma once
 
 #include "costs/quantise.hpp"
+#include "dual/momentum.hpp"
 #include "kernels/dispatch.hpp"
 #include "search/attempt.hpp"
 #include "search/improver.hpp"
@@ -34,16 +35,7 @@ class Root {
     adopt_best();
     improver_.emplace(budget_, random_, grain_);
     root_.emplace(Subproblem<V>{Dual<V>(costs_, uniqueness(), {}, budget_)});
-    if (!ascend()) {
-      if (task_.may_refine && too_coarse()) {
-        outcome.end = Outcome::kTooCoarse;
-      } else if (options_.branch) {
-        search();
-        if (goal_.bound() < goal_.cutoff - widest_slack_) outcome.end = Outcome::kStalled;
-      } else {
-        outcome.end = Outcome::kStalled;
-      }
-    }
+    outcome.end = options_.branch ? ascend_and_branch() : ascend_only();
     if (!monitor_.closed() && monitor_.has_matching()) outcome.survivors = survivors();
     return outcome;
   }
@@ -114,22 +106,72 @@ class Root {
     return monitor_.has_matching() ? project(root_->costs(), monitor_.best()) : std::nullopt;
   }
 
+  using End = decltype(Outcome::end);
+
+  // Ascent and the tree search take turns, each with twice the work of the last, for as long as
+  // ascent keeps closing the gap. The tree is then searched to its end.
+  End ascend_and_branch() {
+    do {
+      if (ascend(int(TUNE(WIN, 3)))) return Outcome::kSolved;
+    } while (gain_ > TUNE(RRATE, 0.02) * gap());
+    if (task_.may_refine && too_coarse()) return Outcome::kTooCoarse;
+    Work turn = Work(TUNE(TURN, 100)) * sweep_work_;
+    for (double closed = 1;; turn *= 2) {
+      const double boost = closed > TUNE(PROD, 0.1) ? TUNE(PROBE, 0.5) : TUNE(BOOST, 64);
+      if (closed <= TUNE(PROD, 0.1)) turn *= 4;
+      if (search(static_cast<Work>(boost * static_cast<double>(turn))))
+        return goal_.bound() < goal_.cutoff - widest_slack_ ? Outcome::kStalled : Outcome::kSolved;
+      const double before = gap();
+      const Work end = budget_.spent() + turn;
+      for (int idle = 0; budget_.spent() < end && idle < 3;) {
+        if (ascend(int(TUNE(WIN2, 10)))) return Outcome::kSolved;
+        if (gain_ > TUNE(TRATE, 0.01) * gap()) continue;
+        idle = add_triplets() || gain_ > 1e-4 * gap() ? 0 : idle + 1;
+      }
+      closed = 1 - gap() / before;
+    }
+  }
+
+  // Adds triplets when ascent is slow, and gives up when nothing has helped for a long while.
+  End ascend_only() {
+    for (int idle = 0;;) {
+      if (ascend(int(TUNE(WIN3, 20)))) return Outcome::kSolved;
+      const bool blurred = too_coarse() && monitor_.energy() - grid_.energy(goal_.cutoff) > 0.1 * monitor_.gap();
+      if (task_.may_refine && blurred) return Outcome::kTooCoarse;
+      if (gain_ > TUNE(TRATE3, 0.002) * gap()) continue;
+      idle = gain_ > 1e-6 * gap() ? 0 : idle + 1;
+      if (idle >= (add_triplets() ? 20 : 5)) return Outcome::kStalled;
+    }
+  }
+
+  double gap() const { return static_cast<double>(goal_.cutoff - bound_); }
+
+  bool add_triplets() {
+    const auto least_gain = static_cast<Total>(std::max(gain_, 1e-5 * gap()));
+    Work allowance = Work(TUNE(GROW, 2) * sweep_work_);
+    if (options_.branch) allowance = std::min(allowance, Work(TUNE(TCAP, 20) * (sweep_work_ - root_->dual.graph->triplet_pass_work)) - root_->dual.graph->triplet_pass_work);
+    if (options_.branch && root_->dual.graph->triplets.size() > TUNE(TNODE, 2) * root_->costs().nodes()) return false;
+    return options_.tighten && allowance > 0 && tighten(root_->dual, least_gain, allowance, random_, budget_) > 0;
+  }
+
   // Returns whether the problem is solved on this grid. The root prunes by the best matching's true
-  // energy, not by its total on the grid, so that a finer grid can start from what survives.
-  bool ascend() {
+  // energy, not by its total on the grid, so that another grid can start from what survives.
+  bool ascend(int sweeps) {
     Subproblem<V>& root = *root_;
-    Total before = kNoBound;
-    for (int sweeps = 1, waited = 0;; ++sweeps) {
+    const Total before = reached_;
+    for (int k = 0; k < sweeps; ++k) {
       monitor_.count_iteration();
       const Total limit = grid_.beyond(monitor_.energy()) - root.paid;
+      if (!published_ && sweeps_ >= TUNE(MOM, 3)) momentum_.apply(root.dual, budget_);
       const Work start = budget_.spent();
       ascent_.sweep(root.dual, limit);
       sweep_work_ = budget_.spent() - start;
-      if (root.dual.bound >= limit || !propagate(root.dual, budget_) || !round(sweeps)) return exhausted();
-      const Total now = root.paid + root.dual.bound;
-      bound_ = std::max(bound_, (std::max<Total>(now, 0) + grain_ - 1) / grain_ * grain_);
+      if (root.dual.bound >= limit || !propagate(root.dual, budget_)) return exhausted();
+      reached_ = root.paid + root.dual.bound;
+      bound_ = std::max(bound_, (std::max<Total>(reached_, 0) + grain_ - 1) / grain_ * grain_);
+      if (!round(++sweeps_)) return exhausted();
       report(bound_);
-      if (TUNE(DBG, -1) >= 0 && (sweeps < 10 || sweeps % 10 == 0)) std::printf("root %d t=%.2fms nodes %d live %d trip %zu lb %.6f ub %.6f\n", sweeps, budget_.elapsed() * 1e3, root.costs().nodes(), std::accumulate(root.dual.live.begin(), root.dual.live.end(), 0), root.dual.graph->triplets.size(), grid_.energy(now).value(), monitor_.energy().value());
+      if (TUNE(DBG, -1) >= 0 && (sweeps_ < 10 || sweeps_ % 10 == 0)) std::printf("root %d t=%.2fms nodes %d live %d trip %zu lb %.6f ub %.6f\n", sweeps_, budget_.elapsed() * 1e3, root.costs().nodes(), std::accumulate(root.dual.live.begin(), root.dual.live.end(), 0), root.dual.graph->triplets.size(), grid_.energy(reached_).value(), monitor_.energy().value());
       if (monitor_.closed() || bound_ >= goal_.cutoff - goal_.slack) return true;
 
       if (live_fraction(root.dual) < TUNE(FOLD0, 0.5)) {
@@ -140,24 +182,9 @@ class Root {
         }
         root.dual = std::move(parts[0]);
       }
-      const int window = options_.branch ? int(TUNE(WIN, 3)) : 20;
-      if (++waited < window) continue;
-      const double gain = static_cast<double>(now - before) / window, gap = static_cast<double>(goal_.cutoff - bound_);
-      waited = 0;
-      before = now;
-      if (options_.branch ? gain < TUNE(RRATE, 0.02) * gap : !keep_going(gain, gap)) return false;
     }
-  }
-
-  // Without branching: adds triplets when ascent is slow, and gives up when nothing has helped
-  // for a long while.
-  bool keep_going(double gain, double gap) {
-    if (task_.may_refine && monitor_.energy() - grid_.energy(goal_.cutoff) > 0.1 * monitor_.gap() && too_coarse()) return false;
-    if (gain > 2e-3 * gap) return true;
-    const bool added = options_.tighten && tighten(root_->dual, static_cast<Total>(std::max(gain, 1e-5 * gap)), sweep_work_, random_, budget_) > 0;
-    idle_ = gain > 1e-6 * gap ? 0 : idle_ + 1;
-    if (added && idle_ < 20) return true;
-    return idle_ < 5;
+    gain_ = static_cast<double>(reached_ - before) / sweeps;
+    return false;
   }
 
   // The root holds no matching but the best one, if any.
@@ -199,7 +226,7 @@ class Root {
     heuristic_work_ += budget_.spent() - start;
   }
 
-  void search() {
+  bool search(Work patience) {
     const Labeling no_hint;
     BranchAndBound<V> tree(budget_, random_, grain_, options_.tighten, monitor_.has_matching() ? monitor_.best() : no_hint);
     tree.unit = grid_.step();
@@ -209,8 +236,9 @@ class Root {
       const double share = std::clamp(TUNE(HMUL, 2) * open, TUNE(HMIN, 0.1), 0.75);
       while (static_cast<double>(heuristic_work_) < share * static_cast<double>(budget_.spent())) improve();
     };
-    tree.run(*root_, goal_);
+    if (!tree.run(*root_, goal_, patience)) return false;
     report(goal_.bound());
+    return true;
   }
 
   Selection survivors() const {
@@ -231,6 +259,7 @@ class Root {
   Budget& budget_;
   Random random_;
   Ascent<V> ascent_;
+  Momentum<V> momentum_;
   bool published_;  // only the method's own rounding may find matchings
   std::shared_ptr<const Costs<V>> costs_;
   std::optional<Subproblem<V>> root_;
@@ -238,7 +267,9 @@ class Root {
   Goal goal_{0};
   Total grain_ = 1, linear_ = 0, bound_ = 0, widest_slack_ = 0;
   Work heuristic_work_ = 0, sweep_work_ = 0;
-  int idle_ = 0;
+  Total reached_ = kNoBound;  // by the last sweep
+  double gain_ = 0;  // per sweep, of late
+  int sweeps_ = 0;
   std::int64_t turn_ = 0;
 };
 

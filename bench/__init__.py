@@ -1,0 +1,1 @@
+"""Benchmarks of the solver against its peers: `python -m bench --help`."""
