@@ -123,3 +123,25 @@ def hard_problem(n=30, seed=0):
     rng = np.random.default_rng(seed)
     edges = np.array(list(itertools.combinations(range(n), 2)))
     return Problem(rng.random((n, n)), edges, rng.random((len(edges), n, n)))
+
+
+def sparse_terms(seed, n, candidates, degree, *, groups=1, ternary=0, partial=False):
+    """Frustrated tables on a sparse graph, in `groups` parts that share nothing."""
+    rng = np.random.default_rng(seed)
+    unary = np.full((groups * n, groups * n), np.inf)
+    rows = {2: [], 3: []}
+    for base in range(0, groups * n, n):
+        allowed = [{i, *rng.choice(n, candidates - 1, replace=False)} for i in range(n)]
+        for i, labels in enumerate(allowed):
+            unary[base + i, base + np.array(sorted(labels))] = rng.random(len(labels))
+        for order, count in (2, n * degree // 2), (3, ternary):
+            for _ in range(count):
+                nodes = rng.choice(n, order, replace=False)
+                for labels in itertools.product(*(sorted(allowed[i]) for i in nodes)):
+                    if len(set(labels)) == order and rng.random() < 2.4 / order**2:
+                        rows[order].append(base + np.c_[nodes, labels].ravel())
+    pairs, triples = (np.array(rows[k], int).reshape(-1, 2 * k) for k in (2, 3))
+    prices = np.full(groups * n, 0.7) if partial else None
+    return Terms(
+        unary, pairs, rng.normal(size=len(pairs)), triples, rng.normal(size=len(triples)), prices
+    )

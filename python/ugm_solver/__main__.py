@@ -1,0 +1,125 @@
+"""The command line: solves problem files."""
+
+import argparse
+import json
+import math
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ._display import ProgressLine
+from ._options import METHODS
+from ._problem import read
+from ._result import Result
+from ._solve import solve, summary
+
+_INTERRUPTED = 130
+
+
+def _seconds(text: str) -> float:
+    try:
+        if float(text) >= 0:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds from 0 up")
+
+
+def _picture(text: str) -> Path:
+    """Checked before the solves, so that none is wasted."""
+    try:
+        from ._plot import FORMATS
+    except ImportError:
+        raise argparse.ArgumentTypeError("plots need matplotlib: pip install matplotlib") from None
+    path = Path(text)
+    if path.suffix[1:].lower() not in FORMATS:
+        raise argparse.ArgumentTypeError(f"{text} must end in .png, .svg, .pdf or the like")
+    if not path.parent.is_dir():
+        raise argparse.ArgumentTypeError(f"there is no folder {path.parent}")
+    return path
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="python -m ugm_solver", description="Solves graph-matching problems."
+    )
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE", help=".dd or QAPLIB .dat; plain, .gz or .xz")
+    add("--method", type=str.lower, choices=METHODS, default="auto")
+    add("--time-limit", type=_seconds, metavar="S", help="per file; inf runs until proven")
+    add("--no-branch", action="store_true", help="stop at the relaxation's bound")
+    add("--no-tighten", action="store_true", help="add no triplet factors")
+    add("--seed", type=int, default=0)
+    add("--json", action="store_true", help="print one JSON object per file")
+    add("--plot", type=_picture, metavar="OUT.png", help="draw energy, bound and gap over time")
+    return parser
+
+
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None  # JSON has no infinity
+
+
+def _report(file: str, result: Result, as_json: bool) -> None:
+    if not as_json:
+        print(f"{file}: {summary(result)}\nlabels:", *result.labels, flush=True)
+        return
+    fields: dict[str, Any] = {"file": file, "status": result.status}
+    for name in "energy", "lower_bound", "gap", "iterations", "seconds":
+        fields[name] = _finite(getattr(result, name))
+    fields["labels"] = result.labels.tolist()
+    fields["history"] = [[_finite(value) for value in row] for row in result.history.tolist()]
+    print(json.dumps(fields), flush=True)
+
+
+def _solve_file(file: str, args: argparse.Namespace) -> Result:
+    problem, line = read(file), ProgressLine()
+    try:
+        return solve(
+            problem,
+            method=args.method,
+            time_limit=args.time_limit,
+            branch=not args.no_branch,
+            tighten=not args.no_tighten,
+            seed=args.seed,
+            callback=line if sys.stderr.isatty() else None,
+        )
+    except ValueError as error:
+        raise ValueError(f"{file}: {error}") from None
+    finally:
+        line.clear()
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(arguments)
+    solves, code = [], 0
+    for file in args.files:
+        try:
+            result = _solve_file(file, args)
+        except (OSError, ValueError, MemoryError) as error:
+            cause = f"{file}: out of memory" if isinstance(error, MemoryError) else error
+            print(f"error: {cause}", file=sys.stderr)
+            code = 1
+            continue
+        except KeyboardInterrupt as interrupt:
+            code = _INTERRUPTED
+            if not hasattr(interrupt, "result"):
+                break
+            result = interrupt.result
+        _report(file, result, args.json)
+        solves.append((file, result))
+        if code == _INTERRUPTED:
+            break
+    if args.plot and solves:
+        from ._plot import plot
+
+        try:
+            plot(solves, args.plot)
+        except OSError as error:
+            print(f"error: cannot write the plot: {error}", file=sys.stderr)
+            return code or 1
+    return code
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,154 @@
+"""Reading and writing .dd and QAPLIB files."""
+
+import gzip
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from problems import random_terms
+from ugm_solver import Problem, read, solve
+
+HEADER = "p 2 3 4 2\n"
+ASSIGNMENTS = "a 0 0 0 -1\na 1 0 1 -2\na 2 1 1 -4\na 3 1 2 0.5\n"
+PAIRS = "e 0 2 1.5\ne 1 3 -8\n"
+CLEAN = HEADER + ASSIGNMENTS + PAIRS
+QAP = "3\n0 1 2\n1 0 4\n2 5 0\n\n0 7 3\n7 0 1\n3 2 0\n"
+
+
+def energies(problem):
+    n, m = problem.shape
+    return [problem.energy(x) for x in itertools.product(range(-1, m), repeat=n)]
+
+
+@pytest.fixture
+def load(tmp_path):
+    def from_text(text, name="problem.dd"):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read(tmp_path / name)
+
+    return from_text
+
+
+def test_dd_meaning(load):
+    problem = load(CLEAN)
+    assert [problem.energy(x) for x in ([-1, -1], [0, 1], [1, 2], [2, -1])] == [0, -3.5, -9.5, np.inf]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "c note\n# note\n" + HEADER + "c größe\n" + ASSIGNMENTS + PAIRS,
+        "My problem, a title\n\n" + CLEAN,
+        CLEAN + "i0 0 1.5 2\ni1 0 3 4\nn0 0 1\nn1 1 2\n",
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", " \n\n"),
+        CLEAN.replace(" ", "\t"),
+        CLEAN.replace(" ", ";"),
+        CLEAN.replace(" ", ", "),
+        CLEAN.upper(),
+        CLEAN.rstrip(),
+        "\ufeff" + CLEAN,
+        CLEAN.replace("1.5", "+15E-1"),
+        HEADER + "".join(reversed((ASSIGNMENTS + PAIRS).splitlines(keepends=True))),
+        "p 2 3 4 3\n" + ASSIGNMENTS + "e 2 0 1\ne 0 2 0.5\ne 3 1 -8\n",
+    ],
+)
+def test_dd_as_people_save_it(load, text):
+    assert energies(load(text)) == energies(load(CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no header"),
+        (CLEAN.encode("utf-16"), "UTF-8"),
+        (ASSIGNMENTS + HEADER, "line 1: .*before the header"),
+        (HEADER + ASSIGNMENTS, "line 5: the file is truncated"),
+        (CLEAN[:-4], "line 7: the line is incomplete"),
+        (CLEAN.replace("e 1 3", "e 1 9"), "line 7: unknown assignment id 9"),
+        (CLEAN.replace("a 3 1 2", "a 3 1 3"), "line 5: label 3 is out of range"),
+        (CLEAN.replace("a 3 1 2", "a 3 1 1"), "line 5: .*already have an assignment on line 4"),
+        (CLEAN.replace("1.5", "1,5"), "line 6: .*decimals need a point"),
+        (CLEAN.replace("1.5", "nan"), "line 6: the cost is NaN"),
+        (CLEAN + "e 0 3 1\n", "line 8: more 'e' lines"),
+        (CLEAN + "x 1\n", "line 8: unknown line type 'x'"),
+        (CLEAN + CLEAN, "line 8: a second problem"),
+        ("p 2 2 4 1000000000000\n", "line 1: .*the limit is"),
+        ("p 2 2 100000000 100000000\n", "line 1: the file is truncated"),
+    ],
+)
+def test_dd_errors(load, text, message):
+    with pytest.raises(ValueError, match=f"problem.dd: .*{message}"):
+        load(text)
+
+
+@pytest.mark.parametrize("name", ["endless.dd.gz", "endless.dat.gz"])
+@pytest.mark.parametrize("filler", [b" ", b"\n", b"c padding\n"])
+def test_endless_padding_is_refused(load, name, filler):
+    with pytest.raises(ValueError, match=" MB"):
+        load(gzip.compress(filler * (2**20 // len(filler))) * 1000, name)
+
+
+@pytest.mark.parametrize("name", ["a.dd.gz", "a.dd.xz", "a.dat.gz"])
+def test_damaged_archives(load, name):
+    for content in CLEAN.encode(), gzip.compress(QAP.encode())[:-12]:
+        with pytest.raises(ValueError, match=f"{name}: damaged"):
+            load(content, name)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        QAP,
+        QAP.replace(" ", "\n"),
+        QAP.replace("\n", " "),
+        QAP.replace(" ", ","),
+        "\ufeffFlows and distances\r\n" + QAP.replace("\n", "\r\n"),
+    ],
+)
+def test_qaplib(load, text):
+    assert load(text, "small.DAT").energy([2, 0, 1]) == 3 + 4 + 3 + 28 + 2 + 35
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no size found"),
+        (QAP[:-6], "truncated"),
+        (QAP + "1\n", "line 9: more numbers"),
+        (QAP.replace("5", "five"), "line 4: 'five'"),
+        ("1000000\n", "line 1: the size"),
+    ],
+)
+def test_qaplib_errors(load, text, message):
+    with pytest.raises(ValueError, match=f"small.dat: .*{message}"):
+        load(text, "small.dat")
+
+
+@given(seed=st.integers(0, 2**32), name=st.sampled_from(["p.dd", "p.dd.gz", "p.dd.xz"]))
+def test_round_trip(tmp_path_factory, seed, name):
+    problem = random_terms(seed, n=2 + seed % 3, m=2 + seed % 2).problem()
+    path = tmp_path_factory.getbasetemp() / name
+    problem.write(path)
+    assert energies(read(path)) == energies(problem)
+
+
+@pytest.mark.parametrize("name", ["q.dat", "q.dat.xz", "q.dd"])
+def test_qap_round_trip(load, tmp_path, name):
+    problem = load(QAP, "given.dat")
+    problem.write(tmp_path / name)
+    assert energies(read(tmp_path / name)) == energies(problem)
+    assert solve(str(tmp_path / name)).energy == solve(problem).energy
+
+
+def test_a_failed_write_keeps_the_old_file(tmp_path):
+    path = tmp_path / "kept.dat"
+    path.write_text(QAP)
+    with pytest.raises(ValueError, match=r"write a \.dd file"):
+        Problem([[1]]).write(path)
+    assert path.read_text() == QAP
+    assert list(tmp_path.iterdir()) == [path]
