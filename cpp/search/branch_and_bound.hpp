@@ -115,7 +115,7 @@ class BranchAndBound {
     for (int sweeps = 0;; ++sweeps) {
       if (!propagate(sub.dual, budget_)) return Step::kClosed;
       if (sweeps == 0) sub.dual.recall_bids();
-      if (live_fraction(sub.dual) < TUNE(FOLD, 0.5) || (top && sweeps == 0 && !split_tried_)) {
+      if (live_fraction(sub.dual) < TUNE(FOLD, 0.35) || (top && sweeps == 0 && !split_tried_)) {
         split_tried_ = true;
         if (!shrink(sub, goal, depth, top)) return Step::kClosed;
         before = kNoBound;

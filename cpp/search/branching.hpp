@@ -30,7 +30,7 @@ int branching_node(const Dual<V>& dual, Total gap) {
     double around = TUNE(BA, 1);
     for (const auto& link : costs.links[i]) around += doubt[link.to];
     around += costs.ternaries_of[i].size();
-    const double score = std::pow(doubt[i], TUNE(BD, 1)) * around * std::pow(mass[i] + 1e-9, TUNE(BM, 0));
+    const double score = std::pow(doubt[i], TUNE(BD, 0.5)) * around * std::pow(mass[i] + 1e-9, TUNE(BM, -0.5));
     if (score > highest) highest = score, best = i;
   }
   return best;

@@ -115,9 +115,9 @@ class Root {
       if (ascend(int(TUNE(WIN, 3)))) return Outcome::kSolved;
     } while (gain_ > TUNE(RRATE, 0.02) * gap());
     if (task_.may_refine && too_coarse()) return Outcome::kTooCoarse;
-    Work turn = Work(TUNE(TURN, 100)) * sweep_work_;
+    Work turn = Work(TUNE(TURN, 625)) * sweep_work_;
     for (double closed = 1;; turn *= 2) {
-      const double boost = closed > TUNE(PROD, 0.1) ? TUNE(PROBE, 0.5) : TUNE(BOOST, 64);
+      const double boost = closed > TUNE(PROD, 0.1) ? TUNE(PROBE, 1.25) : TUNE(BOOST, 64);
       if (closed <= TUNE(PROD, 0.1)) turn *= 4;
       if (search(static_cast<Work>(boost * static_cast<double>(turn))))
         return goal_.bound() < goal_.cutoff - widest_slack_ ? Outcome::kStalled : Outcome::kSolved;
@@ -148,7 +148,7 @@ class Root {
 
   bool add_triplets() {
     const auto least_gain = static_cast<Total>(std::max(gain_, 1e-5 * gap()));
-    Work allowance = Work(TUNE(GROW, 2) * sweep_work_);
+    Work allowance = Work(TUNE(GROW, 4) * sweep_work_);
     if (options_.branch) allowance = std::min(allowance, Work(TUNE(TCAP, 20) * (sweep_work_ - root_->dual.graph->triplet_pass_work)) - root_->dual.graph->triplet_pass_work);
     if (options_.branch && root_->dual.graph->triplets.size() > TUNE(TNODE, 2) * root_->costs().nodes()) return false;
     return options_.tighten && allowance > 0 && tighten(root_->dual, least_gain, allowance, random_, budget_) > 0;
@@ -210,7 +210,7 @@ class Root {
       if (states) offer(*states);
       return states.has_value();
     }
-    if (heuristic_work_ > TUNE(HROOT, 0.4) * budget_.spent()) return true;
+    if (heuristic_work_ > TUNE(HROOT, 0.2) * budget_.spent()) return true;
     improve();
     return true;
   }
@@ -233,7 +233,7 @@ class Root {
     tree.on_sweep = [&] {
       monitor_.count_iteration();
       const double open = static_cast<double>(goal_.cutoff - bound_) / static_cast<double>(std::max<Total>(1, goal_.cutoff - linear_));
-      const double share = std::clamp(TUNE(HMUL, 2) * open, TUNE(HMIN, 0.1), 0.75);
+      const double share = std::clamp(TUNE(HMUL, 0.5) * open, TUNE(HMIN, 0.1), 0.75);
       while (static_cast<double>(heuristic_work_) < share * static_cast<double>(budget_.spent())) improve();
     };
     if (!tree.run(*root_, goal_, patience)) return false;

@@ -1,0 +1,65 @@
+"""Measures the solver's targets and prints them as a table. Exits with 1 if one is missed."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from .. import plots, tables
+from ..runs import Collection, write_csv
+from ..solvers import installed
+from . import memory, proofs, published, throughput
+from .row import Bench, Check
+
+GENERATED: list[Check] = [throughput.universe, throughput.linear, memory.scaling]
+ON_FILES: list[Check] = [
+    proofs.standard,
+    proofs.exact_peer,
+    proofs.worms,
+    proofs.pairs,
+    proofs.weak_bounds,
+    proofs.qaplib,
+    memory.memory,
+    throughput.reading,
+    throughput.sweeps,
+    published.published,
+]
+
+
+def main() -> int:
+    checks = {check.__name__: check for check in ON_FILES + GENERATED}
+    parser = argparse.ArgumentParser("python -m bench.targets", description=__doc__)
+    parser.add_argument("--data", type=Path, metavar="DIR", help="most targets need the instances")
+    parser.add_argument("--only", nargs="+", choices=checks)
+    parser.add_argument("--out", type=Path, default=Path("bench-results"), metavar="DIR")
+    args = parser.parse_args()
+    if not (installed("pylibmgm") and installed("pytoulbar2")):
+        parser.error("the targets are ratios to peers; run pip install '.[peers]'")
+    chosen = ON_FILES + GENERATED if args.data else GENERATED
+    rows = []
+    try:
+        bench = Bench(Collection(args.data))
+        args.out.mkdir(parents=True, exist_ok=True)
+        for check in [checks[name] for name in args.only] if args.only else chosen:
+            for work, target, measured, met in check(bench):
+                rows.append([work, target, measured, {True: "yes", False: "no", None: ""}[met]])
+                print("; ".join(rows[-1]), file=sys.stderr)
+    except (ValueError, OSError) as error:
+        parser.exit(2, f"error: {error}\n")
+
+    parts = [tables.markdown(["work", "target", "measured", "met"], rows)]
+    ascents = [run for run in bench.runs if run.solver in published.METHODS]
+    if ascents:
+        parts.append(tables.means(ascents))
+        plots.gaps(ascents, args.out / "gaps.png")
+    plots.proven([r for r in bench.runs if r.solver not in published.METHODS], args.out / "proven.png")
+    write_csv(bench.runs, args.out / "runs.csv")
+    false = [run.instance for run in bench.runs if run.false_bound and run.solver != "pytoulbar2"]
+    parts.append(f"False bounds: {', '.join(false) or 'none'}.\n\n{tables.CAVEAT}")
+    text = "\n\n".join(parts)
+    (args.out / "targets.md").write_text(text + "\n", encoding="utf-8")
+    print(text)
+    return int(bool(false) or any(row[-1] == "no" for row in rows))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

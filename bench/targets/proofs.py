@@ -1,0 +1,110 @@
+"""The default solve on the benchmark families."""
+
+from collections.abc import Iterator
+from statistics import fmean, median
+
+import numpy as np
+
+from ..plots import state_at
+from ..runs import Run
+from ..tables import duration
+from .row import Bench, Row
+
+_SPEED_UP = {"hotel": 10, "house-dense": 10, "house-sparse": 5, "car": 10, "motor": 10}
+_HARD = ("car4", "car5", "car28")
+
+
+def _faster(ours: list[Run], peer: list[Run], factor: int) -> Row:
+    mine, theirs = (median(run.answer.seconds for run in runs) for runs in (ours, peer))
+    return Row(
+        f"{ours[0].family} ({len(ours)}), median time",
+        f"{factor}x faster than {peer[0].solver}",
+        f"{theirs / mine:.1f}x: {duration(mine)} against {duration(theirs)}",
+        theirs >= factor * mine,
+    )
+
+
+def _all_proven(work: str, runs: list[Run], seconds: float) -> Row:
+    proven = sum(run.answer.proven and run.reaches_reference for run in runs)
+    slowest = max(runs, key=lambda run: run.answer.seconds)
+    return Row(
+        work,
+        f"each proven within {seconds} s",
+        f"{proven} of {len(runs)}; the slowest, {slowest.instance}, "
+        f"in {duration(slowest.answer.seconds)}",
+        proven == len(runs) and slowest.answer.seconds <= seconds,
+    )
+
+
+def _time_to(run: Run, energy: float) -> float:
+    assert run.answer.history is not None
+    seconds, _, energies = run.answer.history.T
+    return float(seconds[energies <= energy].min(initial=np.inf))
+
+
+def standard(bench: Bench) -> Iterator[Row]:
+    everything = []
+    for family, factor in _SPEED_UP.items():
+        ours, peer = bench.run(family, ["ugm", "pylibmgm"], 10)
+        everything += ours
+        yield _faster(ours, peer, factor)
+    easy = [run for run in everything if run.instance not in _HARD]
+    yield _all_proven("these five families, but for the next row", easy, 2)
+    yield _all_proven(", ".join(_HARD), [r for r in everything if r.instance in _HARD], 10)
+
+
+def exact_peer(bench: Bench) -> Iterator[Row]:
+    """Where pytoulbar2 is stopped at 10 s, the ratio is too low."""
+    for family in _SPEED_UP:
+        ours = list(bench.collection.run(family, ["ugm"], 10, count=9))
+        yield _faster(ours, bench.run(family, ["pytoulbar2"], 10, count=9)[0], 10)
+
+
+def worms(bench: Bench) -> Iterator[Row]:
+    ours, peer = bench.run("worms-like", ["ugm", "pylibmgm"], 10)
+    yield _faster(ours, peer, 5)
+    (hard,) = (run for run in ours if run.instance == "worms-like7")
+    yield _all_proven("worms-like, but for number 7", [r for r in ours if r is not hard], 2)
+    excess = (hard.energy - hard.reference) / abs(hard.reference)
+    gap = (hard.energy - hard.answer.lower_bound) / abs(hard.reference)
+    measured = f"{abs(excess):.4%} above it; " + ("proven" if hard.answer.proven else f"gap {gap:.3%}")
+    yield Row(hard.instance, "within 0.01% of its optimum in 10 s", measured, excess <= 1e-4)
+
+
+def pairs(bench: Bench) -> Iterator[Row]:
+    for ours, peer in zip(*bench.run("pairs-like", ["ugm", "pylibmgm"], 60), strict=True):
+        seconds = _time_to(ours, peer.energy + 1e-6)
+        tenth = state_at(ours, np.array([peer.answer.seconds / 10]))[0, 1]
+        yield Row(
+            ours.instance,
+            "pylibmgm's energy in a tenth of its time",
+            f"{peer.energy:.2f} in {duration(seconds)} against {duration(peer.answer.seconds)}",
+            tenth <= peer.energy + 1e-6,
+        )
+        if ours.instance == "pairs-like1":
+            yield _all_proven(ours.instance, [ours], 60)
+
+
+def weak_bounds(bench: Bench) -> Iterator[Row]:
+    runs = list(bench.collection.run("caltech-small", ["ugm"], 1))
+    runs += [r for r in bench.collection.run("original", ["ugm"], 1) if r.instance == "opengm1"]
+    times = [_time_to(run, run.reference + run.allowance) for run in runs]
+    reached = [seconds for seconds in times if seconds <= 1]
+    missed = {run.instance for run, seconds in zip(runs, times, strict=True) if seconds > 1}
+    yield Row(
+        "caltech-small and opengm1",
+        "the reference value within 1 s, but for number 11",
+        f"{len(reached)} of {len(runs)}, the last after {duration(max(reached, default=0))}; "
+        f"{sum(run.answer.proven for run in runs)} proven",
+        missed <= {"caltech-small11"},
+    )
+
+
+def qaplib(bench: Bench) -> Iterator[Row]:
+    runs = list(bench.collection.run("qaplib", ["ugm", "faq", "2opt"], 1))
+    ours, faq, swaps = (
+        fmean((run.energy - run.reference) / run.reference for run in runs if run.solver == solver)
+        for solver in ("ugm", "faq", "2opt")
+    )
+    measured = f"{ours:.3%}; scipy's FAQ {faq:.2%} and 2-opt {swaps:.2%}, restarted for 1 s"
+    yield Row(f"QAPLIB ({len(runs) // 3}), 1 s each", "mean excess at most 0.3%", measured, ours <= 3e-3)

@@ -1,0 +1,45 @@
+"""One line of the table of targets."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import NamedTuple
+
+from ..runs import Collection, Run
+
+
+class Row(NamedTuple):
+    work: str
+    target: str
+    measured: str
+    met: bool | None  # None if the figure is only reported
+
+
+@dataclass
+class Bench:
+    """The instances, and the runs made on them so far."""
+
+    collection: Collection
+    runs: list[Run] = field(default_factory=list)
+
+    def run(
+        self, family: str, solvers: list[str], seconds: float, count: int | None = None
+    ) -> list[list[Run]]:
+        """One list per solver."""
+        runs = list(self.collection.run(family, solvers, seconds, count))
+        self.runs += runs
+        return [[run for run in runs if run.solver == solver] for solver in solvers]
+
+
+Check = Callable[[Bench], Iterator[Row]]
+
+
+def least_seconds(*jobs: Callable[[], object], repeats: int = 5) -> list[float]:
+    """Each job's best time. They take turns, so that a noisy moment does not favour one."""
+    least = [float("inf")] * len(jobs)
+    for _ in range(repeats):
+        for k, job in enumerate(jobs):
+            start = perf_counter()
+            job()
+            least[k] = min(least[k], perf_counter() - start)
+    return least

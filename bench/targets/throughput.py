@@ -1,0 +1,93 @@
+"""Small problems in bulk, linear problems, single sweeps, and reading."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median
+from unittest.mock import patch
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from ugm_solver import Problem, _core, read, solve, solve_batch
+
+from .. import files, generate, peers
+from ..solvers import ours
+from ..tables import duration
+from .row import Bench, Row, least_seconds
+
+
+def universe(bench: Bench) -> Iterator[Row]:
+    instances = [generate.universe(seed) for seed in range(100)]
+    mine = [ours(instance, 10) for instance in instances]
+    own = sum(answer.seconds for answer in mine)
+    theirs = sum(a.seconds for instance in instances if (a := peers.pylibmgm(instance, 10)))
+    proven = sum(answer.proven for answer in mine)
+    work = "20 points against a universe of 23"
+    measured = f"{theirs / own:.1f}x: {100 / own:.0f} against {100 / theirs:.0f} a second"
+    met = proven == 100 and theirs >= 10 * own
+    yield Row(work, "proven, at 10x pylibmgm's rate", f"{measured}; {proven} of 100 proven", met)
+
+    problems = [instance.problem() for instance in instances] * 10
+    one, two = least_seconds(*(partial(solve_batch, problems, threads=k) for k in (1, 2)))
+    yield Row(f"{work}, as a batch", "two threads give 1.8x one", f"{one / two:.2f}x", one >= 1.8 * two)
+
+
+def linear(bench: Bench) -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+    first, second = rng.random((2, 1000, 1, 2))
+    matrices = {
+        "uniform costs": rng.random((1000, 1000)),
+        "distances between points": np.linalg.norm(first - second[:, 0], axis=2),
+    }
+    for kind, matrix in matrices.items():
+        own, theirs = least_seconds(partial(solve, matrix), partial(linear_sum_assignment, matrix))
+        measured = f"{theirs / own:.2f}x its speed: {duration(own)} against {duration(theirs)}"
+        yield Row(f"1,000 x 1,000 linear, {kind}", "no slower than scipy", measured, own <= theirs)
+
+
+def sweep_seconds(problem: Problem) -> float:
+    """Of the first two AMP sweeps with their rounding, before pruning has made them cheaper."""
+
+    def seconds(sweeps: int) -> float:
+        options = {"method": "amp", "branch": False, "tighten": False, "max_iterations": sweeps}
+        return min(solve(problem, **options).seconds for _ in range(7))  # type: ignore[arg-type]
+
+    return (seconds(2) - seconds(0)) / 2
+
+
+def sweeps(bench: Bench) -> Iterator[Row]:
+    for family in "car", "hotel":
+        ratios, times = [], {name: list[float]() for name in _core.kernels()}
+        for source in bench.collection.sample(family, 15):
+            instance = source().renumbered(seed=0)[0]
+            for name, own in times.items():
+                with patch.dict(os.environ, UGM_SOLVER_KERNELS=name):
+                    own.append(sweep_seconds(instance.problem()))
+            peer = peers.pylibmgm(instance, 10)
+            assert peer
+            ratios.append(peer.seconds / sweep_seconds(instance.problem()))
+        ratio, portable = median(ratios), median(times.pop("portable"))
+        target = "at most 1/750 of pylibmgm's solve"
+        yield Row(f"{family}: one AMP sweep", target, f"1/{ratio:.0f}", ratio >= 750)
+        gains = [f"{name} {portable / median(own):.1f}x" for name, own in times.items()]
+        measured = ", ".join([*gains, f"over {duration(portable)}"])
+        yield Row(f"{family}: vector kernels against portable", "none", measured, None)
+
+
+def reading(bench: Bench) -> Iterator[Row]:
+    import pylibmgm
+
+    for family in "hotel", "worms-like":
+        bench.collection.sample(family)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "plain.dd")
+            with files.open_text(bench.collection.paths[family][0]) as text, path.open("w") as out:
+                shutil.copyfileobj(text, out)
+            jobs = partial(read, path), partial(pylibmgm.io.parse_dd_file_gm, path)
+            own, theirs = least_seconds(*jobs, repeats=3)
+        measured = f"{theirs / own:.1f}x: {duration(own)} against {duration(theirs)}"
+        yield Row(f"{family}: reading a file", "faster than pylibmgm", measured, own < theirs)
