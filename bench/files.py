@@ -71,7 +71,7 @@ def _qap(family: str, name: str, file: IO[str]) -> Qap:
 
 
 def _dd(family: str, name: str, file: IO[str]) -> Instance:
-    lines = defaultdict(list)
+    lines: dict[str, list[str]] = defaultdict(list)
     for line in file:
         kind, *rest = line.split(None, 1) or [""]
         lines[kind] += rest
@@ -89,15 +89,17 @@ def _dd(family: str, name: str, file: IO[str]) -> Instance:
 
 
 def write_dd(instance: Instance, path: Path) -> None:
-    """The plain form, which is all that pylibmgm reads."""
+    """The plain form without repeated terms, which is all that pylibmgm reads."""
     ids = np.zeros(instance.shape, np.int64)
     ids[tuple(instance.assignments.T)] = np.arange(len(instance.costs))
-    ends = ids[instance.pairs[:, ::2], instance.pairs[:, 1::2]]
+    low, high = np.sort(ids[instance.pairs[:, ::2], instance.pairs[:, 1::2]]).T
+    keys, term = np.unique(low * len(instance.costs) + high, return_inverse=True)
+    ends, sums = np.c_[divmod(keys, len(instance.costs))], np.bincount(term, instance.pair_costs)
     with path.open("w") as file:
         print("p", *instance.shape, len(instance.costs), len(ends), file=file)
         rows = zip(*instance.assignments.T.tolist(), instance.costs.tolist(), strict=True)
         file.writelines(f"a {k} {i} {s} {cost}\n" for k, (i, s, cost) in enumerate(rows))
-        rows = zip(*ends.T.tolist(), instance.pair_costs.tolist(), strict=True)
+        rows = zip(*ends.T.tolist(), sums.tolist(), strict=True)
         file.writelines(f"e {a} {b} {cost}\n" for a, b, cost in rows)
 
 

@@ -14,7 +14,7 @@ def _nearest(points: NDArray[np.float64], among: NDArray[np.float64], k: int) ->
 
 def _neighbour_edges(points: NDArray[np.float64], k: int) -> NDArray[np.int64]:
     ends = _nearest(points, points, k + 1)[:, 1:]
-    return np.c_[np.repeat(np.arange(len(points)), k), ends.ravel()]
+    return np.column_stack([np.repeat(np.arange(len(points)), k), ends.ravel()])
 
 
 def _from_graphs(
@@ -77,8 +77,8 @@ def cells(seed: int, nodes: int = 150, candidates: int = 16) -> Instance:
     rng = np.random.default_rng(seed)
     box = np.array([nodes / 16, 4, 4])
     atlas = rng.random((nodes, 3)) * box
-    found = np.r_[atlas + rng.normal(0, 0.2, atlas.shape), rng.random((nodes, 3)) * box]
-    found = rng.permutation(found)
+    moved = atlas + rng.normal(0, 0.2, atlas.shape)
+    found = np.vstack([moved, rng.random((nodes, 3)) * box])[rng.permutation(2 * nodes)]
     near = _nearest(atlas, found, candidates)
     shift = (found[near] - atlas[:, None]) / 0.2
     edges = np.unique(np.sort(_neighbour_edges(atlas, 2)), axis=0)

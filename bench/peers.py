@@ -81,7 +81,7 @@ def rrwm(instance: Instance | Qap, seconds: float) -> Answer | None:
     i, s, j, t = instance.pairs.T
     np.add.at(affinity, (s * n + i, t * n + j), -instance.pair_costs / 2)
     affinity += affinity.T
-    allowed = instance.assignments @ [1, n]
+    allowed = instance.assignments[:, 1] * n + instance.assignments[:, 0]
     affinity[allowed, allowed] -= instance.costs
     # It needs affinities from 0 up. The shift adds the same to every full matching.
     affinity -= affinity.min(initial=0)
@@ -95,7 +95,7 @@ def rrwm(instance: Instance | Qap, seconds: float) -> Answer | None:
 
 
 def scipy_qap(instance: Instance | Qap, seconds: float, method: str) -> Answer | None:
-    """`quadratic_assignment`, started afresh at random until the time is up. The last may overrun."""
+    """`quadratic_assignment`, from random starts until the time is up. The last may overrun."""
     if not isinstance(instance, Qap):
         return None
     options: dict[str, object] = {"rng": np.random.default_rng(0)}

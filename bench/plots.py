@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from .instance import Reals
 from .runs import Run
@@ -62,7 +63,7 @@ def _draw(runs: Sequence[Run], panel: _Panel, quantity: str, note: str, path: Pa
     columns = min(3, len(groups))
     rows = math.ceil(len(groups) / columns)
     figure = Figure(figsize=(max(8, 3.6 * columns), 2.7 * rows + 0.8), layout="constrained")
-    lines = {}
+    lines: dict[object, Line2D] = {}
     for k, (family, group) in enumerate(groups.items()):
         axes = figure.add_subplot(rows, columns, k + 1)
         panel(axes, group)

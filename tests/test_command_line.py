@@ -61,7 +61,9 @@ def test_live_line_and_ctrl_c(tmp_path):
     hard_problem(20).write(tmp_path / "hard.dd")
     screen, terminal = pty.openpty()
     command = [sys.executable, "-m", "ugm_solver", "hard.dd", "--json", "--time-limit", "inf"]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=terminal) as process:
+    with subprocess.Popen(
+        command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=terminal
+    ) as process:
         os.close(terminal)
         try:
             shown = b""

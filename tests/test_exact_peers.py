@@ -90,3 +90,21 @@ def test_ten_thousand_nodes_with_five_candidates():
     pairs = np.c_[node, label, (node + 1) % n, (label + 1) % n]
     result = solve(Problem.from_terms(unary, pairs, -rng.random(5 * n) / 4), max_iterations=30)
     assert result.lower_bound <= result.energy < optimum
+
+
+@pytest.mark.parametrize("kind", ["distances", "ties", "products", "holes", "wide"])
+def test_long_rows(kind):
+    """Rows of 256 candidates and more are searched through short lists."""
+    rng = np.random.default_rng(0)
+    points, others = rng.random((2, 300, 1, 2))
+    distances = np.linalg.norm(points - others[:, 0], axis=2)
+    costs = {
+        "distances": distances,
+        "ties": (distances * 8).round(),
+        "products": np.outer(np.arange(300), np.arange(300)),
+        "holes": np.where(rng.random((300, 300)) < 0.1, np.inf, distances),
+        "wide": distances[:280],
+    }[kind]
+    result = solve(costs)
+    assert result.status == "optimal"
+    assert result.energy == pytest.approx(costs[linear_sum_assignment(costs)].sum(), rel=1e-12)

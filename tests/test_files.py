@@ -34,7 +34,12 @@ def load(tmp_path):
 
 def test_dd_meaning(load):
     problem = load(CLEAN)
-    assert [problem.energy(x) for x in ([-1, -1], [0, 1], [1, 2], [2, -1])] == [0, -3.5, -9.5, np.inf]
+    assert [problem.energy(x) for x in ([-1, -1], [0, 1], [1, 2], [2, -1])] == [
+        0,
+        -3.5,
+        -9.5,
+        np.inf,
+    ]
 
 
 @pytest.mark.parametrize(

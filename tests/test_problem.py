@@ -62,7 +62,9 @@ def test_tensor():
 
 def test_terms_that_repeat_an_assignment_or_clash():
     triples = [(0, 0, 0, 0, 0, 0), (0, 0, 1, 1, 0, 0), (0, 0, 0, 1, 1, 1)]
-    problem = Problem.from_terms(EYE, [(1, 1, 1, 1), (0, 0, 1, 0)], [10, 1e6], triples, [1e2, 1e3, 1e7])
+    problem = Problem.from_terms(
+        EYE, [(1, 1, 1, 1), (0, 0, 1, 0)], [10, 1e6], triples, [1e2, 1e3, 1e7]
+    )
     assert (problem.energy([0, 1]), problem.energy([1, 0])) == (1112, 0)
 
 

@@ -14,18 +14,23 @@ def test_awkward_cases(shared):
 
         def run(method, case=case):
             unary = [[float(value) for value in row] for row in case["unary"]]
-            pairs, costs = [r[:4] for r in case["pairwise"]], [float(r[4]) for r in case["pairwise"]]
+            pairs, costs = (
+                [r[:4] for r in case["pairwise"]],
+                [float(r[4]) for r in case["pairwise"]],
+            )
             problem = Problem.from_terms(unary, pairs, costs, unmatched_cost=case["unmatched_cost"])
             return solve(problem, method=method)
 
         for method in "auto", "gm", "amcf", "amp":
             if "error" in case["expect"]:
-                with pytest.raises(ValueError, match=case["expect"]["error"]):
+                with pytest.raises(ValueError, match=case["expect"]["error"].split(": ")[-1]):
                     run(method)
             else:
                 result = run(method)
                 assert result.status == "optimal", case["id"]
-                assert math.isclose(result.energy, case["expect"]["energy"], rel_tol=1e-12), case["id"]
+                assert math.isclose(result.energy, case["expect"]["energy"], rel_tol=1e-12), case[
+                    "id"
+                ]
 
 
 @pytest.mark.parametrize(

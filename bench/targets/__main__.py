@@ -51,7 +51,9 @@ def main() -> int:
     if ascents:
         parts.append(tables.means(ascents))
         plots.gaps(ascents, args.out / "gaps.png")
-    plots.proven([r for r in bench.runs if r.solver not in published.METHODS], args.out / "proven.png")
+    plots.proven(
+        [r for r in bench.runs if r.solver not in published.METHODS], args.out / "proven.png"
+    )
     write_csv(bench.runs, args.out / "runs.csv")
     false = [run.instance for run in bench.runs if run.false_bound and run.solver != "pytoulbar2"]
     parts.append(f"False bounds: {', '.join(false) or 'none'}.\n\n{tables.CAVEAT}")

@@ -67,7 +67,9 @@ def worms(bench: Bench) -> Iterator[Row]:
     yield _all_proven("worms-like, but for number 7", [r for r in ours if r is not hard], 2)
     excess = (hard.energy - hard.reference) / abs(hard.reference)
     gap = (hard.energy - hard.answer.lower_bound) / abs(hard.reference)
-    measured = f"{abs(excess):.4%} above it; " + ("proven" if hard.answer.proven else f"gap {gap:.3%}")
+    measured = f"{abs(excess):.4%} above it; " + (
+        "proven" if hard.answer.proven else f"gap {gap:.3%}"
+    )
     yield Row(hard.instance, "within 0.01% of its optimum in 10 s", measured, excess <= 1e-4)
 
 
@@ -107,4 +109,6 @@ def qaplib(bench: Bench) -> Iterator[Row]:
         for solver in ("ugm", "faq", "2opt")
     )
     measured = f"{ours:.3%}; scipy's FAQ {faq:.2%} and 2-opt {swaps:.2%}, restarted for 1 s"
-    yield Row(f"QAPLIB ({len(runs) // 3}), 1 s each", "mean excess at most 0.3%", measured, ours <= 3e-3)
+    yield Row(
+        f"QAPLIB ({len(runs) // 3}), 1 s each", "mean excess at most 0.3%", measured, ours <= 3e-3
+    )

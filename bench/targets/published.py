@@ -33,7 +33,9 @@ def published(bench: Bench) -> Iterator[Row]:
             all(e <= target + rounding for e, target in zip(energies, targets, strict=True)),
         )
         bound, least = fmean(run.answer.lower_bound for run in groups[0]), _AMP_BOUNDS[family]
-        yield Row(f"{family}: mean bound of AMP", f"at least {least}", f"{bound:.2f}", bound >= least)
+        yield Row(
+            f"{family}: mean bound of AMP", f"at least {least}", f"{bound:.2f}", bound >= least
+        )
         if family in _SLOW_BOUNDS:
             yield _time_to_bound(groups[0], *_SLOW_BOUNDS[family])
     bench.run("worms-like", METHODS, 10)

@@ -33,7 +33,9 @@ def universe(bench: Bench) -> Iterator[Row]:
 
     problems = [instance.problem() for instance in instances] * 10
     one, two = least_seconds(*(partial(solve_batch, problems, threads=k) for k in (1, 2)))
-    yield Row(f"{work}, as a batch", "two threads give 1.8x one", f"{one / two:.2f}x", one >= 1.8 * two)
+    yield Row(
+        f"{work}, as a batch", "two threads give 1.8x one", f"{one / two:.2f}x", one >= 1.8 * two
+    )
 
 
 def linear(bench: Bench) -> Iterator[Row]:
@@ -50,13 +52,13 @@ def linear(bench: Bench) -> Iterator[Row]:
 
 
 def sweep_seconds(problem: Problem) -> float:
-    """Of the first two AMP sweeps with their rounding, before pruning has made them cheaper."""
+    """Of the first AMP sweep, with its rounding. Pruning makes the later ones cheaper."""
 
     def seconds(sweeps: int) -> float:
         options = {"method": "amp", "branch": False, "tighten": False, "max_iterations": sweeps}
-        return min(solve(problem, **options).seconds for _ in range(7))  # type: ignore[arg-type]
+        return min(solve(problem, **options).seconds for _ in range(15))  # type: ignore[arg-type]
 
-    return (seconds(2) - seconds(0)) / 2
+    return seconds(1) - seconds(0)
 
 
 def sweeps(bench: Bench) -> Iterator[Row]:

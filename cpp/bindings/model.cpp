@@ -26,20 +26,54 @@ py::tuple terms(const Model& model, const TermSet<N>& set) {
 
 void bind_builder(py::module_& module) {
   py::class_<Builder>(module, "Builder")
-      .def_static("dense", [](const std::string& name, Reals cost, Prices unmatched) {
-            return dense_unary(name.c_str(), cost.data(), cost.shape(0), cost.shape(1), std::move(unmatched));
-          }, Unlocked())
-      .def_static("sparse", [](const std::string& name, Indices first, Indices label, Reals cost, Index labels, Prices unmatched) {
-            return sparse_unary(name.c_str(), first.data(), label.data(), cost.data(), first.size() - 1, labels, std::move(unmatched));
-          }, Unlocked())
-      .def_property_readonly("shape", [](const Builder& b) { return std::pair(b.model().nodes, b.model().labels); })
-      .def("add_tables", [](Builder& b, Indices edges, Reals tables) { add_tables(b, edges.data(), tables.data(), edges.shape(0)); }, Unlocked())
-      .def("add_pairs", [](Builder& b, Indices rows, Reals costs) { add_pairs(b, rows.data(), costs.data(), costs.size()); }, Unlocked())
-      .def("add_triples", [](Builder& b, Indices rows, Reals costs) { add_triples(b, rows.data(), costs.data(), costs.size()); }, Unlocked())
-      .def("add_edge_costs", [](Builder& b, Indices edges1, Indices edges2, Reals costs) {
-            add_edge_costs(b, edges1.data(), edges1.shape(0), edges2.data(), edges2.shape(0), costs.data());
-          }, Unlocked())
-      .def("add_tensor", [](Builder& b, const std::string& name, Reals tensor) { add_tensor(b, name.c_str(), tensor.data()); }, Unlocked())
+      .def_static(
+          "dense",
+          [](const std::string& name, Reals cost, Prices unmatched) {
+            return dense_unary(name.c_str(), cost.data(), cost.shape(0), cost.shape(1),
+                               std::move(unmatched));
+          },
+          Unlocked())
+      .def_static(
+          "sparse",
+          [](const std::string& name, Indices first, Indices label, Reals cost, Index labels,
+             Prices unmatched) {
+            return sparse_unary(name.c_str(), first.data(), label.data(), cost.data(),
+                                first.size() - 1, labels, std::move(unmatched));
+          },
+          Unlocked())
+      .def_property_readonly(
+          "shape", [](const Builder& b) { return std::pair(b.model().nodes, b.model().labels); })
+      .def(
+          "add_tables",
+          [](Builder& b, Indices edges, Reals tables) {
+            add_tables(b, edges.data(), tables.data(), edges.shape(0));
+          },
+          Unlocked())
+      .def(
+          "add_pairs",
+          [](Builder& b, Indices rows, Reals costs) {
+            add_pairs(b, rows.data(), costs.data(), costs.size());
+          },
+          Unlocked())
+      .def(
+          "add_triples",
+          [](Builder& b, Indices rows, Reals costs) {
+            add_triples(b, rows.data(), costs.data(), costs.size());
+          },
+          Unlocked())
+      .def(
+          "add_edge_costs",
+          [](Builder& b, Indices edges1, Indices edges2, Reals costs) {
+            add_edge_costs(b, edges1.data(), edges1.shape(0), edges2.data(), edges2.shape(0),
+                           costs.data());
+          },
+          Unlocked())
+      .def(
+          "add_tensor",
+          [](Builder& b, const std::string& name, Reals tensor) {
+            add_tensor(b, name.c_str(), tensor.data());
+          },
+          Unlocked())
       .def("finish", &Builder::finish, Unlocked());
 }
 
@@ -47,28 +81,47 @@ void bind_builder(py::module_& module) {
 
 void bind_model(py::module_& module) {
   py::class_<Model>(module, "Model")
-      .def_static("koopmans", [](Reals flow, Reals distance) { return koopmans_model(flow.data(), distance.data(), flow.shape(0)); }, Unlocked())
+      .def_static(
+          "koopmans",
+          [](Reals flow, Reals distance) {
+            return koopmans_model(flow.data(), distance.data(), flow.shape(0));
+          },
+          Unlocked())
       .def_property_readonly("shape", [](const Model& m) { return std::pair(m.nodes, m.labels); })
-      .def_property_readonly("sizes", [](const Model& m) { return std::tuple(m.label.size(), m.pairs.terms.size(), m.triples.terms.size()); })
+      .def_property_readonly("sizes",
+                             [](const Model& m) {
+                               return std::tuple(m.label.size(), m.pairs.terms.size(),
+                                                 m.triples.terms.size());
+                             })
       .def_property_readonly("is_koopmans", [](const Model& m) { return m.koopmans.has_value(); })
-      .def("energy", [](const Model& m, const Labeling& labels) { return m.energy(labels).value(); })
-      .def("candidates", [](const Model& m) { return py::make_tuple(to_array(m.first), to_array(m.label), to_array(m.cost)); })
-      .def("unmatched", [](const Model& m) -> std::optional<Array<double>> {
+      .def("energy",
+           [](const Model& m, const Labeling& labels) { return m.energy(labels).value(); })
+      .def("candidates",
+           [](const Model& m) {
+             return py::make_tuple(to_array(m.first), to_array(m.label), to_array(m.cost));
+           })
+      .def("unmatched",
+           [](const Model& m) -> std::optional<Array<double>> {
              const auto forced = std::count(m.unmatched.begin(), m.unmatched.end(), kInfinity);
              if (m.cover_labels || (m.nodes <= m.labels && forced == m.nodes)) return std::nullopt;
              return to_array(m.unmatched);
            })
       .def("pairs", [](const Model& m) { return terms(m, m.pairs); })
       .def("triples", [](const Model& m) { return terms(m, m.triples); })
-      .def("matrices", [](const Model& m) -> std::optional<py::tuple> {
+      .def("matrices",
+           [](const Model& m) -> std::optional<py::tuple> {
              if (!m.koopmans) return std::nullopt;
              const std::vector<py::ssize_t> shape{m.nodes, m.nodes};
-             return py::make_tuple(Array<double>(shape, m.koopmans->flow.data()), Array<double>(shape, m.koopmans->distance.data()));
+             return py::make_tuple(Array<double>(shape, m.koopmans->flow.data()),
+                                   Array<double>(shape, m.koopmans->distance.data()));
            })
-      .def("expanded", [](const Model& m) {
+      .def(
+          "expanded",
+          [](const Model& m) {
             Budget unlimited(kInfinity, std::numeric_limits<Work>::max(), [] {});
             return expanded(m, unlimited);
-          }, Unlocked());
+          },
+          Unlocked());
   bind_builder(module);
   module.def("check_size", check_size);
   py::class_<DdReader>(module, "DdReader")

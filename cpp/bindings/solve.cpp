@@ -7,7 +7,8 @@
 namespace ugm {
 namespace {
 
-constexpr const char* kStatusNames[] = {"optimal", "time_limit", "iteration_limit", "stalled", "stopped"};
+constexpr const char* kStatusNames[] = {"optimal", "time_limit", "iteration_limit", "stalled",
+                                        "stopped"};
 
 py::tuple fields(const Result& result) {
   Array<std::int64_t> labels(static_cast<py::ssize_t>(result.labels.size()));
@@ -16,8 +17,9 @@ py::tuple fields(const Result& result) {
   double* cell = history.mutable_data();
   for (const Progress& row : result.history)
     for (double value : {row.seconds, row.lower_bound, row.energy}) *cell++ = value;
-  return py::make_tuple(labels, result.energy, result.lower_bound, kStatusNames[static_cast<int>(result.status)],
-                        result.iterations, result.seconds, history, result.work);
+  return py::make_tuple(labels, result.energy, result.lower_bound,
+                        kStatusNames[static_cast<int>(result.status)], result.iterations,
+                        result.seconds, history);
 }
 
 // Runs Python code from a solve, which holds no interpreter lock. The first exception, Ctrl-C
@@ -37,7 +39,8 @@ class PythonCalls {
   std::function<bool(const Progress&)> callback(py::handle function) {
     if (function.is_none()) return {};
     return [this, function](const Progress& p) {
-      return guarded([&] { return function(p.seconds, p.lower_bound, p.energy, p.iterations).cast<bool>(); });
+      return guarded(
+          [&] { return function(p.seconds, p.lower_bound, p.energy, p.iterations).cast<bool>(); });
     };
   }
 
@@ -71,7 +74,8 @@ py::tuple solve_one(const Model& model, Options options, py::object callback, bo
 }
 
 // Returns the results, and the exception that stopped them or None.
-py::tuple solve_many(const std::vector<const Model*>& models, const Options& options, py::object callback, int threads, bool main_thread) {
+py::tuple solve_many(const std::vector<const Model*>& models, const Options& options,
+                     py::object callback, int threads, bool main_thread) {
   PythonCalls calls;
   std::vector<Job> jobs;
   for (const Model* model : models) {
@@ -101,10 +105,21 @@ py::tuple solve_many(const std::vector<const Model*>& models, const Options& opt
 void bind_solve(py::module_& module) {
   py::class_<Options>(module, "Options")
       .def(py::init([](int method, bool tighten, bool branch, std::optional<double> time_limit,
-                       std::optional<std::int64_t> max_iterations, double tolerance, std::optional<Labeling> initial,
-                       std::vector<std::pair<int, int>> fixed, std::uint64_t seed, const std::string& kernels) {
-        return Options{static_cast<Method>(method), tighten, branch, time_limit, max_iterations, tolerance,
-                       std::move(initial), std::move(fixed), seed, kernels_named(kernels).name, {}, {}};
+                       std::optional<std::int64_t> max_iterations, double tolerance,
+                       std::optional<Labeling> initial, std::vector<std::pair<int, int>> fixed,
+                       std::uint64_t seed, const std::string& kernels) {
+        return Options{static_cast<Method>(method),
+                       tighten,
+                       branch,
+                       time_limit,
+                       max_iterations,
+                       tolerance,
+                       std::move(initial),
+                       std::move(fixed),
+                       seed,
+                       kernels_named(kernels).name,
+                       {},
+                       {}};
       }));
   module.def("solve", solve_one);
   module.def("solve_many", solve_many);

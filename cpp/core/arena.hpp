@@ -12,7 +12,7 @@ class Arena {
  public:
   T* take(std::size_t count) {
     if (count > left_) {
-      left_ = std::max(count, std::clamp<std::size_t>(held_, 1 << 10, 1 << 20));
+      left_ = std::max(count, std::clamp<std::size_t>(held_, 1 << 10, 1 << 23));
       held_ += left_;
       next_ = blocks_.emplace_back(left_).data();
     }

@@ -7,7 +7,20 @@
 #include <memory>
 #include <utility>
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 namespace ugm {
+
+// Asks for huge pages, as NumPy does: first touching small ones costs more than filling them.
+inline void advise_huge([[maybe_unused]] void* block, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t kHuge = 2 << 20;
+  if (bytes >= 2 * kHuge && std::align(kHuge, kHuge, block, bytes))
+    madvise(block, bytes / kHuge * kHuge, MADV_HUGEPAGE);
+#endif
+}
 
 template <class T>
 class Buffer {
@@ -17,6 +30,7 @@ class Buffer {
   explicit Buffer(std::size_t size) : block_(new T[size + kLine / sizeof(T)]), size_(size) {
     const std::size_t past = reinterpret_cast<std::uintptr_t>(block_.get()) % kLine;
     data_ = block_.get() + (kLine - past) % kLine / sizeof(T);
+    advise_huge(data_, size * sizeof(T));
   }
   Buffer(std::size_t size, T value) : Buffer(size) { std::fill_n(data_, size, value); }
   Buffer(const Buffer& other) : Buffer(other.size_) { std::copy_n(other.data_, size_, data_); }

@@ -1,4 +1,5 @@
-// Seeded random numbers that are the same on every platform, which <random>'s distributions are not.
+// Seeded random numbers that are the same on every platform, which <random>'s distributions are
+// not.
 #pragma once
 
 #include <cstdint>
@@ -22,7 +23,8 @@ class Random {
   double uniform() { return static_cast<double>(next() >> 11) * 0x1p-53; }
 
   void shuffle(std::vector<int>& items) {
-    for (int k = static_cast<int>(items.size()); k > 1; --k) std::swap(items[k - 1], items[below(k)]);
+    for (int k = static_cast<int>(items.size()); k > 1; --k)
+      std::swap(items[k - 1], items[below(k)]);
   }
 
  private:

@@ -1,7 +1,6 @@
 // Linear assignment: a min-cost flow from the nodes to the labels, by shortest augmenting paths.
 #pragma once
 
-#include <functional>
 #include <limits>
 
 #include "costs/costs.hpp"
@@ -21,7 +20,8 @@ class LinearAssignment {
         budget_(budget),
         owner_(costs.labels(), -1),
         distance_(costs.labels(), kFar),
-        via_(costs.labels()) {
+        via_(costs.labels()),
+        lists_(costs.widest >= kLongRow ? costs.nodes() : 0) {
     for (int node : auction())
       if (!augment(node)) return;
     for (int i = 0; i < costs.nodes(); ++i) total += cost[costs.first[i] + states[i]];
@@ -38,6 +38,19 @@ class LinearAssignment {
  private:
   using Holder = typename Costs<V>::Holder;
   static constexpr Total kFar = std::numeric_limits<Total>::max();
+  static constexpr int kLongRow = 256, kSamples = 64;
+  static constexpr auto kLater = [](const auto& a, const auto& b) { return a.first > b.first; };
+
+  struct Offer {
+    V cost;
+    int state, label;
+  };
+  // Prices only rise, so no state that is left out ever gets below `rest`.
+  struct ShortList {
+    std::vector<Offer> offers;
+    Total rest, base;  // `base` is the distance at which the node was last scanned
+    int sampled;       // how many of the samples are listed
+  };
 
   // Each node takes its best label and raises its price to that of its second best. A few rounds
   // place most nodes at one scan each. Returns the others.
@@ -76,43 +89,100 @@ class LinearAssignment {
   }
 
   // Labels no nearer than the nearest unused one found so far are never queued.
+  void relax(int node, int state, int label, Total distance) {
+    if (distance >= nearest_ || distance >= distance_[label]) return;
+    if (marks_[costs_.first[node] + state] >= costs_.dead()) return;
+    if (distance_[label] == kFar) reached_.push_back(label);
+    distance_[label] = distance;
+    via_[label] = {node, state};
+    if (owner_[label] >= 0) return enqueue(distance, label);
+    nearest_ = distance;
+    sink_ = label;
+  }
+
+  void enqueue(Total distance, int item) { queue_.emplace_back(distance, item); }
+
+  // Takes the entries from `ordered` on into the heap, and drops outdated ones if they are many.
+  void order_queue(std::size_t ordered) {
+    budget_.spend(15 * static_cast<Work>(queue_.size() - ordered));
+    if (queue_.size() > 3 * reached_.size() + 64) {
+      const auto outdated = [&](const auto& e) {
+        return e.second >= 0 && e.first != distance_[e.second];
+      };
+      queue_.erase(std::remove_if(queue_.begin(), queue_.end(), outdated), queue_.end());
+      return std::make_heap(queue_.begin(), queue_.end(), kLater);
+    }
+    for (auto end = queue_.begin() + static_cast<std::ptrdiff_t>(ordered); end != queue_.end();)
+      std::push_heap(queue_.begin(), ++end, kLater);
+  }
+
+  // Of a long row only the short list is scanned. The rest waits in the queue, as ~node.
   void scan(int node, Total base) {
     const int first = costs_.first[node], count = costs_.count[node];
-    budget_.spend(40 + 2 * count);
-    const int* labels = &costs_.label[first];
-    const V* cost = cost_ + first;
-    const Total* prices = price.data();
-    Total limit = nearest_ == kFar ? kFar : nearest_ - base;
-    for (int s = 0; s < count; ++s) {
-      const int label = labels[s];
-      const Total step = cost[s] + prices[label];
-      if (step >= limit || base + step >= distance_[label]) continue;
-      if (marks_[first + s] >= costs_.dead()) continue;
-      if (distance_[label] == kFar) reached_.push_back(label);
-      distance_[label] = base + step;
-      via_[label] = {node, s};
-      if (owner_[label] < 0) {
-        nearest_ = base + step;
-        limit = step;
-        sink_ = label;
-      } else {
-        queue_.emplace_back(base + step, label);
-        std::push_heap(queue_.begin(), queue_.end(), std::greater<>());
-      }
+    if (count >= kLongRow && lists_[node].sampled == 0) shortlist(node);
+    if (count < kLongRow || lists_[node].rest == kFar) {
+      budget_.spend(40 + 2 * count);
+      const int* labels = &costs_.label[first];
+      const V* cost = cost_ + first;
+      const Total *prices = price.data(), *known = distance_.data();
+      for (int s = 0; s < count; ++s)
+        if (const Total to = base + cost[s] + prices[labels[s]]; to < known[labels[s]])
+          relax(node, s, labels[s], to);
+      return;
     }
+    ShortList& list = lists_[node];
+    list.base = base;
+    budget_.spend(40 + 3 * static_cast<Work>(list.offers.size()));
+    for (const Offer& offer : list.offers)
+      relax(node, offer.state, offer.label, base + offer.cost + price[offer.label]);
+    if (base + list.rest < nearest_) enqueue(base + list.rest, ~node);
+  }
+
+  // Lists the states of least cost + price, about twice as many as the last time. A sample of the
+  // row gives the threshold.
+  void shortlist(int node) {
+    const int first = costs_.first[node], count = costs_.count[node];
+    const int* labels = &costs_.label[first];
+    const auto value = [&](int s) { return cost_[first + s] + price[labels[s]]; };
+    ShortList& list = lists_[node];
+    list.offers = {};
+    list.rest = kFar;
+    list.sampled = std::max(2, 2 * list.sampled);
+    if (list.sampled > kSamples / 4) return;
+    budget_.spend(500 + 2 * count);
+    Total sample[kSamples];
+    for (int k = 0; k < kSamples; ++k) sample[k] = value(k * (count / kSamples));
+    std::nth_element(sample, sample + list.sampled, sample + kSamples);
+    const Total rest = list.rest = sample[list.sampled];
+    int* found = found_.at_least(count);
+    int length = 0;
+    for (int s = 0; s < count; ++s) {
+      found[length] = s;
+      length += value(s) < rest;
+    }
+    list.offers.resize(length);
+    for (int k = 0; k < length; ++k)
+      list.offers[k] = {cost_[first + found[k]], found[k], labels[found[k]]};
   }
 
   bool augment(int start) {
     nearest_ = kFar;
     queue_.clear();
     scan(start, 0);
-    while (!queue_.empty() && queue_.front().first < nearest_) {
-      std::pop_heap(queue_.begin(), queue_.end(), std::greater<>());
-      const auto [distance, label] = queue_.back();
+    for (std::size_t ordered = 0;;) {
+      order_queue(ordered);
+      if (queue_.empty() || queue_.front().first >= nearest_) break;
+      std::pop_heap(queue_.begin(), queue_.end(), kLater);
+      const auto [distance, item] = queue_.back();
       queue_.pop_back();
-      if (distance != distance_[label]) continue;
-      const int node = owner_[label];
-      scan(node, distance - cost_[costs_.first[node] + states[node]] - price[label]);
+      ordered = queue_.size();
+      if (item < 0) {
+        shortlist(~item);
+        scan(~item, lists_[~item].base);
+      } else if (distance == distance_[item]) {
+        const int node = owner_[item];
+        scan(node, distance - cost_[costs_.first[node] + states[node]] - price[item]);
+      }
     }
     if (nearest_ == kFar) {
       crowded.push_back(start);
@@ -140,6 +210,8 @@ class LinearAssignment {
   std::vector<Total> distance_;
   std::vector<Holder> via_;
   std::vector<std::pair<Total, int>> queue_;
+  Buffer<int> found_;
+  std::vector<ShortList> lists_;
   Total nearest_ = kFar;
   int sink_ = -1;
 };

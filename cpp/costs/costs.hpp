@@ -41,8 +41,8 @@ struct Ternary {
 
   typename Lists<Cell>::Range along(int d, int a, int b) const {
     const Cell *begin = cells[d].data(), *end = begin + cells[d].size();
-    begin = std::partition_point(
-        begin, end, [&](const Cell& c) { return c.a < a || (c.a == a && c.b < b); });
+    begin = std::partition_point(begin, end,
+                                 [&](const Cell& c) { return c.a < a || (c.a == a && c.b < b); });
     const Cell* last = begin;
     while (last != end && last->a == a && last->b == b) ++last;
     return {begin, last};
@@ -124,7 +124,8 @@ struct Costs {
     std::fill(scratch + count[link.to], scratch + stride(link.to), top);
     if (const int t = state_with(link.to, label_of(i, s)); t >= 0) scratch[t] = top;
     if (table.row)
-      for (int k = table.row[s]; k < table.row[s + 1]; ++k) scratch[table.column[k]] = table.value[k];
+      for (int k = table.row[s]; k < table.row[s + 1]; ++k)
+        scratch[table.column[k]] = table.value[k];
     return scratch;
   }
 

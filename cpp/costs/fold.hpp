@@ -131,7 +131,8 @@ class Folder {
   void each_entry(const Ternary<V>& ternary, Visit visit) const {
     budget_.spend(20 + 4 * static_cast<Work>(ternary.cells[2].size()));
     for (const auto& cell : ternary.cells[2]) {
-      const int state[3] = {renumbered(ternary.node[0], cell.a), renumbered(ternary.node[1], cell.b),
+      const int state[3] = {renumbered(ternary.node[0], cell.a),
+                            renumbered(ternary.node[1], cell.b),
                             renumbered(ternary.node[2], cell.state)};
       if (state[0] >= 0 && state[1] >= 0 && state[2] >= 0) visit(state, cell.value);
     }
@@ -228,8 +229,9 @@ class Folder {
         const int fixed_nodes = fixed(a) + fixed(b) + fixed(c);
         if (fixed_nodes == 0) {
           entries.clear();
-          each_entry(ternary,
-                     [&](const int* s, V value) { entries.push_back({{s[0], s[1], s[2]}, value}); });
+          each_entry(ternary, [&](const int* s, V value) {
+            entries.push_back({{s[0], s[1], s[2]}, value});
+          });
           budget_.spend(300 + 150 * static_cast<Work>(entries.size()));
           writer.add_ternary({place_[a], place_[b], place_[c]}, ternary.fill, entries);
         } else if (fixed_nodes == 1) {

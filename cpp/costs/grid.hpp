@@ -36,7 +36,9 @@ class Grid {
   // A total that no matching of at most this energy reaches.
   Total beyond(const Sum& energy) const { return std::min(ceiling_, above(energy - floor_)); }
 
-  Total steps_in(double length) const { return static_cast<Total>(std::min(length * scale_, kFar)); }
+  Total steps_in(double length) const {
+    return static_cast<Total>(std::min(length * scale_, kFar));
+  }
 
   // The least energy of a matching with this total.
   Sum energy(Total total) const {

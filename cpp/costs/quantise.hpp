@@ -78,7 +78,8 @@ class Quantiser {
                 [&](int a, int b) { return place_[group.node[a]] < place_[group.node[b]]; });
       for (int d = 0; d < N; ++d) nodes[d] = place_[group.node[from[d]]];
       entries.resize(group.end - group.begin);
-      budget_.spend(300 + 12 * static_cast<Work>(entries.size()) + 10 * model_.count(group.node[0]));
+      budget_.spend(300 + 12 * static_cast<Work>(entries.size()) +
+                    10 * model_.count(group.node[0]));
       for (std::size_t k = 0; k < entries.size(); ++k) {
         const Term<N>& term = set.terms[group.begin + k];
         for (int d = 0; d < N; ++d) entries[k].state[d] = term.choice[from[d]];

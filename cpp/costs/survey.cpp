@@ -23,7 +23,8 @@ double states(const Model& model, int node) {
 // Whether some combination of states has no term, and so costs 0.
 bool has_unlisted(const Model& model, const Group<2>& group) {
   const auto [i, j] = group.node;
-  double unlisted = states(model, i) * states(model, j) - static_cast<double>(group.end - group.begin);
+  double unlisted =
+      states(model, i) * states(model, j) - static_cast<double>(group.end - group.begin);
   if (unlisted > std::min(model.count(i), model.count(j))) return true;
   for (int c = model.first[i]; c < model.first[i + 1]; ++c)
     unlisted -= model.choice(j, model.label[c]) >= 0;

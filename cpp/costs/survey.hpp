@@ -26,7 +26,7 @@ struct Survey {
   void anchor(const Model& model, const Labeling& matching, double step);
 
   std::vector<Span> nodes, pairs, triples;
-  Sum floor;              // the sum of every factor's lowest cost: the trivial bound
+  Sum floor;               // the sum of every factor's lowest cost: the trivial bound
   double total_range = 0;  // how far above that a feasible matching can be
   double local_range = 0;  // the most that one node's choice can change
   bool forbids = false;

@@ -4,7 +4,6 @@
 #include <memory>
 #include <tuple>
 
-#include "core/tune.hpp"
 #include "costs/costs.hpp"
 
 namespace ugm {
@@ -115,9 +114,9 @@ class CostsWriter {
   bool cheaper_sparse(int i, int j, std::size_t listed, bool dips) const {
     const Costs<V>& c = *costs_;
     const double dense = static_cast<double>(c.count[i]) * c.stride(j) / kPad;
-    const double sparse = TUNE(SP0, 60) + (c.stride(i) + c.stride(j)) / 2.0 +
-                          (dips ? TUNE(SP1, 1.5) * static_cast<double>(listed) + 4 * c.count[i]
-                                : TUNE(SP2, 0.3) * static_cast<double>(listed));
+    const double sparse = 60 + (c.stride(i) + c.stride(j)) / 2.0 +
+                          (dips ? 1.5 * static_cast<double>(listed) + 4 * c.count[i]
+                                : 0.3 * static_cast<double>(listed));
     return sparse < dense;
   }
 

@@ -1,7 +1,6 @@
 // The schedule of messages: one sweep of dual block coordinate ascent.
 #pragma once
 
-#include "core/tune.hpp"
 #include "dual/flow_factor.hpp"
 #include "dual/triplet_factor.hpp"
 
@@ -30,6 +29,8 @@ class Ascent {
   std::optional<States> flow_matching;  // of the last sweep with a flow factor
 
  private:
+  static constexpr std::size_t kCacheBytes = 24 << 20;
+
   // Every table is minimised once in a pass and every node after its tables, so the sum of those
   // minima is a bound whatever the messages were before.
   void pass(Dual<V>& dual, bool forward, Total limit) {
@@ -38,6 +39,9 @@ class Ascent {
     const bool bidding = dual.uniqueness == Uniqueness::kLabels;
     if (bidding) std::fill_n(dual.price.data(), dual.price.size(), 0);
     if (list_.size() < 2 * static_cast<std::size_t>(costs.widest)) list_.resize(2 * costs.widest);
+    // The shares that a node keeps for its labels: few at first, so that the tables settle quickly.
+    const float keep = std::min(6.f, 1 + 0.3f * static_cast<float>(dual.sweeps));
+    const bool cached = costs.bytes() < kCacheBytes;
     Pass<V> pass{costs.first.data(),
                  costs.count.data(),
                  costs.label.data(),
@@ -59,7 +63,7 @@ class Ascent {
                  list_.data(),
                  costs.top,
                  static_cast<V>(std::min<Total>(limit - dual.bound, costs.dead())),
-                 dual.uniqueness == Uniqueness::kTables ? 0.f : static_cast<float>(std::min(TUNE(KEEP, 6), TUNE(KEEP0, 1) + TUNE(KEEPS, 0.3) * dual.sweeps)),
+                 dual.uniqueness == Uniqueness::kTables ? 0.f : keep,
                  bidding,
                  forward,
                  0};
@@ -68,6 +72,8 @@ class Ascent {
       const Work stride = costs.stride(node);
       budget_.spend(60 + 2 * stride + graph.arcs_of(node).size() * (12 + stride / 8) +
                     Work{dual.live[node]} * graph.row_work[node] / 8);
+      if (!cached && k + 1 < costs.nodes())
+        costs.kernels->prefetch(pass, forward ? node + 1 : node - 1);
       costs.kernels->visit(pass, node);
     }
     for (Total floor : dual.triplet_floor) pass.total += floor;

@@ -34,8 +34,9 @@ std::vector<NodePair> competing_pairs(const Costs<V>& costs, Budget& budget) {
         pairs.push_back({i, other.node});
         bytes += 200 + (costs.stride(i) + costs.stride(other.node)) * sizeof(V);
         if (bytes > kMaxBytes)
-          reject("method 'gm' needs a table for every two nodes that share a label, which here "
-                 "takes more than 2 GB; use 'amp' or 'auto'");
+          reject(
+              "method 'gm' needs a table for every two nodes that share a label, which here "
+              "takes more than 2 GB; use 'amp' or 'auto'");
       }
     }
   return pairs;
@@ -54,14 +55,23 @@ struct Dual {
         unary(costs->unary),
         reduced(unary.size(), 0),
         share(unary.size(), 0),
-        bid(unary.size(), 0),
-        rival(unary.size(), 0),
-        price(costs->labels() + 1, 0),
-        message(graph->message_size, 0),
-        edge_floor(graph->edges.size(), 0),
-        work(graph->work_size),
-        triplet_floor(graph->triplets.size(), 0),
         live(costs->count) {
+    restart(budget);
+  }
+
+  // Frees the large buffers. Only `restart` may follow.
+  void forget() { message = work = Buffer<V>(); }
+
+  // Sets all messages to zero. Dead states stay dead.
+  void restart(Budget& budget) {
+    bid = Buffer<V>(unary.size(), 0);
+    rival = Buffer<V>(unary.size(), 0);
+    price = Buffer<V>(costs->labels() + 1, 0);
+    message = Buffer<V>(graph->message_size, 0);
+    edge_floor = Buffer<V>(graph->edges.size(), 0);
+    work = Buffer<V>(graph->work_size);
+    triplet_floor.assign(graph->triplets.size(), 0);
+    bound = kNoBound;
     budget.spend(1500 + 120 * static_cast<Work>(graph->edges.size()) + graph->message_size / 2);
     for (const Edge& edge : graph->edges) {
       if (edge.work < 0) continue;
@@ -74,11 +84,15 @@ struct Dual {
         std::fill_n(&work[triplet.taken[d]], area(graph->edges[triplet.edge[d]]), 0);
   }
 
-  bool alive(int node, int state) const { return unary[costs->first[node] + state] < costs->dead(); }
+  bool alive(int node, int state) const {
+    return unary[costs->first[node] + state] < costs->dead();
+  }
   std::int64_t area(const Edge& edge) const {
     return std::int64_t{costs->count[edge.node[0]]} * costs->stride(edge.node[1]);
   }
-  std::size_t bytes() const { return (5 * unary.size() + message.size() + work.size()) * sizeof(V); }
+  std::size_t bytes() const {
+    return (5 * unary.size() + message.size() + work.size()) * sizeof(V);
+  }
 
   // An edge's original costs as a dense table.
   void write_costs(const Edge& edge, V* out) const {
@@ -91,7 +105,8 @@ struct Dual {
   // Brings the transpose of an edge's working table up to date.
   void mirror(const Edge& edge) {
     costs->kernels->transpose(&work[edge.work], costs->count[edge.node[0]],
-                              costs->count[edge.node[1]], costs->top, &work[edge.work + area(edge)]);
+                              costs->count[edge.node[1]], costs->top,
+                              &work[edge.work + area(edge)]);
   }
 
   // A row of an arc's table, after the triplets have had their say.

@@ -13,7 +13,7 @@ using NodeTriple = std::array<int, 3>;  // ascending
 struct Edge {
   NodePair node;
   int table;
-  int arc[2];               // from node[0], and from node[1]
+  int arc[2];              // from node[0], and from node[1]
   std::int64_t work = -1;  // for an edge of a triplet: its working table, then the transpose
 };
 
@@ -53,7 +53,8 @@ struct FactorGraph {
       for (int d = 0; d < 3; ++d) {
         const int i = triplet.node[lower_other(d)], j = triplet.node[upper_other(d)];
         Edge& edge = edges[triplet.edge[d] = find({i, j})];
-        if (edge.work < 0) edge.work = std::exchange(work_size, work_size + area(i, j) + area(j, i));
+        if (edge.work < 0)
+          edge.work = std::exchange(work_size, work_size + area(i, j) + area(j, i));
         triplet.taken[d] = std::exchange(work_size, work_size + area(i, j));
       }
       triplet_pass_work += triplet_work(costs, triplet.node);
@@ -86,7 +87,8 @@ struct FactorGraph {
   static int index_in(const std::vector<Item>& items, const Nodes& nodes) {
     const auto found = std::partition_point(items.begin(), items.end(),
                                             [&](const Item& item) { return item.node < nodes; });
-    return found != items.end() && found->node == nodes ? static_cast<int>(found - items.begin()) : -1;
+    return found != items.end() && found->node == nodes ? static_cast<int>(found - items.begin())
+                                                        : -1;
   }
 
   // Of items on the same nodes, the one with the largest `rank` stays.
@@ -155,13 +157,17 @@ struct FactorGraph {
       for (int d = 0; d < 2; ++d) {
         const int i = edge.node[d], j = edge.node[1 - d];
         const std::int64_t skip = d ? std::int64_t{costs.count[j]} * costs.stride(i) : 0;
-        arcs[edge.arc[d] = next_arc[i]++] = {j, static_cast<int>(e), edge.table + d,
-                                             edge.work < 0 ? -1 : edge.work + skip, next_message[i],
+        arcs[edge.arc[d] = next_arc[i]++] = {j,
+                                             static_cast<int>(e),
+                                             edge.table + d,
+                                             edge.work < 0 ? -1 : edge.work + skip,
+                                             next_message[i],
                                              next_message[j]};
         const Table<V>& table = costs.tables[edge.table + d];
-        row_work[i] += table.dense || edge.work >= 0
-                           ? 3 + costs.stride(j) * static_cast<int>(sizeof(V)) / 8
-                           : 12 + (table.dips ? 8 + 8 * table.row[costs.count[i]] / costs.count[i] : 0);
+        row_work[i] +=
+            table.dense || edge.work >= 0
+                ? 3 + costs.stride(j) * static_cast<int>(sizeof(V)) / 8
+                : 12 + (table.dips ? 8 + 8 * table.row[costs.count[i]] / costs.count[i] : 0);
       }
       for (int node : edge.node) next_message[node] += costs.stride(node);
     }

@@ -15,7 +15,9 @@ template <class V>
 void centre_prices(const Dual<V>& dual, const V* cost, const States& states,
                    std::vector<Total>& price) {
   const Costs<V>& costs = *dual.costs;
-  const auto value = [&](int i, int s) { return cost[costs.first[i] + s] + price[costs.label_of(i, s)]; };
+  const auto value = [&](int i, int s) {
+    return cost[costs.first[i] + s] + price[costs.label_of(i, s)];
+  };
   for (int i = 0; i < costs.nodes(); ++i) {
     const int label = costs.label_of(i, states[i]);
     Total up = 2 * Total{costs.top}, down = price[label];
@@ -41,16 +43,6 @@ std::optional<States> update_flow(Dual<V>& dual, Budget& budget) {
   for (int label = 0; label < costs.labels(); ++label) {
     if (flow.price[label] > 2 * costs.top) dual.bound = kNoBound;
     dual.price[label] = static_cast<V>(std::min<Total>(flow.price[label], 2 * costs.top));
-  }
-  if (dual.uniqueness == Uniqueness::kLabels) {  // each node's winning bid becomes the price
-    dual.bound = kNoBound;
-    for (int i = 0; i < costs.nodes(); ++i) {
-      V* bid = &dual.bid[costs.first[i]];
-      const Total shift = Total{dual.price[costs.label_of(i, flow.states[i])]} - bid[flow.states[i]];
-      for (int s = 0; s < costs.count[i]; ++s)
-        bid[s] = static_cast<V>(std::clamp<Total>(bid[s] + shift, -costs.dead(), 2 * costs.top));
-    }
-    dual.recall_bids();
   }
   return std::move(flow.states);
 }

@@ -61,7 +61,8 @@ class Heir {
 
   void copy_edges() {
     for (const Edge& edge : child.graph->edges) {
-      const int old = parent.graph->find({part.parent_node[edge.node[0]], part.parent_node[edge.node[1]]});
+      const int old =
+          parent.graph->find({part.parent_node[edge.node[0]], part.parent_node[edge.node[1]]});
       if (old < 0) continue;
       for (int d = 0; d < 2; ++d) {
         const V* from = &parent.message[parent.graph->arcs[parent.graph->edges[old].arc[d]].own];
@@ -94,11 +95,13 @@ class Heir {
         if (source.ternary >= 0 && triplet.ternary < 0) continue;
         child.triplet_floor[k] = parent.triplet_floor[old];
         for (int d = 0; d < 3; ++d)
-          add(triplet.edge[d], {static_cast<int>(k), &child.work[triplet.taken[d]], &parent.work[source.taken[d]]});
+          add(triplet.edge[d],
+              {static_cast<int>(k), &child.work[triplet.taken[d]], &parent.work[source.taken[d]]});
       }
     });
     for (std::size_t e = 0; e < graph.edges.size(); ++e)
-      if (const auto held = holdings[static_cast<int>(e)]; held.size() > 0) copy_holdings(graph.edges[e], held);
+      if (const auto held = holdings[static_cast<int>(e)]; held.size() > 0)
+        copy_holdings(graph.edges[e], held);
   }
 
   // Triplets take from the new table what they had taken from the old one. Where that would push
@@ -128,7 +131,8 @@ class Heir {
         table[t] = static_cast<V>(std::min<Total>(left[t], costs.top));
       }
     }
-    for (int h = 0; h < held.size(); ++h) child.triplet_floor[held.first[h].triplet] -= shortfall[h];
+    for (int h = 0; h < held.size(); ++h)
+      child.triplet_floor[held.first[h].triplet] -= shortfall[h];
     child.mirror(edge);
   }
 };
@@ -140,7 +144,8 @@ void add_triplets(Dual<V>& dual, std::vector<NodeTriple> triples, Budget& budget
   Part<V> whole{dual.costs, std::vector<int>(costs.nodes()), std::vector<int>(costs.size())};
   std::iota(whole.parent_node.begin(), whole.parent_node.end(), 0);
   for (int i = 0; i < costs.nodes(); ++i)
-    std::iota(&whole.parent_state[costs.first[i]], &whole.parent_state[costs.first[i]] + costs.count[i], 0);
+    std::iota(&whole.parent_state[costs.first[i]],
+              &whole.parent_state[costs.first[i]] + costs.count[i], 0);
   dual = Heir<V>::of(dual, whole, std::move(triples), budget);
 }
 

@@ -3,7 +3,6 @@
 // Any messages give a valid bound, but the bound may now fall from one sweep to the next.
 #pragma once
 
-#include "core/tune.hpp"
 #include "dual/dual.hpp"
 
 namespace ugm {
@@ -13,31 +12,32 @@ class Momentum {
  public:
   // Call after each sweep.
   void apply(Dual<V>& dual, Budget& budget) {
-    budget.spend(50 + static_cast<Work>((dual.message.size() + dual.rival.size()) * sizeof(V) / 16));
+    budget.spend(50 +
+                 static_cast<Work>((dual.message.size() + dual.rival.size()) * sizeof(V) / 16));
     if (graph_ != dual.graph) {
       graph_ = dual.graph;
       message_ = dual.message;
       rival_ = dual.rival;
-      streak_ *= TUNE(MKEEP, 0);
+      streak_ = 0;
       best_ = dual.bound;
       return;
     }
-    streak_ = dual.bound >= best_ ? streak_ + 1 : streak_ * TUNE(MBACK, 0.9);
+    streak_ = dual.bound >= best_ ? streak_ + 1 : streak_ * 0.9f;
     best_ = dual.bound;
-    const float part = std::min<float>(TUNE(MMAX, 0.95), streak_ / (streak_ + pace_));
+    const float part = std::min(0.95f, streak_ / (streak_ + 1));
     const Costs<V>& costs = *dual.costs;
-    costs.kernels->extrapolate(dual.message.data(), message_.data(), message_.size(), part, 2 * costs.top);
-    costs.kernels->extrapolate(dual.rival.data(), rival_.data(), rival_.size(), part, 2 * costs.top);
+    costs.kernels->extrapolate(dual.message.data(), message_.data(), message_.size(), part,
+                               2 * costs.top);
+    costs.kernels->extrapolate(dual.rival.data(), rival_.data(), rival_.size(), part,
+                               2 * costs.top);
     dual.bound = kNoBound;
   }
-
-  float pace_ = TUNE(MK, 1);
 
  private:
   std::shared_ptr<const FactorGraph> graph_;
   Buffer<V> message_, rival_;
   Total best_ = kNoBound;
-  float streak_ = 0;
+  float streak_ = 0;  // about how many sweeps in a row have raised the bound
 };
 
 }  // namespace ugm

@@ -32,7 +32,8 @@ void write_pair_belief(const Dual<V>& dual, const Edge& edge, V* out) {
       low = std::min(low, line[t]);
     }
   }
-  for (std::int64_t at = 0, size = dual.area(edge); at < size; ++at) out[at] = std::min<V>(out[at] - low, top);
+  for (std::int64_t at = 0, size = dual.area(edge); at < size; ++at)
+    out[at] = std::min<V>(out[at] - low, top);
 }
 
 // One entry of that table, with the minimum as of the last pass.
@@ -41,7 +42,8 @@ Total pair_belief(const Dual<V>& dual, const Edge& edge, int s, int t) {
   const Costs<V>& costs = *dual.costs;
   const auto [i, j] = edge.node;
   const Arc& arc = dual.graph->arcs[edge.arc[0]];
-  const Total cost = arc.work < 0 ? costs.at(i, {j, arc.table}, s, t) : dual.row(i, arc, s, nullptr)[t];
+  const Total cost =
+      arc.work < 0 ? costs.at(i, {j, arc.table}, s, t) : dual.row(i, arc, s, nullptr)[t];
   return cost + dual.share[costs.first[i] + s] - dual.message[arc.own + s] +
          dual.share[costs.first[j] + t] - dual.message[arc.other + t] - dual.edge_floor[arc.edge];
 }

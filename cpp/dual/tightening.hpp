@@ -16,10 +16,10 @@ int tighten(Dual<V>& dual, Total least_gain, Work allowance, Random& random, Bud
   std::vector<Candidate> found = frustrated_triangles(dual, least_gain, 20 * allowance, budget);
   Work wanted = 0;
   for (const Candidate& candidate : found) wanted += triplet_work(costs, candidate.node);
-  if (wanted < allowance / TUNE(CYC, 4)) {
+  if (wanted < allowance / 4) {
     // Each node is asked about one of its two best states.
     States asked(costs.nodes());
-    for (int round = 0; round < TUNE(CYCR, 2); ++round) {
+    for (int round = 0; round < 2; ++round) {
       for (int i = 0; i < costs.nodes(); ++i) {
         asked[i] = favourite(dual, i);
         if (round == 0 || dual.live[i] == 1 || random.below(2)) continue;
@@ -28,11 +28,13 @@ int tighten(Dual<V>& dual, Total least_gain, Work allowance, Random& random, Bud
         asked[i] = favourite(dual, i);
         reduced = kept;
       }
-      for (const Candidate& fan : CycleSearch<V>(dual, budget).run(asked, least_gain)) found.push_back(fan);
+      for (const Candidate& fan : CycleSearch<V>(dual, budget).run(asked, least_gain))
+        found.push_back(fan);
     }
   }
-  std::stable_sort(found.begin(), found.end(),
-                   [](const Candidate& a, const Candidate& b) { return std::tie(a.gain, a.strain) > std::tie(b.gain, b.strain); });
+  std::stable_sort(found.begin(), found.end(), [](const Candidate& a, const Candidate& b) {
+    return std::tie(a.gain, a.strain) > std::tie(b.gain, b.strain);
+  });
 
   std::vector<NodeTriple> chosen;
   std::int64_t size = dual.graph->work_size;

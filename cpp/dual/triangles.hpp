@@ -49,9 +49,10 @@ std::vector<Candidate> frustrated_triangles(const Dual<V>& dual, Total least_gai
         if (ij[s * wide_j + t] < low) live.push_back(t);
       budget.spend(wide_j + wide_k + static_cast<Work>(live.size()) * wide_k / 8);
       if (live.empty()) continue;
-      costs.kernels->min_plus(ij + s * wide_j, 0, 1, jk, live.data(), static_cast<int>(live.size()), 1,
-                              costs.stride(k), through.data());
-      for (int u = 0; u < costs.count[k]; ++u) low = std::min<Total>(low, through[u] + ik[s * wide_k + u]);
+      costs.kernels->min_plus(ij + s * wide_j, 0, 1, jk, live.data(), static_cast<int>(live.size()),
+                              1, costs.stride(k), through.data());
+      for (int u = 0; u < costs.count[k]; ++u)
+        low = std::min<Total>(low, through[u] + ik[s * wide_k + u]);
     }
     return low;
   };
@@ -71,7 +72,8 @@ std::vector<Candidate> frustrated_triangles(const Dual<V>& dual, Total least_gai
         budget.spend(50);
         if (triplet_size(costs, nodes) * 3 * static_cast<int>(sizeof(V)) > kTripletBytes) continue;
         if (graph.find_triplet(nodes) >= 0) continue;
-        const Total gain = score(i, ij.to, jk.to, belief(ij.edge), belief(edge_to[jk.to]), belief(jk.edge));
+        const Total gain =
+            score(i, ij.to, jk.to, belief(ij.edge), belief(edge_to[jk.to]), belief(jk.edge));
         found.push_back({nodes, gain >= least_gain ? gain : 0, sum});
       }
     }

@@ -52,7 +52,8 @@ class TripletFactors {
     const Costs<V>& costs = *dual.costs;
     const Kernels<V>& kernels = *costs.kernels;
     const auto [i, j, k] = triplet.node;
-    const Side<V> sides[3] = {side(dual, triplet, 0), side(dual, triplet, 1), side(dual, triplet, 2)};
+    const Side<V> sides[3] = {side(dual, triplet, 0), side(dual, triplet, 1),
+                              side(dual, triplet, 2)};
     for (const Side<V>& each : sides) kernels.absorb(each);
     const V *jk = sides[0].taken, *ik = sides[1].taken, *ij = sides[2].taken;
     const std::size_t room = triplet_size(costs, triplet.node);
@@ -72,7 +73,8 @@ class TripletFactors {
                        sides[d].rows, sides[d].stride, others);
       if (triplet.ternary >= 0) {
         const Ternary<V>& ternary = costs.ternaries[triplet.ternary];
-        budget.spend(static_cast<Work>(ternary.cells[d].size()) * (10 + static_cast<Work>(live_.size())));
+        budget.spend(static_cast<Work>(ternary.cells[d].size()) *
+                     (10 + static_cast<Work>(live_.size())));
         add_ternary(ternary, d, sides[d], costs.top, others, [&](int a, int b, int s) {
           return left[std::int64_t{a} * row_step + std::int64_t{s} * k_step] +
                  right[std::int64_t{s} * sides[d].stride + b];
@@ -88,7 +90,8 @@ class TripletFactors {
   template <class Held>
   void add_ternary(const Ternary<V>& ternary, int d, const Side<V>& side, V top, V* others,
                    Held held) const {
-    for (std::int64_t at = 0; at < std::int64_t{side.rows} * side.stride; ++at) others[at] += ternary.fill;
+    for (std::int64_t at = 0; at < std::int64_t{side.rows} * side.stride; ++at)
+      others[at] += ternary.fill;
     const auto& cells = ternary.cells[d];
     for (auto cell = cells.begin(); cell != cells.end();) {
       const int a = cell->a, b = cell->b;
@@ -96,7 +99,8 @@ class TripletFactors {
       V low = 3 * top;
       for (int s : live_) {
         while (here() && cell->state < s) ++cell;
-        low = std::min<V>(low, held(a, b, s) + (here() && cell->state == s ? cell->value : ternary.fill));
+        low = std::min<V>(
+            low, held(a, b, s) + (here() && cell->state == s ? cell->value : ternary.fill));
       }
       while (here()) ++cell;
       others[std::int64_t{a} * side.stride + b] = low;

@@ -200,7 +200,8 @@ void DdReader::read_term(std::vector<Term<N>>& terms, const char* form) {
 
 Model DdReader::finish() {
   if (!partial_.empty()) read_line(std::exchange(partial_, {}));
-  if (!has_header_) reject("no header '", kHeaderForm, "' found; a .dd file is UTF-8 or ASCII text");
+  if (!has_header_)
+    reject("no header '", kHeaderForm, "' found; a .dd file is UTF-8 or ASCII text");
   for (const Listed& listed : listed_)
     if (listed.node < 0) reject("line ", listed.line, ": unknown assignment id ", listed.id);
   if (assignments_ < promised_assignments_ ||

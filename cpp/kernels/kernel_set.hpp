@@ -24,8 +24,9 @@ void extrapolate(V* now, V* last, std::size_t size, float fraction, V highest) {
 }
 
 template <class V>
-constexpr Kernels<V> kKernels = {visit<V>,   min_plus<V>,  absorb<V>,       lowest<V>,
-                                 release<V>, transpose<V>, extrapolate<V>, exchange_rows<V>};
+constexpr Kernels<V> kKernels = {visit<V>,     prefetch<V>,    min_plus<V>,
+                                 absorb<V>,    lowest<V>,      release<V>,
+                                 transpose<V>, extrapolate<V>, exchange_rows<V>};
 
 constexpr KernelSet kernel_set(const char* name) {
   return {name, kKernels<std::int32_t>, kKernels<std::int64_t>};

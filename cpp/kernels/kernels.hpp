@@ -72,6 +72,7 @@ template <class V>
 struct Kernels {
   // Collects a node's messages, prunes, bids, and sends messages to the nodes still to come.
   void (*visit)(Pass<V>& pass, int node);
+  void (*prefetch)(const Pass<V>& pass, int node);
   // out[r, c] = min over the listed k of left[r * row_step + k * k_step] + right[k, c]
   void (*min_plus)(const V* left, int row_step, int k_step, const V* right, const int* ks,
                    int k_count, int rows, int stride, V* out);

@@ -12,6 +12,7 @@ namespace {
 
 #if defined(__GNUC__) || defined(__clang__)
 #define UGM_INLINE inline __attribute__((always_inline))
+#define UGM_PREFETCH(address) __builtin_prefetch(address, 0, 2)
 
 template <class T, int N>
 struct VectorOf {
@@ -45,6 +46,7 @@ UGM_INLINE V least_lane(Vector<V, N> v) {
 }
 #else  // no vector extensions: one lane
 #define UGM_INLINE inline
+#define UGM_PREFETCH(address) static_cast<void>(address)
 
 template <class T, int N>
 using Vector = T;

@@ -21,7 +21,8 @@ UGM_INLINE void min_plus_block(const V* in, std::size_t step, const V* matrix, s
   for (int r = 1; r < count; ++r) {
     row = matrix + rows[r] * stride;
     base = in[rows[r] * step];
-    for (int k = 0; k < kWhole; ++k) low[k] = lesser(low[k], load<V, kWide>(row + k * kWide) + base);
+    for (int k = 0; k < kWhole; ++k)
+      low[k] = lesser(low[k], load<V, kWide>(row + k * kWide) + base);
     if constexpr (kTail) tail = lesser(tail, load(row + kDone) + base);
   }
   for (int k = 0; k < kWhole; ++k) store(out + k * kWide, low[k]);

@@ -39,7 +39,8 @@ UGM_INLINE void transpose_block(const V* in, std::size_t in_stride, int rows, in
   }
 #endif
   for (int c = 0; c < columns; ++c)
-    for (int r = 0; r < kPad; ++r) out[c * out_stride + r] = r < rows ? in[r * in_stride + c] : padding;
+    for (int r = 0; r < kPad; ++r)
+      out[c * out_stride + r] = r < rows ? in[r * in_stride + c] : padding;
 }
 
 template <class V>

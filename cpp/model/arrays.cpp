@@ -16,27 +16,33 @@ double checked(double cost, const char* name, Where... where) {
   return cost;
 }
 
-int checked_index(const char* name, const Index* rows, Index width, Index row, Index column, const char* kind, int count) {
+int checked_index(const char* name, const Index* rows, Index width, Index row, Index column,
+                  const char* kind, int count) {
   const Index value = rows[row * width + column];
   if (value < 0 || value >= count)
-    reject(kind, " index out of range: ", name, "[", row, ", ", column, "] is ", value, ", but there are ", count, " ", kind, "s");
+    reject(kind, " index out of range: ", name, "[", row, ", ", column, "] is ", value,
+           ", but there are ", count, " ", kind, "s");
   return static_cast<int>(value);
 }
 
-Assignment checked_assignment(const Builder& builder, const char* name, const Index* rows, Index width, Index row, Index column) {
+Assignment checked_assignment(const Builder& builder, const char* name, const Index* rows,
+                              Index width, Index row, Index column) {
   const int node = checked_index(name, rows, width, row, column, "node", builder.model().nodes);
-  return builder.assignment(node, checked_index(name, rows, width, row, column + 1, "label", builder.model().labels));
+  return builder.assignment(
+      node, checked_index(name, rows, width, row, column + 1, "label", builder.model().labels));
 }
 
 void close(Builder& builder, Prices unmatched) {
   if (unmatched)
-    for (std::size_t i = 0; i < unmatched->size(); ++i) checked((*unmatched)[i], "unmatched_cost", static_cast<Index>(i));
+    for (std::size_t i = 0; i < unmatched->size(); ++i)
+      checked((*unmatched)[i], "unmatched_cost", static_cast<Index>(i));
   builder.close_candidates(std::move(unmatched));
 }
 
 }  // namespace
 
-Builder dense_unary(const char* name, const double* cost, Index nodes, Index labels, Prices unmatched) {
+Builder dense_unary(const char* name, const double* cost, Index nodes, Index labels,
+                    Prices unmatched) {
   Builder builder(nodes, labels, nodes * labels);
   for (int i = 0; i < nodes; ++i)
     for (int s = 0; s < labels; ++s) builder.add_candidate(i, s, checked(*cost++, name, i, s));
@@ -44,7 +50,8 @@ Builder dense_unary(const char* name, const double* cost, Index nodes, Index lab
   return builder;
 }
 
-Builder sparse_unary(const char* name, const Index* first, const Index* label, const double* cost, Index nodes, Index labels, Prices unmatched) {
+Builder sparse_unary(const char* name, const Index* first, const Index* label, const double* cost,
+                     Index nodes, Index labels, Prices unmatched) {
   Builder builder(nodes, labels, first[nodes]);
   for (int i = 0; i < nodes; ++i)
     for (Index k = first[i]; k < first[i + 1]; ++k) {
@@ -74,7 +81,8 @@ void add_pairs(Builder& builder, const Index* rows, const double* costs, Index c
   if (count > kMaxTerms) reject(count, " pair terms are too many: the limit is ", kMaxTerms);
   builder.reserve_pairs(count);
   for (Index k = 0; k < count; ++k) {
-    if (!valid_cost(costs[k])) reject(cost_fault(costs[k]), " in pairwise term ", k, ": pair_costs[", k, "]");
+    if (!valid_cost(costs[k]))
+      reject(cost_fault(costs[k]), " in pairwise term ", k, ": pair_costs[", k, "]");
     const Assignment a = checked_assignment(builder, "pairs", rows, 4, k, 0);
     builder.add(a, checked_assignment(builder, "pairs", rows, 4, k, 2), costs[k]);
   }
@@ -89,7 +97,8 @@ void add_triples(Builder& builder, const Index* rows, const double* costs, Index
   }
 }
 
-void add_edge_costs(Builder& builder, const Index* edges1, Index count1, const Index* edges2, Index count2, const double* costs) {
+void add_edge_costs(Builder& builder, const Index* edges1, Index count1, const Index* edges2,
+                    Index count2, const double* costs) {
   const int nodes = builder.model().nodes, labels = builder.model().labels;
   for (Index b = 0; b < count2; ++b)
     for (int end = 0; end < 2; ++end) checked_index("edges2", edges2, 2, b, end, "label", labels);
@@ -98,7 +107,8 @@ void add_edge_costs(Builder& builder, const Index* edges1, Index count1, const I
     const int i = checked_index("edges1", edges1, 2, a, 0, "node", nodes);
     const int j = checked_index("edges1", edges1, 2, a, 1, "node", nodes);
     for (Index b = 0; b < count2; ++b)
-      builder.add(builder.assignment(i, static_cast<int>(edges2[2 * b])), builder.assignment(j, static_cast<int>(edges2[2 * b + 1])),
+      builder.add(builder.assignment(i, static_cast<int>(edges2[2 * b])),
+                  builder.assignment(j, static_cast<int>(edges2[2 * b + 1])),
                   checked(*costs++, "edge_costs", a, b));
   }
 }
@@ -119,7 +129,8 @@ Model koopmans_model(const double* flow, const double* distance, Index size) {
     for (int s = 0; s < size; ++s) {
       for (const auto& [name, matrix] : {std::pair("flow", flow), std::pair("distance", distance)})
         if (const double value = matrix[i * size + s]; !(std::abs(value) <= kMaxFactor))
-          reject(std::isnan(value) ? "NaN" : text(value), " in ", name, "[", i, ", ", s, "]: entries must be finite and at most 1e140 in size");
+          reject(std::isnan(value) ? "NaN" : text(value), " in ", name, "[", i, ", ", s,
+                 "]: entries must be finite and at most 1e140 in size");
       builder.add_candidate(i, s, 0);
     }
   builder.close_candidates(std::nullopt);

@@ -9,14 +9,17 @@ using Index = std::int64_t;
 using Prices = std::optional<std::vector<double>>;
 
 // Each returns a builder with its candidates closed. `name` is the argument, for messages.
-Builder dense_unary(const char* name, const double* cost, Index nodes, Index labels, Prices unmatched);
+Builder dense_unary(const char* name, const double* cost, Index nodes, Index labels,
+                    Prices unmatched);
 // Compressed rows with ascending, distinct columns.
-Builder sparse_unary(const char* name, const Index* first, const Index* label, const double* cost, Index nodes, Index labels, Prices unmatched);
+Builder sparse_unary(const char* name, const Index* first, const Index* label, const double* cost,
+                     Index nodes, Index labels, Prices unmatched);
 
 void add_tables(Builder& builder, const Index* edges, const double* tables, Index count);
 void add_pairs(Builder& builder, const Index* rows, const double* costs, Index count);
 void add_triples(Builder& builder, const Index* rows, const double* costs, Index count);
-void add_edge_costs(Builder& builder, const Index* edges1, Index count1, const Index* edges2, Index count2, const double* costs);
+void add_edge_costs(Builder& builder, const Index* edges1, Index count1, const Index* edges2,
+                    Index count2, const double* costs);
 void add_tensor(Builder& builder, const char* name, const double* tensor);
 
 Model koopmans_model(const double* flow, const double* distance, Index size);

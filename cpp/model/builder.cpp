@@ -46,7 +46,9 @@ void Builder::add(Assignment a, double cost) {
 }
 
 void Builder::add(Assignment a, Assignment b, Assignment c, double cost) {
-  const auto same = [](Assignment x, Assignment y) { return x.node == y.node && x.label == y.label; };
+  const auto same = [](Assignment x, Assignment y) {
+    return x.node == y.node && x.label == y.label;
+  };
   if (same(a, c) || same(b, c)) return add(a, b, cost);
   if (same(a, b)) return add(a, c, cost);
   if (cost == 0 || a.choice < 0 || b.choice < 0 || c.choice < 0) return;

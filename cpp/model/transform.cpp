@@ -7,7 +7,8 @@ namespace {
 
 // `renumbered` holds each candidate's new choice, or -1.
 template <int N>
-TermSet<N> surviving(const TermSet<N>& set, const Model& model, const std::vector<int>& renumbered) {
+TermSet<N> surviving(const TermSet<N>& set, const Model& model,
+                     const std::vector<int>& renumbered) {
   TermSet<N> kept;
   for (Group<N> group : set.groups) {
     const std::size_t begin = kept.terms.size();
@@ -156,7 +157,8 @@ Model expanded(const Model& model, Budget& budget) {
   std::vector<Term<2>>& terms = out.pairs.terms;
   terms.reserve(static_cast<std::size_t>(expanded_size(model)));
   for (int i = 0; i < model.nodes; ++i) {
-    for (std::size_t s = 0; s < n; ++s) out.cost[i * n + s] += flow[i * n + i] * distance[s * n + s];
+    for (std::size_t s = 0; s < n; ++s)
+      out.cost[i * n + s] += flow[i * n + i] * distance[s * n + s];
     for (int j = i + 1; j < model.nodes; ++j) {
       if (!linked(model, i, j)) continue;
       budget.spend(12 * static_cast<Work>(label_pairs.size()));

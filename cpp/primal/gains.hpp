@@ -20,7 +20,8 @@ class Gains {
       owner_[costs.label_of(i, states_[i])] = i;
       budget.spend(10 + costs.links[i].size() * (20 + costs.stride(i) / 2));
       for (const auto& link : costs.links[i])
-        costs.kernels->exchange_rows(&gain_[costs.first[link.to]], costs.row(i, link, states_[i], rows_.data()),
+        costs.kernels->exchange_rows(&gain_[costs.first[link.to]],
+                                     costs.row(i, link, states_[i], rows_.data()),
                                      &rows_[costs.widest], costs.stride(link.to));
     }
     for (const Ternary<V>& ternary : costs.ternaries)
@@ -65,9 +66,9 @@ class Gains {
     value_ += change(node, state);
     budget_.spend(10 + costs_.links[node].size() * (15 + costs_.stride(node) / 2));
     for (const auto& link : costs_.links[node])
-      costs_.kernels->exchange_rows(&gain_[costs_.first[link.to]], costs_.row(node, link, state, rows_.data()),
-                                    costs_.row(node, link, states_[node], &rows_[costs_.widest]),
-                                    costs_.stride(link.to));
+      costs_.kernels->exchange_rows(
+          &gain_[costs_.first[link.to]], costs_.row(node, link, state, rows_.data()),
+          costs_.row(node, link, states_[node], &rows_[costs_.widest]), costs_.stride(link.to));
     if (int& owner = owner_[costs_.label_of(node, states_[node])]; owner == node) owner = -1;
     owner_[costs_.label_of(node, state)] = node;
     add_ternaries_of(node, -1);
@@ -80,7 +81,8 @@ class Gains {
     budget_.spend(40);
     Total* gain = &gain_[costs_.first[ternary.node[d]]];
     const int a = states_[ternary.node[lower_other(d)]], b = states_[ternary.node[upper_other(d)]];
-    for (const auto& cell : ternary.along(d, a, b)) gain[cell.state] += sign * (Total{cell.value} - ternary.fill);
+    for (const auto& cell : ternary.along(d, a, b))
+      gain[cell.state] += sign * (Total{cell.value} - ternary.fill);
   }
 
   void add_ternaries_of(int node, int sign) {

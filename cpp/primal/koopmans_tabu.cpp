@@ -2,20 +2,27 @@
 
 #include <algorithm>
 
-#include "core/tune.hpp"
-
 namespace ugm {
 
-KoopmansTabu::KoopmansTabu(const Model& model, const std::vector<std::pair<int, int>>& fixed, std::uint64_t seed, Budget& budget)
-    : costs_(*model.koopmans), budget_(budget), random_(seed), n_(model.nodes), best_(n_, -1),
-      gain_(n_ * n_), out_(n_), in_(n_), until_(n_ * n_) {
+KoopmansTabu::KoopmansTabu(const Model& model, const std::vector<std::pair<int, int>>& fixed,
+                           std::uint64_t seed, Budget& budget)
+    : costs_(*model.koopmans),
+      budget_(budget),
+      random_(seed),
+      n_(model.nodes),
+      best_(n_, -1),
+      gain_(n_ * n_),
+      out_(n_),
+      in_(n_),
+      until_(n_ * n_) {
   std::vector<char> taken(n_);
   for (const auto& [node, label] : fixed) taken[best_[node] = label] = true;
   std::vector<int> labels;
   for (int k = 0; k < model.nodes; ++k) {
     if (best_[k] < 0) movable_.push_back(k);
     if (!taken[k]) labels.push_back(k);
-    for (int l = 0; l < k; ++l) symmetric_ &= costs_.distance[k * n_ + l] == costs_.distance[l * n_ + k];
+    for (int l = 0; l < k; ++l)
+      symmetric_ &= costs_.distance[k * n_ + l] == costs_.distance[l * n_ + k];
   }
   random_.shuffle(labels);
   for (std::size_t k = 0; k < labels.size(); ++k) best_[movable_[k]] = labels[k];
@@ -25,7 +32,9 @@ KoopmansTabu::KoopmansTabu(const Model& model, const std::vector<std::pair<int, 
 void KoopmansTabu::restart() {
   now_ = best_;
   const int count = static_cast<int>(movable_.size());
-  const int swaps = steps_ == 0 || count < 2 ? 0 : int(count * (TUNE(KS0, 0.15) + TUNE(KS1, 0.35) * random_.uniform())) + 1;
+  const int swaps = steps_ == 0 || count < 2
+                        ? 0
+                        : static_cast<int>(count * (0.15 + 0.35 * random_.uniform())) + 1;
   for (int k = 0; k < swaps; ++k) {
     const int i = movable_[random_.below(count)], j = movable_[random_.below(count)];
     std::swap(now_[i], now_[j]);
@@ -45,7 +54,8 @@ void KoopmansTabu::restart() {
       budget_.spend(5 + static_cast<Work>(n_));
       const std::size_t label = now_[k];
       const double kept = gain[label];
-      for (std::size_t s = 0; s < n_; ++s) gain[s] += to * transposed[label * n_ + s] + from * distance[label * n_ + s];
+      for (std::size_t s = 0; s < n_; ++s)
+        gain[s] += to * transposed[label * n_ + s] + from * distance[label * n_ + s];
       gain[label] = kept;
     }
   }
@@ -65,7 +75,9 @@ void KoopmansTabu::swap(int i, int j) {
   const std::size_t s = now_[i], t = now_[j];
   value_ += change(i, j);
   // The diagonals are unary costs, so they count as zero here.
-  const auto off = [&](const std::vector<double>& matrix, std::size_t a, std::size_t b) { return a == b ? 0 : matrix[a * n_ + b]; };
+  const auto off = [&](const std::vector<double>& matrix, std::size_t a, std::size_t b) {
+    return a == b ? 0 : matrix[a * n_ + b];
+  };
   for (std::size_t u = 0; u < n_; ++u) {
     out_[u] = off(distance, u, t) - off(distance, u, s);
     in_[u] = off(distance, t, u) - off(distance, s, u);
@@ -97,7 +109,8 @@ void KoopmansTabu::step() {
       lowest = delta, first = i, second = j;
     }
   if (first < 0) return;
-  for (int node : {first, second}) until_[node * n_ + now_[node]] = steps_ + 1 + random_.below(int(TUNE(KT, 1.2) * count));
+  for (int node : {first, second})
+    until_[node * n_ + now_[node]] = steps_ + 1 + random_.below(count * 6 / 5);
   swap(first, second);
 }
 
@@ -105,7 +118,10 @@ bool KoopmansTabu::run(Work work) {
   improved_ = false;
   const Work end = budget_.spent() + work, count = static_cast<Work>(movable_.size());
   do {
-    if (now_.empty() || steps_ - last_gain_ > Work(TUNE(KP, 20)) * count) restart(); else step();
+    if (now_.empty() || steps_ - last_gain_ > Work{20} * count)
+      restart();
+    else
+      step();
     if (value_ < run_best_) run_best_ = value_, last_gain_ = steps_;
     if (value_ < best_value_) {
       best_value_ = value_;

@@ -10,7 +10,8 @@ namespace ugm {
 
 class KoopmansTabu {
  public:
-  KoopmansTabu(const Model& model, const std::vector<std::pair<int, int>>& fixed, std::uint64_t seed, Budget& budget);
+  KoopmansTabu(const Model& model, const std::vector<std::pair<int, int>>& fixed,
+               std::uint64_t seed, Budget& budget);
 
   // Goes on for about this much work. Returns whether `best` has changed.
   bool run(Work work);

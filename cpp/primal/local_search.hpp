@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "core/random.hpp"
-#include "core/tune.hpp"
 #include "primal/gains.hpp"
 
 namespace ugm {
@@ -40,24 +39,26 @@ class LocalSearch {
     }
   }
 
-  // Takes the best move even if it is uphill, but none that only returns to states left a short
+  // Takes the best move even if it is uphill, but none that returns a node to a state left a short
   // while ago. Stops after `patience` moves without a new best, and returns the best matching.
   States tabu(int patience, Random& random) {
     States best = states();
     Total lowest = value();
     std::vector<int> until(costs_.size());
     for (int step = 1, last = 0; step - last <= patience; ++step) {
-      const auto recent = [&](int node, int state) { return until[costs_.first[node] + state] >= step; };
+      const auto recent = [&](int node, int state) {
+        return until[costs_.first[node] + state] >= step;
+      };
       find_free_states();
       Move move{std::numeric_limits<Total>::max()};
       for (int i = 0; i < costs_.nodes(); ++i)
         improve(move, i, [&](const Move& m) {
-          return value() + m.change < lowest || !recent(m.node, m.state) ||
-                 (m.other >= 0 && TUNE(TAND, 0) && !recent(m.other, m.other_state));
+          return value() + m.change < lowest || !recent(m.node, m.state);
         });
       if (move.node < 0) break;
       for (int node : {move.node, move.other})
-        if (node >= 0) until[costs_.first[node] + states()[node]] = step + 2 + random.below(1 + int(TUNE(TEN, 1) * costs_.nodes()));
+        if (node >= 0)
+          until[costs_.first[node] + states()[node]] = step + 2 + random.below(1 + costs_.nodes());
       apply(move);
       if (value() >= lowest) continue;
       lowest = value();
@@ -73,7 +74,9 @@ class LocalSearch {
     int node = -1, state = -1, other = -1, other_state = -1;
   };
 
-  bool alive(int node, int state) const { return marks_[costs_.first[node] + state] < costs_.dead(); }
+  bool alive(int node, int state) const {
+    return marks_[costs_.first[node] + state] < costs_.dead();
+  }
   bool is_free(int node, int state) const { return gains_.owner(costs_.label_of(node, state)) < 0; }
 
   void find_free_states() {
@@ -81,7 +84,9 @@ class LocalSearch {
     for (int i = 0; i < costs_.nodes(); ++i) {
       int best = -1;
       for (int s = 0; s < costs_.count[i]; ++s)
-        if (is_free(i, s) && alive(i, s) && (best < 0 || gains_.change(i, s) < gains_.change(i, best))) best = s;
+        if (is_free(i, s) && alive(i, s) &&
+            (best < 0 || gains_.change(i, s) < gains_.change(i, best)))
+          best = s;
       free_state_[i] = best;
     }
   }
@@ -110,7 +115,8 @@ class LocalSearch {
       const int away = free_state_[j] >= 0 && is_free(j, free_state_[j]) ? free_state_[j] : -1;
       for (int t : {j > i ? swap_state_[j] : -1, away})
         if (t >= 0 && alive(j, t))
-          consider({change + gains_.change(j, t) + gains_.interaction(i, s, j, t, table_to_[j]), i, s, j, t});
+          consider({change + gains_.change(j, t) + gains_.interaction(i, s, j, t, table_to_[j]), i,
+                    s, j, t});
     }
     for (const auto& link : costs_.links[i]) table_to_[link.to] = -1;
     for (const auto& holder : holders) swap_state_[holder.node] = -1;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "core/random.hpp"
-#include "core/tune.hpp"
 #include "dual/dual.hpp"
 
 namespace ugm {
@@ -12,7 +11,8 @@ namespace ugm {
 template <class V>
 Buffer<V> region_around(const Dual<V>& dual, const States& states, int size, Random& random,
                         Budget& budget) {
-  const int kPromising = int(TUNE(LNSK, 7));
+  constexpr int kPromising = 7;  // states per node
+  constexpr int kContested = 3;  // of those: their labels' owners may join the region
   const Costs<V>& costs = *dual.costs;
   budget.spend(costs.size() + 10 * costs.nodes() + Work{size} * 20 * costs.widest);
   Buffer<V> marks(costs.size(), costs.dead());
@@ -23,8 +23,9 @@ Buffer<V> region_around(const Dual<V>& dual, const States& states, int size, Ran
   }
   const auto reduced = [&](int node, int state) { return dual.reduced[costs.first[node] + state]; };
   int seed = random.below(costs.nodes());
-  for (int draw = 0; draw < TUNE(LNSD, 8); ++draw)
-    if (const int i = random.below(costs.nodes()); reduced(i, states[i]) > reduced(seed, states[seed]))
+  for (int draw = 0; draw < 8; ++draw)
+    if (const int i = random.below(costs.nodes());
+        reduced(i, states[i]) > reduced(seed, states[seed]))
       seed = i;
 
   // A node may be waiting several times, which makes it likelier to be drawn.
@@ -47,7 +48,8 @@ Buffer<V> region_around(const Dual<V>& dual, const States& states, int size, Ran
     });
     for (int k = 0; k < kept; ++k) {
       wanted.push_back({i, ranked[k]});
-      if (const int j = owner[costs.label_of(i, ranked[k])]; j >= 0 && k < TUNE(LNSO, 3)) waiting.push_back(j);
+      if (const int j = owner[costs.label_of(i, ranked[k])]; j >= 0 && k < kContested)
+        waiting.push_back(j);
     }
   }
   // A node that is left with one state keeps its label to itself.

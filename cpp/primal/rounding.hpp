@@ -51,8 +51,10 @@ class Rounding {
  private:
   bool choose(int node) {
     const int first = costs_.first[node];
-    budget_.spend(40 + 3 * costs_.count[node] + dual_.graph->arcs_of(node).size() * (10 + costs_.stride(node) / 4));
-    for (int index : dual_.graph->triplets_of[node]) add_triplet(dual_.graph->triplets[index], node);
+    budget_.spend(40 + 3 * costs_.count[node] +
+                  dual_.graph->arcs_of(node).size() * (10 + costs_.stride(node) / 4));
+    for (int index : dual_.graph->triplets_of[node])
+      add_triplet(dual_.graph->triplets[index], node);
     int best = -1;
     for (int s = 0; s < costs_.count[node]; ++s)
       if ((best < 0 || score_[first + s] < score_[first + best]) && dual_.alive(node, s) &&
@@ -63,7 +65,8 @@ class Rounding {
     taken_[costs_.label[first + best]] = true;
     for (const Arc& arc : dual_.graph->arcs_of(node))
       if (states_[arc.to] < 0)
-        costs_.kernels->exchange_rows(&score_[costs_.first[arc.to]], dual_.row(node, arc, best, row_.data()),
+        costs_.kernels->exchange_rows(&score_[costs_.first[arc.to]],
+                                      dual_.row(node, arc, best, row_.data()),
                                       &dual_.message[arc.other], costs_.stride(arc.to));
     return true;
   }
@@ -79,7 +82,8 @@ class Rounding {
       const V* held = &dual_.work[triplet.taken[3 - d - other]];
       const std::int64_t stride = costs_.stride(triplet.node[std::max(d, other)]);
       const int t = states_[triplet.node[other]];
-      for (int s = 0; s < costs_.count[node]; ++s) score[s] += held[d < other ? s * stride + t : t * stride + s];
+      for (int s = 0; s < costs_.count[node]; ++s)
+        score[s] += held[d < other ? s * stride + t : t * stride + s];
     }
     if (triplet.ternary < 0) return;
     const Ternary<V>& ternary = costs_.ternaries[triplet.ternary];

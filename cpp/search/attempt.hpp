@@ -19,7 +19,9 @@ struct Task {
 };
 
 struct Outcome {
-  enum { kSolved, kTooCoarse, kStalled } end = kSolved;  // kSolved: as far as this grid can tell
+  enum End { kSolved, kTooCoarse, kStalled };  // kSolved: as far as this grid can tell
+
+  End end = kSolved;
   // What matchings at least as good as the best may use, if pruning found out.
   std::optional<Selection> survivors;
   std::vector<int> crowded;  // nodes that show that there is no matching, if some do

@@ -1,3 +1,3 @@
-#include "search/root.hpp"
+#include "search/schedule.hpp"
 
-ugm::Outcome ugm::attempt_narrow(const Task& task) { return Root<std::int32_t>(task).run(); }
+ugm::Outcome ugm::attempt_narrow(const Task& task) { return attempt<std::int32_t>(task); }

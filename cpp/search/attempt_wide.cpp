@@ -1,3 +1,3 @@
-#include "search/root.hpp"
+#include "search/schedule.hpp"
 
-ugm::Outcome ugm::attempt_wide(const Task& task) { return Root<std::int64_t>(task).run(); }
+ugm::Outcome ugm::attempt_wide(const Task& task) { return attempt<std::int64_t>(task); }

@@ -1,44 +1,23 @@
 // Depth-first branch and bound that prunes, folds and splits into independent parts as it goes.
 #pragma once
 
-#include <cstdio>
-
 #include "dual/ascent.hpp"
+#include "dual/domains.hpp"
 #include "dual/momentum.hpp"
-#include "dual/tightening.hpp"
 #include "primal/local_search.hpp"
 #include "primal/rounding.hpp"
 #include "search/branching.hpp"
-#include "search/subproblem.hpp"
+#include "search/goal.hpp"
 
 namespace ugm {
-
-// The search for the best matching of one set of nodes.
-struct Goal {
-  Total cutoff;     // only matchings below this are wanted
-  Total slack = 0;  // a region this close to the cutoff is closed
-  std::optional<std::vector<Pick>> best;
-  Total floor = std::numeric_limits<Total>::max();  // the least bound of the regions closed so far
-  std::function<void(const std::vector<Pick>&)> on_matching;
-  std::function<void(Total)> on_bound;
-
-  // Once the search has returned, no matching costs less.
-  Total bound() const { return std::min(cutoff, floor); }
-
-  void offer(std::vector<Pick> picks, Total value) {
-    if (value >= cutoff) return;
-    cutoff = value;
-    best = std::move(picks);
-    if (on_matching) on_matching(*best);
-  }
-};
 
 template <class V>
 class BranchAndBound {
  public:
-  // `hint` is a labeling whose restriction to a part is worth trying.
-  BranchAndBound(Budget& budget, Random& random, Total grain, bool tighten, const Labeling& hint)
-      : budget_(budget), random_(random), ascent_(budget), grain_(grain), tighten_(tighten), hint_(hint) {}
+  // `hint` is a labeling whose restriction to a part is worth trying. Waiting regions keep their
+  // messages while those take less than `max_bytes`; deeper ones have to work them out again.
+  BranchAndBound(Budget& budget, Total grain, const Labeling& hint, std::size_t max_bytes)
+      : budget_(budget), ascent_(budget), grain_(grain), hint_(hint), max_bytes_(max_bytes) {}
 
   // Returns false if it took more than `patience`. The goal then holds no bound.
   bool run(Subproblem<V> sub, Goal& goal, Work patience) {
@@ -54,15 +33,19 @@ class BranchAndBound {
   std::function<void()> on_sweep;
 
  private:
-  // What the open regions may hold at once. Deeper ones are given up with their bound.
-  static constexpr int kMaxDepth = 400;
-  static constexpr std::size_t kMaxBytes = std::size_t{1} << 30;
+  static constexpr int kMaxDepth = 400;  // for the stack's sake: deeper regions are left open
+  static constexpr double kFoldBelow = 0.35;
+  static constexpr double kSlow = 0.1, kSlowAtTop = 0.03;  // a sweep's gain, as a share of the gap
 
   struct Abandoned {};
   enum class Step { kClosed, kSlowed };
 
-  Total round_up(Total bound) const { return bound <= 0 ? 0 : (bound + grain_ - 1) / grain_ * grain_; }
-  Total bound(const Subproblem<V>& sub) const { return sub.paid - sub.doubt + round_up(sub.dual.bound); }
+  Total round_up(Total bound) const {
+    return bound <= 0 ? 0 : (bound + grain_ - 1) / grain_ * grain_;
+  }
+  Total bound(const Subproblem<V>& sub) const {
+    return sub.paid - sub.doubt + round_up(sub.dual.bound);
+  }
   Total limit(const Subproblem<V>& sub, const Goal& goal) const {
     return goal.cutoff - (sub.paid - sub.doubt) - grain_ + 1;
   }
@@ -71,34 +54,32 @@ class BranchAndBound {
   // `top` regions are all that is left of their goal, so their bound is the goal's.
   void explore(Subproblem<V>& sub, Goal& goal, int depth, bool top) {
     Total known = 0;  // folding can lose a little of the bound
-    bool may_tighten = tighten_ && depth <= TUNE(TDEPTH, -1);
     while (ascend(sub, goal, depth, top, known) == Step::kSlowed) {
       if (!round(sub, goal)) return;
       const Total gap = goal.cutoff - bound(sub);
-      const std::size_t bytes = sub.dual.bytes() + sub.costs().bytes() / 2;
-      if (known >= goal.cutoff - goal.slack || depth >= kMaxDepth ||
-          (depth > 0 && held_bytes_ + bytes > kMaxBytes))
-        return close(goal, known);
+      if (known >= goal.cutoff - goal.slack || depth >= kMaxDepth) return close(goal, known);
       if (budget_.spent() > deadline_) throw Abandoned{};
-      if (TUNE(DBG, -1) > depth) std::printf("%*sd%d t=%.1fms nodes %d states %d live %d trip %zu gap %.4g\n", depth, "", depth, budget_.elapsed() * 1e3, sub.costs().nodes(), sub.costs().size(), std::accumulate(sub.dual.live.begin(), sub.dual.live.end(), 0), sub.dual.graph->triplets.size(), gap * unit);
-      if (may_tighten) {
-        const Work allowance = static_cast<Work>(TUNE(TALLOW, 3) * static_cast<double>(sweep_work_));
-        if (tighten(sub.dual, static_cast<Total>(TUNE(TGAIN, 0.005) * static_cast<double>(gap)), allowance, random_, budget_) > 0) continue;
-        may_tighten = false;
-      }
       const int node = branching_node(sub.dual, gap);
       budget_.spend(8 * sub.costs().size() + static_cast<Work>(sub.dual.bytes() / 8));
-      if (node < 0) return close(goal, sub.paid - sub.doubt + sub.costs().evaluate(favourites(sub.dual)));
-      const int state = favourite(sub.dual, node);
-      {
-        const auto child = std::make_unique<Subproblem<V>>(sub);
-        keep_only(child->dual, node, state);
-        held_bytes_ += bytes;
-        explore(*child, goal, depth + 1, false);
-        held_bytes_ -= bytes;
-      }
-      remove_state(sub.dual, node, state);
+      if (node < 0)
+        return close(goal, sub.paid - sub.doubt + sub.costs().evaluate(favourites(sub.dual)));
+      branch(sub, goal, depth, node);
     }
+  }
+
+  // Searches the part of the region in which the node takes its best state, and removes that part.
+  void branch(Subproblem<V>& sub, Goal& goal, int depth, int node) {
+    const int state = favourite(sub.dual, node);
+    auto child = std::make_unique<Subproblem<V>>(sub);
+    keep_only(child->dual, node, state);
+    const bool crowded = held_bytes_ + sub.dual.bytes() > max_bytes_;
+    if (crowded) sub.dual.forget();
+    held_bytes_ += sub.dual.bytes();
+    explore(*child, goal, depth + 1, false);
+    child.reset();
+    held_bytes_ -= sub.dual.bytes();
+    if (crowded) sub.dual.restart(budget_);
+    remove_state(sub.dual, node, state);
   }
 
   static States favourites(const Dual<V>& dual) {
@@ -111,20 +92,17 @@ class BranchAndBound {
   Step ascend(Subproblem<V>& sub, Goal& goal, int depth, bool top, Total& known) {
     Total before = kNoBound;
     Momentum<V> momentum;
-    momentum.pace_ = TUNE(TMK, 1);
     for (int sweeps = 0;; ++sweeps) {
       if (!propagate(sub.dual, budget_)) return Step::kClosed;
       if (sweeps == 0) sub.dual.recall_bids();
-      if (live_fraction(sub.dual) < TUNE(FOLD, 0.35) || (top && sweeps == 0 && !split_tried_)) {
+      if (live_fraction(sub.dual) < kFoldBelow || (top && sweeps == 0 && !split_tried_)) {
         split_tried_ = true;
         if (!shrink(sub, goal, depth, top)) return Step::kClosed;
         before = kNoBound;
       }
       if (on_sweep) on_sweep();
-      if (sweeps >= TUNE(TMOM, 0)) momentum.apply(sub.dual, budget_);
-      const Work start = budget_.spent();
+      momentum.apply(sub.dual, budget_);
       ascent_.sweep(sub.dual, limit(sub, goal));
-      sweep_work_ = budget_.spent() - start;
       known = std::max(known, bound(sub));
       if (top && goal.on_bound) goal.on_bound(std::min(goal.bound(), known));
       if (known >= goal.cutoff - goal.slack) {
@@ -132,8 +110,9 @@ class BranchAndBound {
         return Step::kClosed;
       }
       const Total now = sub.paid + sub.dual.bound;
-      const double rate = depth == 0 ? TUNE(RATE0, 0.03) : TUNE(RATE, 0.1);
-      if (before != kNoBound && static_cast<double>(now - before) <= rate * static_cast<double>(goal.cutoff - bound(sub)))
+      const double rate = depth == 0 ? kSlowAtTop : kSlow;
+      if (before != kNoBound &&
+          static_cast<double>(now - before) <= rate * static_cast<double>(goal.cutoff - bound(sub)))
         return propagate(sub.dual, budget_) ? Step::kSlowed : Step::kClosed;
       before = now;
     }
@@ -146,7 +125,7 @@ class BranchAndBound {
     std::optional<States> states = Rounding<V>(sub.dual, budget_).run(order);
     if (!states) return false;
     Total value = sub.costs().evaluate(*states);
-    if (static_cast<double>(sub.paid + value - goal.cutoff) < TUNE(LSGAP, 2) * static_cast<double>(goal.cutoff - bound(sub))) {
+    if ((sub.paid + value - goal.cutoff) / 2 < goal.cutoff - bound(sub)) {  // a near miss
       LocalSearch<V> search(sub.costs(), sub.dual.unary.data(), std::move(*states), budget_);
       search.descend();
       states = search.states();
@@ -174,7 +153,8 @@ class BranchAndBound {
     for (std::size_t k = 0; k + 1 < parts.size(); ++k) {
       open -= round_up(parts[k].bound);
       const Total others = sub.paid - sub.doubt + open, size = parts[k].costs->nodes();
-      Goal inner{goal.cutoff - others, std::max<Total>(0, goal.slack - sub.doubt) / (2 * nodes) * size};
+      Goal inner{goal.cutoff - others,
+                 std::max<Total>(0, goal.slack - sub.doubt) / (2 * nodes) * size};
       nodes -= size;
       if (top && goal.on_bound) {
         inner.on_bound = [&](Total part) { goal.on_bound(std::min(goal.bound(), others + part)); };
@@ -202,17 +182,13 @@ class BranchAndBound {
       goal.offer(sub.completed(*states), sub.paid + sub.costs().evaluate(*states));
   }
 
- public:
-  double unit = 1;
- private:
   Budget& budget_;
-  Random& random_;
   Ascent<V> ascent_;
   Total grain_;
-  bool tighten_, split_tried_ = false;
+  bool split_tried_ = false;
   const Labeling& hint_;
-  std::size_t held_bytes_ = 0;
-  Work sweep_work_ = 0, deadline_ = 0;
+  std::size_t max_bytes_, held_bytes_ = 0;
+  Work deadline_ = 0;
 };
 
 }  // namespace ugm

@@ -1,17 +1,18 @@
 // Chooses the node to branch on.
 #pragma once
 
-#include "core/tune.hpp"
 #include "dual/pair_beliefs.hpp"
 
 namespace ugm {
 
-// Prefers nodes that are undecided and have many undecided neighbours. Returns -1 if all are fixed.
+// Prefers nodes that are torn between a few states and have many undecided neighbours. A node's
+// `mass` is about how many states are within a tenth of the gap of its best. Returns -1 if all are
+// fixed.
 template <class V>
 int branching_node(const Dual<V>& dual, Total gap) {
   const Costs<V>& costs = *dual.costs;
   std::vector<double> doubt(costs.nodes()), mass(costs.nodes());
-  const double unit = TUNE(BU, 0.1) * static_cast<double>(gap) + 1;
+  const double unit = 0.1 * static_cast<double>(gap) + 1;
   for (int i = 0; i < costs.nodes(); ++i) {
     if (dual.live[i] == 1) continue;
     double sum = 0;
@@ -27,10 +28,10 @@ int branching_node(const Dual<V>& dual, Total gap) {
   double highest = -1;
   for (int i = 0; i < costs.nodes(); ++i) {
     if (dual.live[i] == 1) continue;
-    double around = TUNE(BA, 1);
+    double around = 1;
     for (const auto& link : costs.links[i]) around += doubt[link.to];
     around += costs.ternaries_of[i].size();
-    const double score = std::pow(doubt[i], TUNE(BD, 0.5)) * around * std::pow(mass[i] + 1e-9, TUNE(BM, -0.5));
+    const double score = around * std::sqrt(doubt[i] / (mass[i] + 1e-9));
     if (score > highest) highest = score, best = i;
   }
   return best;

@@ -9,23 +9,32 @@ namespace ugm {
 template <class V>
 class Improver {
  public:
-  Improver(Budget& budget, Random& random, Total grain) : budget_(budget), random_(random), grain_(grain) {}
+  Improver(Budget& budget, Random& random, Total grain)
+      : budget_(budget), random_(random), grain_(grain) {}
 
   // One attempt, starting from the best matching if there is one.
   std::optional<States> step(const Dual<V>& dual, const std::optional<States>& best) {
     const Work start = budget_.spent();
-    const bool regional = best && steps_ >= TUNE(LNS0, 2) && dual.costs->nodes() >= TUNE(LNSN, 60) && regional_work_ < TUNE(LNSS, 1) * global_work_;
+    const bool regional =
+        best && steps_ >= 2 && dual.costs->nodes() >= kLarge && regional_work_ < global_work_;
     std::optional<States> found = regional ? reoptimise_region(dual, *best) : propose(dual, best);
     (regional ? regional_work_ : global_work_) += budget_.spent() - start;
     return found;
   }
 
  private:
+  static constexpr std::size_t kTreeBytes = 64 << 20;
+  static constexpr int kLarge = 60;       // with fewer nodes, a region is most of the problem
+  static constexpr int kBeforeTabu = 20;  // easy problems are solved by then
+  static constexpr Work kRegionPatience = 10'000, kFusionPatience = 2'000;  // per node and table
+
   // Frees a region's nodes to take their most promising states. Regions grow while that is easy.
   States reoptimise_region(const Dual<V>& dual, const States& best) {
-    const Buffer<V> marks = region_around(dual, best, static_cast<int>(region_size_), random_, budget_);
-    States found = reoptimise(*dual.costs, marks, best, Work(TUNE(LNSW, 10000)));
-    region_size_ = std::clamp<double>(region_size_ * (finished_ ? 1.1 : 0.8), 8, dual.costs->nodes());
+    const Buffer<V> marks =
+        region_around(dual, best, static_cast<int>(region_size_), random_, budget_);
+    States found = reoptimise(*dual.costs, marks, best, kRegionPatience);
+    region_size_ =
+        std::clamp<double>(region_size_ * (finished_ ? 1.1 : 0.8), 8, dual.costs->nodes());
     return found;
   }
 
@@ -36,8 +45,9 @@ class Improver {
     LocalSearch<V> search(costs, dual.unary.data(), std::move(*proposal), budget_);
     search.descend();
     proposal = search.states();
-    if (++steps_ > TUNE(TABU0, 20) && steps_ % int(TUNE(TABUE, 4)) == 0) proposal = search.tabu(int(TUNE(TABUP, 2) * costs.nodes()), random_);
-    if (!best || !TUNE(FUSE, 1)) return proposal;
+    if (++steps_ > kBeforeTabu && steps_ % 4 == 0)
+      proposal = search.tabu(2 * costs.nodes(), random_);
+    if (!best) return proposal;
     return fuse(costs, *best, *proposal);
   }
 
@@ -46,8 +56,9 @@ class Improver {
     if (a == b) return a;
     if (costs.evaluate(b) < costs.evaluate(a)) std::swap(a, b);
     Buffer<V> marks(costs.size(), costs.dead());
-    for (int i = 0; i < costs.nodes(); ++i) marks[costs.first[i] + a[i]] = marks[costs.first[i] + b[i]] = 0;
-    return reoptimise(costs, marks, std::move(a), Work(TUNE(FUSEW, 2000)));
+    for (int i = 0; i < costs.nodes(); ++i)
+      marks[costs.first[i] + a[i]] = marks[costs.first[i] + b[i]] = 0;
+    return reoptimise(costs, marks, std::move(a), kFusionPatience);
   }
 
   // Searches the marked states for a short while, each independent part on its own.
@@ -60,19 +71,22 @@ class Improver {
       const Costs<V>& small = *part.costs;
       States start(small.nodes());
       for (int i = 0; i < small.nodes(); ++i)
-        while (part.parent_state[small.first[i] + start[i]] != states[part.parent_node[i]]) ++start[i];
+        while (part.parent_state[small.first[i] + start[i]] != states[part.parent_node[i]])
+          ++start[i];
       Goal goal{small.evaluate(start)};
       goal.slack = goal.cutoff >> 20;
-      BranchAndBound<V> search(budget_, random_, grain_, false, no_hint);
+      BranchAndBound<V> search(budget_, grain_, no_hint, kTreeBytes);
       const Work size = static_cast<Work>(small.nodes() + small.pairs.size());
-      finished_ &= search.run({Dual<V>(part.costs, Uniqueness::kLabels, {}, budget_)}, goal, patience * size);
+      finished_ &= search.run({Dual<V>(part.costs, Uniqueness::kLabels, {}, budget_)}, goal,
+                              patience * size);
       if (!goal.best) continue;
       for (const auto& [node, label] : *goal.best) {
         if (node >= static_cast<int>(labeling_.size())) labeling_.resize(node + 1);
         labeling_[node] = label;
       }
       const States found = *project(small, labeling_);
-      for (int i = 0; i < small.nodes(); ++i) states[part.parent_node[i]] = part.parent_state[small.first[i] + found[i]];
+      for (int i = 0; i < small.nodes(); ++i)
+        states[part.parent_node[i]] = part.parent_state[small.first[i] + found[i]];
     }
     return states;
   }
@@ -80,7 +94,7 @@ class Improver {
   Budget& budget_;
   Random& random_;
   Total grain_;
-  int steps_ = 0;
+  std::int64_t steps_ = 0;
   Work regional_work_ = 0, global_work_ = 0;
   double region_size_ = 30;
   bool finished_ = true;  // the last reoptimisation ran to its end

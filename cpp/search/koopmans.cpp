@@ -70,7 +70,8 @@ void solve_koopmans(const Model& model, const Options& options, Monitor& monitor
     tabu.emplace(model, options.fixed, options.seed, monitor.budget);
     monitor.offer(tabu->best());
     search = [&] {
-      if (tabu->run(std::min(kSlice, 1000 + monitor.budget.spent() / 8))) monitor.offer(tabu->best());
+      if (tabu->run(std::min(kSlice, 1000 + monitor.budget.spent() / 8)))
+        monitor.offer(tabu->best());
     };
     search();
     bound_by_rows(model, monitor);

@@ -7,11 +7,12 @@
 namespace ugm {
 namespace {
 
-constexpr Work kDefaultWork = 8'000'000'000;
+constexpr Work kDefaultWork = 6'000'000'000;
 constexpr std::size_t kHistoryRows = 4096;
 
 Work work_limit(const Options& options) {
-  return options.time_limit || options.max_iterations ? std::numeric_limits<Work>::max() : kDefaultWork;
+  return options.time_limit || options.max_iterations ? std::numeric_limits<Work>::max()
+                                                      : kDefaultWork;
 }
 
 }  // namespace
@@ -111,7 +112,6 @@ Result Monitor::result(Status status) {
   result.seconds = last.seconds;
   result.status = closed() || within(options_.tolerance) ? Status::kOptimal : status;
   result.iterations = iterations_;
-  result.work = budget.spent();
   result.history = std::move(history_);
   return result;
 }

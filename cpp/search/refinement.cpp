@@ -18,11 +18,13 @@ std::string listed(std::vector<int> items) {
   return items.size() > kShown ? text(out, " and ", items.size() - kShown, " more") : out;
 }
 
-[[noreturn]] void explain(const std::vector<int>& crowded, bool transposed) {
+[[noreturn]] void explain(const Model& model, const std::vector<int>& crowded, bool transposed) {
   const char *node = transposed ? "label" : "node", *label = transposed ? "node" : "label";
   if (crowded.size() == 1) throw Infeasible(text(node, " ", crowded[0], " has no allowed ", label));
-  const std::string few = crowded.size() == 2 ? text("one allowed ", label) : text(crowded.size() - 1, " allowed ", label, "s");
-  throw Infeasible(text(node, "s ", listed(crowded), " share ", few));
+  const std::string who = text(node, "s ", listed(crowded), " share ");
+  if (crowded.size() > 2) throw Infeasible(text(who, crowded.size() - 1, " allowed ", label, "s"));
+  const int contested = model.label[model.first[crowded[0]]];
+  throw Infeasible(text(who, "one allowed ", label, ": ", label, " ", contested, " fixed twice"));
 }
 
 // About how much of a matching's energy is lost by rounding to the grid.
@@ -38,7 +40,7 @@ double blur(const Survey& survey, const Grid& grid) {
 void solve_on_grids(const Model& given, const Options& options, Monitor& monitor, bool transposed,
                     const std::function<void()>& specialist) {
   for (int i = 0; i < given.nodes; ++i)
-    if (given.count(i) == 0 && given.unmatched[i] == kInfinity) explain({i}, transposed);
+    if (given.count(i) == 0 && given.unmatched[i] == kInfinity) explain(given, {i}, transposed);
   const Model* model = &given;
   Model pruned;
   bool wide = given.linear();  // one exact solve is quicker than a rough one and a second
@@ -62,15 +64,17 @@ void solve_on_grids(const Model& given, const Options& options, Monitor& monitor
     const bool may_refine = wide ? finer : anchor.empty();
     const Task task{*model, survey, grid, options, monitor, may_refine, specialist};
     Outcome outcome = wide ? attempt_wide(task) : attempt_narrow(task);
-    if (!outcome.crowded.empty()) explain(outcome.crowded, transposed);
+    if (!outcome.crowded.empty()) explain(*model, outcome.crowded, transposed);
     if (monitor.closed() || outcome.end == Outcome::kStalled) return;
     if (!monitor.has_matching())
-      throw Infeasible("every matching includes assignments that an infinite cost forbids together");
+      throw Infeasible(
+          "every matching includes assignments that an infinite cost forbids together");
     solved = outcome.end == Outcome::kSolved;
     if (solved && wide && monitor.within(options.tolerance * 1e-3)) return;
     if (!outcome.survivors) continue;
     for (int i = 0; i < model->nodes; ++i) outcome.survivors->insert(*model, i, monitor.best()[i]);
-    monitor.budget.spend(3 * static_cast<Work>(model->pairs.terms.size() + model->triples.terms.size()));
+    monitor.budget.spend(
+        3 * static_cast<Work>(model->pairs.terms.size() + model->triples.terms.size()));
     pruned = restricted(*model, *outcome.survivors);
     model = &pruned;
   }

@@ -17,7 +17,8 @@ void check_initial(const Model& model, const Options& options) {
   for (int i = 0; i < model.nodes; ++i) {
     if (initial[i] == kUnmatched) continue;
     if (owner[initial[i]] >= 0)
-      reject("initial gives label ", initial[i], " to both node ", owner[initial[i]], " and node ", i);
+      reject("initial gives label ", initial[i], " to both node ", owner[initial[i]], " and node ",
+             i);
     owner[initial[i]] = i;
   }
 }

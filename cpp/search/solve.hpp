@@ -17,8 +17,8 @@ struct Job {
   std::exception_ptr error;
 };
 
-// Solves on `threads` threads while the caller asks `interrupted` every 20 ms. After an interruption
-// or a job's error, the jobs still running or waiting are stopped.
+// Solves on `threads` threads while the caller asks `interrupted` every 20 ms. After an
+// interruption or a job's error, the jobs still running or waiting are stopped.
 void solve_all(std::vector<Job>& jobs, int threads, const std::function<bool()>& interrupted);
 
 }  // namespace ugm

@@ -38,7 +38,7 @@ template <class V>
 struct Subproblem {
   Dual<V> dual;
   std::vector<Pick> settled;
-  Total paid = 0;  // by the settled nodes
+  Total paid = 0;   // by the settled nodes
   Total doubt = 0;  // how much less they might pay: parts are solved only to the tolerance
 
   const Costs<V>& costs() const { return *dual.costs; }
@@ -57,9 +57,11 @@ struct Subproblem {
       if (folder.fixed(i)) settled.push_back(pick(costs(), i, folder.only(i)));
     paid += folder.constant();
     std::vector<Dual<V>> parts;
-    for (int k = 0; k < folder.parts(); ++k) parts.push_back(Heir<V>::of(dual, folder.part(k), {}, budget));
-    std::stable_sort(parts.begin(), parts.end(),
-                     [](const Dual<V>& a, const Dual<V>& b) { return a.costs->size() < b.costs->size(); });
+    for (int k = 0; k < folder.parts(); ++k)
+      parts.push_back(Heir<V>::of(dual, folder.part(k), {}, budget));
+    std::stable_sort(parts.begin(), parts.end(), [](const Dual<V>& a, const Dual<V>& b) {
+      return a.costs->size() < b.costs->size();
+    });
     return parts;
   }
 };

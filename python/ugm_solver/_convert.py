@@ -118,7 +118,7 @@ def builder(name: str, unary: Any, unmatched_cost: Any) -> _core.Builder:
     shape = unary.shape if is_sparse(unary) else (unary := _shaped(name, unary, ("n", "m"))).shape
     if len(shape) != 2:
         raise ValueError(f"{name} must have shape (n, m), not {shape}")
-    _core.check_size(*shape, unary.nnz if is_sparse(unary) else unary.size)
+    _core.check_size(shape[0], shape[1], unary.nnz if is_sparse(unary) else unary.size)
     unmatched = prices(unmatched_cost, shape[0])
     if not is_sparse(unary):
         return _core.Builder.dense(name, reals(name, unary, shape), unmatched)

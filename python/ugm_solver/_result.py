@@ -62,4 +62,4 @@ class Result:
 
     def matrix(self) -> NDArray[np.int64]:
         """The matching as an (n, m) matrix of zeros and ones."""
-        return (self.labels[:, None] == np.arange(self.shape[1])).astype(np.int64)
+        return np.asarray(self.labels[:, None] == np.arange(self.shape[1]), np.int64)

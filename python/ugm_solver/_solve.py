@@ -75,8 +75,7 @@ def solve(
     finally:
         if line:
             line.clear()
-    result = Result(*fields[:7], problem.shape)
-    global WORK; WORK = fields[7]
+    result = Result(*fields, problem.shape)
     if error is not None:
         if isinstance(error, KeyboardInterrupt):
             error.result = result  # type: ignore[attr-defined]
@@ -121,7 +120,7 @@ def solve_batch(
         raise InfeasibleError(*infeasible.args) from None
     if failure is not None:
         raise failure
-    results = [Result(*fields[:7], model.shape) for fields, model in zip(rows, models, strict=True)]
+    results = [Result(*fields, model.shape) for fields, model in zip(rows, models, strict=True)]
     if verbose:
         for index, result in enumerate(results):
             print(f"problems[{index}]: {summary(result)}", file=sys.stderr)
