@@ -54,11 +54,13 @@ def linear(bench: Bench) -> Iterator[Row]:
 def sweep_seconds(problem: Problem) -> float:
     """Of the first AMP sweep, with its rounding. Pruning makes the later ones cheaper."""
 
-    def seconds(sweeps: int) -> float:
-        options = {"method": "amp", "branch": False, "tighten": False, "max_iterations": sweeps}
-        return min(solve(problem, **options).seconds for _ in range(15))  # type: ignore[arg-type]
+    def once(sweeps: int) -> float:
+        """Counted from the last report of the set-up, whose own time varies more than a sweep's."""
+        history = solve(problem, method="amp", branch=False, max_iterations=sweeps).history
+        return float(history[-1, 0] - history[:-1][np.isinf(history[:-1, 2])][-1, 0])
 
-    return seconds(1) - seconds(0)
+    times = [(once(0), once(1)) for _ in range(15)]
+    return min(one for _, one in times) - min(none for none, _ in times)
 
 
 def sweeps(bench: Bench) -> Iterator[Row]:

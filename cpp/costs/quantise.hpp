@@ -65,10 +65,20 @@ class Quantiser {
     }
   }
 
+  // Tables then lie in memory in the order in which passes read them.
+  template <int N>
+  auto in_sweep_order(const TermSet<N>& set) const {
+    std::vector<std::pair<int, std::size_t>> order;
+    for (const Group<N>& group : set.groups)
+      order.emplace_back(std::min(place_[group.node[0]], place_[group.node[1]]), order.size());
+    std::sort(order.begin(), order.end());
+    return order;
+  }
+
   template <int N, class Add>
   void write(const TermSet<N>& set, const std::vector<Span>& spans, Add add) {
     std::vector<Entry<V, N>> entries;
-    for (std::size_t g = 0; g < set.groups.size(); ++g) {
+    for (const auto& [place, g] : in_sweep_order(set)) {
       const Group<N>& group = set.groups[g];
       const Span span = spans[g];
       if (span.constant()) continue;

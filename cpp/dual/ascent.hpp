@@ -9,21 +9,29 @@ namespace ugm {
 template <class V>
 class Ascent {
  public:
-  explicit Ascent(Budget& budget) : budget_(budget) {}
+  // Many triplets cost far more than a pass, and one pass does not spread what they have found.
+  // A `balanced` sweep repeats its passes until they have had as much work as the triplets.
+  explicit Ascent(Budget& budget, bool balanced = false) : budget_(budget), balanced_(balanced) {}
 
   // A forward and a backward pass over the nodes, then the triplets and the flow factor. Prunes the
   // states that cannot be part of a matching below `limit`, and stops once the bound reaches it.
   void sweep(Dual<V>& dual, Total limit) {
     ++dual.sweeps;
-    for (bool forward : {true, false}) {
-      if (dual.bound >= limit) return;
-      pass(dual, forward, limit);
-    }
     if (dual.bound >= limit) return;
-    if (!dual.graph->triplets.empty()) triplets_.update(dual, budget_);
-    if (dual.uniqueness != Uniqueness::kFlow) return;
-    flow_matching = update_flow(dual, budget_);
-    if (!flow_matching) dual.bound = limit;
+    const Work end = budget_.spent() + (balanced_ ? dual.graph->triplet_pass_work : 0);
+    for (bool last = false; !last;) {
+      for (bool forward : {true, false}) {
+        pass(dual, forward, limit);
+        if (dual.bound >= limit) return;
+      }
+      last = budget_.spent() >= end;
+      if (last && !dual.graph->triplets.empty()) triplets_.update(dual, budget_);
+      if (dual.uniqueness != Uniqueness::kFlow) continue;
+      flow_matching = update_flow(dual, budget_);
+      if (flow_matching) continue;
+      dual.bound = limit;
+      return;
+    }
   }
 
   std::optional<States> flow_matching;  // of the last sweep with a flow factor
@@ -82,6 +90,7 @@ class Ascent {
   }
 
   Budget& budget_;
+  bool balanced_;
   TripletFactors<V> triplets_;
   Buffer<V> scratch_;
   std::vector<int> list_;

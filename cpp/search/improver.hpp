@@ -12,11 +12,13 @@ class Improver {
   Improver(Budget& budget, Random& random, Total grain)
       : budget_(budget), random_(random), grain_(grain) {}
 
+  static bool works_by_region(const Costs<V>& costs) { return costs.nodes() >= kLarge; }
+
   // One attempt, starting from the best matching if there is one.
   std::optional<States> step(const Dual<V>& dual, const std::optional<States>& best) {
     const Work start = budget_.spent();
     const bool regional =
-        best && steps_ >= 2 && dual.costs->nodes() >= kLarge && regional_work_ < global_work_;
+        best && steps_ >= 2 && works_by_region(*dual.costs) && regional_work_ < global_work_;
     std::optional<States> found = regional ? reoptimise_region(dual, *best) : propose(dual, best);
     (regional ? regional_work_ : global_work_) += budget_.spent() - start;
     return found;
@@ -96,7 +98,7 @@ class Improver {
   Total grain_;
   std::int64_t steps_ = 0;
   Work regional_work_ = 0, global_work_ = 0;
-  double region_size_ = 30;
+  double region_size_ = 50;
   bool finished_ = true;  // the last reoptimisation ran to its end
   Labeling labeling_;
 };

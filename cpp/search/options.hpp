@@ -26,13 +26,14 @@ struct Options {
   std::optional<Labeling> initial;
   std::vector<std::pair<int, int>> fixed;  // (node, label)
   std::uint64_t seed = 0;
-  std::string kernels;                 // the name of an instruction set, or empty for the best
+  std::string kernels;  // the name of an instruction set, or empty for the best
   // Either may end the solve by returning true. `interrupted` is asked every 20 ms.
   std::function<bool(const Progress&)> callback;
   std::function<bool()> interrupted;
   std::size_t tree_bytes = 256 << 20;  // for the messages of the regions that wait in the tree
 
-  // A method as Swoboda et al. give it: no momentum, and only its own rounding finds matchings.
+  // A method as Swoboda et al. give it: only its own rounding finds matchings, and there is no
+  // momentum until triplets have been added.
   bool published() const { return method != Method::kAuto && !branch; }
 };
 

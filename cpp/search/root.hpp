@@ -21,7 +21,7 @@ class Root {
         ledger_(ledger),
         goal_(ledger.goal),
         random_(task.options.seed),
-        ascent_(budget_),
+        ascent_(budget_, !task.options.branch),
         improver_(budget_, random_, grain),
         costs_(std::move(costs)),
         root_{Dual<V>(costs_, uniqueness(task.options.method), {}, budget_)},
@@ -40,7 +40,7 @@ class Root {
     for (int k = 0; k < sweeps; ++k) {
       monitor_.count_iteration();
       const Total limit = grid_.beyond(monitor_.energy()) - root_.paid;
-      if (!task_.options.published() && sweeps_ >= kPlainSweeps)
+      if (task_.options.published() ? tightened_ : sweeps_ >= kPlainSweeps)
         momentum_.apply(root_.dual, budget_);
       const Work start = budget_.spent();
       ascent_.sweep(root_.dual, limit);
@@ -50,7 +50,7 @@ class Root {
       bound_ = std::max(bound_, (std::max<Total>(reached_, 0) + grain_ - 1) / grain_ * grain_);
       ++sweeps_;
       if (!task_.options.published())
-        improve_within(kImproverShare);
+        improve();
       else if (!round_as_published())
         return exhausted();
       ledger_.report(bound_);
@@ -64,15 +64,18 @@ class Root {
   // Returns whether it added any. Every region of a tree pays for them, so a tree gets few.
   bool add_triplets() {
     const FactorGraph& graph = *root_.dual.graph;
-    Work allowance = kSweepGrowth * sweep_work_;
+    Work allowance = sweep_work_ / 2;
     if (task_.options.branch) {
       if (graph.triplets.size() > kTripletsPerNode * root_.costs().count.size()) return false;
       const Work plain = sweep_work_ - graph.triplet_pass_work;
-      allowance = std::min(allowance, kTripletShare * plain - graph.triplet_pass_work);
+      allowance =
+          std::min(kSweepGrowth * sweep_work_, kTripletShare * plain - graph.triplet_pass_work);
     }
     if (!task_.options.tighten || allowance <= 0) return false;
     const auto least_gain = static_cast<Total>(std::max(gain_, 1e-5 * gap()));
-    return tighten(root_.dual, least_gain, allowance, random_, budget_) > 0;
+    const bool added = tighten(root_.dual, least_gain, allowance, random_, budget_) > 0;
+    tightened_ |= added;
+    return added;
   }
 
   // Returns whether the tree was searched to its end within `patience`. The wider the gap, the less
@@ -146,10 +149,20 @@ class Root {
     return states.has_value();
   }
 
+  // A step that covers one region does little, so while such steps find better matchings they get
+  // most of the work. The first sweeps come first, because regions are chosen by reduced cost.
+  void improve() {
+    improve_within(kImproverShare);
+    while (Improver<V>::works_by_region(root_.costs()) && sweeps_ >= 6 &&
+           improver_work_ < 3 * work_to_best_ && improve_within(0.65)) {
+    }
+  }
+
   // Makes one attempt at a better matching, unless those have had their share of the work.
   bool improve_within(double share) {
     const Work start = budget_.spent();
     if (static_cast<double>(improver_work_) > share * static_cast<double>(start)) return false;
+    const Total cutoff = goal_.cutoff;
     if (task_.specialist && ++attempts_ % 8 != 1) {
       task_.specialist();
       ledger_.adopt_best(*costs_);
@@ -157,6 +170,7 @@ class Root {
       offer(*states);
     }
     improver_work_ += budget_.spent() - start;
+    if (goal_.cutoff < cutoff) work_to_best_ = improver_work_;
     return true;
   }
 
@@ -187,7 +201,8 @@ class Root {
   Total grain_, linear_, bound_ = 0;
   Total reached_ = kNoBound;  // by the last sweep
   double gain_ = 0;           // per sweep, of late
-  Work improver_work_ = 0, sweep_work_ = 0;
+  Work improver_work_ = 0, work_to_best_ = 0, sweep_work_ = 0;
+  bool tightened_ = false;
   std::int64_t sweeps_ = 0, attempts_ = 0;
 };
 
