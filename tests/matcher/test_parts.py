@@ -1,0 +1,118 @@
+"""The model's parts, each against a slow and plain version of itself."""
+
+import itertools
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from ugm.data.samples import Sample, mirror_of
+from ugm.frames import augmented_view, plain_view
+from ugm.model.assignment import Affinities, Calibration, compose, universe_labels
+from ugm.model.graphs import edges_of, universe_edge, universe_edges
+from ugm.model.losses import energy_loss
+from ugm.model.spline import SplineConvolution
+from ugm.protocol import Setting, score
+from ugm.recipe import RECIPES
+
+
+def test_spline_convolution():
+    torch.manual_seed(0)
+    layer, x = SplineConvolution(4, knots=3), torch.randn(5, 4)
+    edges = torch.tensor([[0, 1, 2, 3, 0], [1, 0, 1, 1, 2]])
+    offsets = torch.tensor([[-1, -1], [1, 1], [0.3, -0.8], [0, 0.5], [7, -0.2]])
+    matrices = layer.grid.weight.view(3, 3, 4, 4)
+    expected = layer.own(x)
+    for (j, i), (u, v) in zip(edges.T, offsets.clamp(-1, 1) + 1, strict=True):
+        for a, b in itertools.product(range(3), repeat=2):
+            hat = max(0, 1 - abs(u - a)) * max(0, 1 - abs(v - b))
+            expected[i] += hat * matrices[a, b] @ x[j] / (edges[1] == i).sum()
+    torch.testing.assert_close(layer(x, edges, offsets), expected)
+
+
+def test_universe_edges_skip_the_diagonal():
+    start, end = torch.tensor(universe_edges(5)).T
+    assert universe_edge(start, end, 5).tolist() == list(range(20))
+
+
+@pytest.mark.parametrize(
+    ("points", "delaunay", "complete"),
+    [
+        ([], 0, 0),
+        ([[0, 0]], 0, 0),
+        ([[0, 0], [1, 1]], 2, 2),
+        ([[0, 0], [2, 2], [1, 1], [3, 3]], 6, 12),
+        ([[1, 1]] * 3, 4, 6),
+        ([[0, 0], [4, 0], [0, 3], [5, 5]], 10, 12),
+    ],
+)
+def test_graphs(points, delaunay, complete):
+    for kind, count in (True, delaunay), (False, complete):
+        edges = set(map(tuple, edges_of(np.reshape(points, (-1, 2)), kind, 10).T.tolist()))
+        assert len(edges) == count
+        assert edges == {(j, i) for i, j in edges if i != j}
+
+
+def test_many_points_get_few_edges():
+    assert edges_of(np.random.default_rng(0).random((1000, 2)), False, 68).shape[1] <= 6000
+
+
+def test_the_published_energy_loss():
+    affinity = torch.tensor([[7.0, -99], [5, -99], [4, -99], [1, -99]])
+    loss = energy_loss(affinity, torch.tensor([0, 0, -1, -1]), RECIPES["paper"])
+    assert loss.item() == pytest.approx((0 + 1) / 2 + (1 + 0) / 2)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_published_assignment(seed):
+    """Points above the threshold go, and the others take the labels of highest affinity."""
+    rng, links = np.random.default_rng(seed), np.argwhere(~np.eye(5, dtype=bool))
+    nodes, edges, energies = rng.normal(size=(5, 4)), rng.normal(size=(20, 12)), np.full(5, -6.0)
+    energies[[1, 3]] = -4
+    column = {tuple(edge): k for k, edge in enumerate(universe_edges(4))}
+
+    def affinity(x):
+        both = [(k, x[i], x[j]) for k, (i, j) in enumerate(links) if min(x[i], x[j]) >= 0]
+        return nodes[[0, 2, 4], x[::2]].sum() + sum(edges[k, column[s, t]] for k, s, t in both)
+
+    best = max(([a, -1, b, -1, c] for a, b, c in itertools.permutations(range(4), 3)), key=affinity)
+    image = Affinities(nodes, edges, energies, links)
+    assert universe_labels([image], RECIPES["paper"], Calibration(-4.5))[0].tolist() == best
+
+
+def test_scores():
+    assert compose(np.array([2, -1, 0, 5]), np.array([0, -1, 2])).tolist() == [2, -1, 0, -1]
+    truths = [[0, 1, 2, -1], [0, 1, 2, -1], [0], [0]]
+    found = [[0, 1, 2, 3], [0, 2, 1, 3], [0], [0]]  # 1 right of 4 found and 3 true; then 1 of 1
+    scores = score(list(map(np.array, truths)), list(map(np.array, found)))
+    assert scores == pytest.approx((62.5, 200 / 3, 100 * (2 / 7 + 1) / 2, 400 / 9))
+
+
+def test_the_protocol_draws_its_whole_range():
+    rng = np.random.default_rng(0)
+    draws = [Setting(True, (1, 10)).draw(10, rng) for _ in range(300)]
+    assert {len(kept) for kept, _ in draws} == set(range(4, 11))
+    assert {added for _, added in draws} == set(range(1, 11))
+
+
+def test_mirrors():
+    assert mirror_of(["nose", "left eye", "L_Wing", "right eye", "R_Wing"]) == (0, 3, 4, 1, 2)
+    assert mirror_of(["leftEar", "rightEar"]) == (1, 0)
+    assert mirror_of(["left eye", "tail"]) is mirror_of(["beak", "tail"]) is None
+
+
+def test_points_follow_their_pixels(tmp_path):
+    pixels = np.zeros((200, 300, 3), np.uint8)
+    pixels[76:84, 96:104, 0] = pixels[116:124, 176:184, 2] = 255
+    Image.fromarray(pixels).save(tmp_path / "a.png")
+    points = np.array([[100.0, 80], [180, 120]])
+    sample = Sample(tmp_path / "a.png", "dots", points, np.arange(2), (40, 20, 400, 160), (1, 0))
+    views = [augmented_view(sample, 128, np.random.default_rng(seed)) for seed in range(20)]
+    for image, positions, ids in [plain_view(sample, 128), *views]:
+        assert (ids[positions[:, 0].argmin()] == 0) or len(
+            ids
+        ) < 2  # the left one, even if mirrored
+        if len(ids) == 2:
+            red, blue = (image.getpixel(tuple((p * 128).astype(int))) for p in positions)
+            assert min(red[0] - red[2], blue[2] - blue[0]) > 40

@@ -1,0 +1,41 @@
+"""The data sets, each read in its own layout."""
+
+from pathlib import Path
+
+from ..files import cache_folder
+from . import coco, cub, download, spair, toy, voc, willow
+from .samples import MAX_NODES, Dataset, Sample
+
+LOADERS = {
+    "toy": toy.load,
+    "willow": willow.load,
+    "cub": cub.load,
+    "voc": voc.load,
+    "spair": spair.load,
+    "coco": coco.load,
+}
+
+
+def load_dataset(name: str, data: Path | None) -> Dataset:
+    """Without `data`, from the cache. Objects that have no keypoint are left out."""
+    if data is None:
+        if name == "coco":
+            raise ValueError("--dataset coco needs --data: the folder with your JSON and images")
+        data = cache_folder() / "data" / name
+        download.fetch(download.SOURCES.get(name, {}), data)
+    elif name != "toy" and not data.exists():
+        raise ValueError(f"there is no folder {data}")
+    loaded = LOADERS[name](data)
+    dataset = Dataset(_usable(loaded.train), _usable(loaded.test))
+    if not dataset.train + dataset.test:
+        raise ValueError(f"{data} holds no object with a keypoint")
+    if dataset.nodes > MAX_NODES:
+        raise ValueError(f"a class has {dataset.nodes} keypoints; the limit is {MAX_NODES}")
+    return dataset
+
+
+def _usable(samples: list[Sample]) -> list[Sample]:
+    samples = [sample for sample in samples if len(sample.ids)]
+    if missing := [sample.image for sample in samples if not sample.image.is_file()]:
+        raise ValueError(f"{len(missing)} annotated images are missing, among them {missing[0]}")
+    return samples

@@ -1,0 +1,95 @@
+"""One's own images, with keypoints in COCO JSON."""
+
+import json
+import re
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import numpy as np
+
+from .samples import Dataset, Sample, as_box, by_category, mirror_of, reading
+
+_MAX_BYTES = 2 << 30
+
+
+class _Pictures:
+    """Finds the file that a `file_name` means. Tools disagree on what it is relative to."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Path]]:
+        paths = defaultdict(list)
+        for path in self.folder.rglob("*"):
+            paths[path.name].append(path)
+        return paths
+
+    def find(self, name: str, beside: Path) -> Path:
+        given = PureWindowsPath(name)  # takes both kinds of slash
+        for base in beside, self.folder, self.folder / "images":
+            if (path := base / given.as_posix()).is_file():
+                return path
+        found = self._by_name[given.name]
+        if len(found) != 1:
+            raise ValueError(f"{len(found) or 'no'} files in {self.folder} are called {given.name}")
+        return found[0]
+
+
+def _samples(path: Path, pictures: _Pictures) -> list[Sample]:
+    with reading(path):
+        if path.stat().st_size > _MAX_BYTES:
+            raise ValueError("the limit for a COCO file is 2 GB")
+        data: Any = json.loads(path.read_bytes())
+        if not isinstance(data, dict) or "annotations" not in data:
+            return []
+        notes = [n for n in data["annotations"] if n.get("keypoints") and not n.get("iscrowd")]
+        if not notes:
+            return []
+        images = {f"image {image['id']}": image["file_name"] for image in data["images"]}
+        classes = {f"category {category['id']}": category for category in data["categories"]}
+        mirrors = {c["name"]: mirror_of(c.get("keypoints") or []) for c in classes.values()}
+    samples, counts = [], {c["name"]: len(c.get("keypoints") or []) for c in classes.values()}
+    for position, note in enumerate(notes):
+        with reading(f"{path}, annotation {note.get('id', position)}"):
+            name = classes[f"category {note['category_id']}"]["name"]
+            numbers = np.array(note["keypoints"], float).ravel()
+            count = counts[name] = counts[name] or len(numbers) // 3
+            if len(numbers) != 3 * count:
+                raise ValueError(
+                    f"{name} needs {count} times x, y and visibility, not {len(numbers)} numbers"
+                )
+            rows = numbers.reshape(-1, 3)
+            ids = np.flatnonzero(rows[:, 2] > 0)
+            box = as_box(note["bbox"]) if len(ids) and any(note.get("bbox") or []) else None
+            image = pictures.find(images[f"image {note['image_id']}"], path.parent)
+            samples.append(Sample(image, str(name), rows[ids, :2], ids, box, mirrors[name]))
+    return samples
+
+
+def load(data: Path) -> Dataset:
+    """Files with "val" or "test" in their path test. Without any, every fifth image does."""
+    folder = data.parent if data.is_file() else data
+    if data.is_file() and folder.name == "annotations":
+        folder = folder.parent
+    paths = [data] if data.is_file() else sorted(data.rglob("[!.]*.[jJ][sS][oO][nN]"))
+    train: list[Sample] = []
+    test: list[Sample] = []
+    pictures = _Pictures(folder)
+    for path in paths:
+        words = re.findall("[a-z]+", str(path.relative_to(folder)).lower())
+        tests = {"val", "valid", "validation", "test"} & set(words)
+        (test if tests else train).extend(_samples(path, pictures))
+    if not train + test:
+        raise ValueError(f"found no COCO JSON with keypoint annotations in {data}")
+    if train and test:
+        return Dataset(train, test)
+    everything, held = train + test, set()
+    for group in by_category(everything).values():
+        held |= set(sorted({sample.image for sample in group})[4::5])
+    return Dataset(
+        [sample for sample in everything if sample.image not in held],
+        [sample for sample in everything if sample.image in held],
+    )

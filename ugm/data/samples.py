@@ -1,0 +1,91 @@
+"""What every loader returns."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ParseError
+
+import numpy as np
+from numpy.typing import NDArray
+
+Points = NDArray[np.float64]  # rows (x, y)
+Ids = NDArray[np.int64]
+Box = tuple[float, float, float, float]  # x, y, width, height
+
+MAX_NODES = 100  # the universe has an embedding for every ordered pair of them
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One object. `ids` says which of its class's keypoints each point is."""
+
+    image: Path
+    category: str
+    points: Points
+    ids: Ids
+    box: Box | None = None  # None for the whole image
+    mirror: tuple[int, ...] | None = None  # what each id becomes in a mirror, if that is known
+
+    def __post_init__(self) -> None:
+        if not np.isfinite(self.points).all():
+            raise ValueError(f"a keypoint of {self.image.name} is not a finite number")
+        if self.box and not (np.isfinite(self.box).all() and min(self.box[2:]) > 0):
+            raise ValueError(f"the box {self.box} of {self.image.name} has no area")
+
+
+@dataclass(frozen=True)
+class Dataset:
+    train: list[Sample]
+    test: list[Sample]
+
+    @property
+    def nodes(self) -> int:
+        return 1 + max(int(sample.ids.max()) for sample in self.train + self.test)
+
+
+def by_category(samples: Iterable[Sample]) -> dict[str, list[Sample]]:
+    groups = defaultdict(list)
+    for sample in samples:
+        groups[sample.category].append(sample)
+    return dict(sorted(groups.items()))
+
+
+def as_box(numbers: Iterable[Any]) -> Box:
+    x, y, width, height = map(float, numbers)
+    return x, y, width, height
+
+
+def mirror_of(names: Sequence[str]) -> tuple[int, ...] | None:
+    """Swaps "left eye" with "right eye", or "L_Wing" with "R_Wing". None if no name has a side."""
+    other = {"left": "right", "right": "left", "l": "r", "r": "l"}
+    words = [
+        tuple(re.findall(r"[a-z]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", n).lower()))
+        for n in names
+    ]
+    swapped = [tuple(other.get(word, word) for word in name) for name in words]
+    if swapped == words or set(swapped) != set(words) or len(set(words)) < len(words):
+        return None
+    return tuple(map(words.index, swapped))
+
+
+def locate(folder: Path, landmark: str, what: str) -> Path:
+    """The first match of a pattern, in the folder or as deep as archives unpack."""
+    for depth in range(5):
+        if found := sorted(folder.glob("*/" * depth + landmark)):
+            return found[0]
+    raise ValueError(f"{folder} does not hold {what}: found no {landmark}")
+
+
+@contextmanager
+def reading(place: object) -> Iterator[None]:
+    """Names the file or entry in whatever goes wrong while it is parsed."""
+    try:
+        yield
+    except KeyError as error:
+        raise ValueError(f"{place}: {error} is missing") from None
+    except (ValueError, TypeError, IndexError, AttributeError, ParseError) as error:
+        raise ValueError(f"{place}: {error}") from None

@@ -1,0 +1,89 @@
+"""Every setting of a model and its training."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The defaults are the `best` recipe."""
+
+    backbone: str = "facebook/dinov2-small"  # a name on the Hugging Face hub, or a folder
+    size: int = 336  # of the square that the backbone sees, in pixels
+    earlier_layer: int = 3  # how far before the last layer the other feature map is taken
+    width: int = 128
+    dropout: float = 0.3
+    class_embedding: bool = True
+    delaunay: bool = False  # otherwise, edges join all points, or the nearest of very many
+    edge_geometry: bool = True  # an edge is its offset and the class; otherwise, its two ends
+    edge_learning: bool = True
+    outlier_handling: bool = True
+    hard_filter: bool = False  # drop points by their energy; otherwise the solver weighs them
+
+    temperature: float = 1.0
+    inlier_margin: float = 0.0
+    outlier_margin: float = 0.0
+    threshold: float = 0.0  # on the energy, until it is calibrated
+
+    epochs: int = 10
+    steps: int = 200  # per epoch
+    pairs: int = 8  # per step and process
+    learning_rate: float = 2e-3
+    backbone_rate: float = 0.0  # 0 freezes the backbone
+    frozen_share: float = 0.5  # of the backbone's layers, the earliest, stay as they are anyway
+    weight_decay: float = 0.05
+    views: int = 2000  # cached on a CPU, over all images; each gets from 2 to 20
+    held_out: float = 0.2  # the share of the training images that calibration uses
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value, kind = getattr(self, field.name), type(field.default)
+            if type(value) is not kind and (kind, type(value)) != (float, int):
+                raise ValueError(f"{field.name} must be of type {kind.__name__}, not {value!r}")
+            if kind in (int, float) and not abs(value) <= 1e6:
+                raise ValueError(f"{field.name} must be at most a million, not {value}")
+            if (kind is int or field.name == "temperature") and value <= 0:
+                raise ValueError(f"{field.name} must be positive, not {value}")
+        for name in (
+            "dropout",
+            "learning_rate",
+            "backbone_rate",
+            "frozen_share",
+            "weight_decay",
+            "held_out",
+        ):
+            if not 0 <= getattr(self, name) < 1:
+                raise ValueError(f"{name} must be from 0 up to 1, not {getattr(self, name)}")
+        if not (32 <= self.size <= 2048 and self.width <= 2048):
+            raise ValueError("size must be from 32 to 2048, and width at most 2048")
+
+    def changed(self, settings: dict[str, Any]) -> "Recipe":
+        names = [field.name for field in fields(self)]
+        if unknown := sorted(set(settings) - set(names)):
+            raise ValueError(f"there is no setting {unknown[0]!r}; there are {', '.join(names)}")
+        return replace(self, **settings)
+
+
+RECIPES = {
+    "best": Recipe(),
+    "paper": Recipe(
+        backbone="microsoft/resnet-50",
+        size=256,
+        earlier_layer=1,
+        width=256,
+        dropout=0.0,
+        delaunay=True,
+        edge_geometry=False,
+        hard_filter=True,
+        inlier_margin=-6.0,
+        outlier_margin=-3.0,
+        threshold=-4.5,
+        epochs=15,
+        steps=80,
+        pairs=4,
+        learning_rate=1e-3,
+        backbone_rate=1e-4,
+        weight_decay=0.0,
+        held_out=0.0,
+    ),
+}

@@ -1,0 +1,131 @@
+"""Trains a keypoint matcher and saves it in a run folder."""
+
+import argparse
+import json
+import shlex
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from .commands import natural_number, run_command
+from .data import LOADERS, load_dataset
+from .data.samples import Dataset
+from .devices import joined, pick_device
+from .model.backbone import Backbone
+from .recipe import RECIPES, Recipe
+from .runs import Run
+from .training.trainer import Trainer
+
+_TOY = {"size": 168, "epochs": 5, "steps": 100, "views": 400}  # its pictures are small and plain
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    try:
+        return name, value if name == "backbone" else json.loads(value.lower())
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{value!r} is not a number, true or false") from None
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("python -m ugm.train", description=__doc__)
+    add = parser.add_argument
+    add("--dataset", type=str.lower, choices=LOADERS, help="default: toy")
+    add("--data", type=Path, metavar="DIR", help="the data set's folder (default: download it)")
+    add("--out", type=Path, metavar="RUN", help="default: runs/DATASET")
+    add("--recipe", type=str.lower, choices=RECIPES, help="default: best")
+    add("--backbone", metavar="NAME", help="on the Hugging Face hub, or a folder")
+    add(
+        "--set",
+        type=_setting,
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="NAME=VALUE",
+        help="change the recipe",
+    )
+    add("--device", metavar="D", help="default: cuda if there is one, otherwise cpu")
+    add("--seed", type=natural_number, help="default: 0")
+    add("--resume", action="store_true", help="go on with the run in RUN, if there is one")
+    return parser
+
+
+def _recipe(args: argparse.Namespace, dataset: str, stored: Recipe | None = None) -> Recipe:
+    recipe = stored
+    if args.recipe or not recipe:
+        recipe = RECIPES[args.recipe or "best"].changed(_TOY if dataset == "toy" else {})
+    recipe = recipe.changed(dict(args.set))
+    backbone = args.backbone or recipe.backbone
+    return replace(
+        recipe, backbone=str(Path(backbone).resolve()) if Path(backbone).is_dir() else backbone
+    )
+
+
+def _new_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
+    if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
+        raise ValueError(
+            f"{folder} is not empty. Choose another --out, or add --resume to go on with a run."
+        )
+    name = args.dataset or "toy"
+    if name == "toy" and args.data:
+        raise ValueError("--data needs --dataset, to say which layout the folder has")
+    recipe, dataset = _recipe(args, name), load_dataset(name, args.data)
+    data = str(args.data.resolve()) if args.data else None
+    cropped = any(sample.box for sample in dataset.train)
+    return Run(folder, recipe, name, data, args.seed or 0, dataset.nodes, cropped), dataset
+
+
+def _resumed_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
+    """Only the data's place and the device may differ from the first time."""
+    run = Run.open(folder)
+    asked = vars(_recipe(args, run.dataset, run.recipe)) | {
+        "dataset": args.dataset,
+        "seed": args.seed,
+    }
+    stored = vars(run.recipe) | vars(run)
+    for name, value in asked.items():
+        if value not in (None, stored[name]):
+            raise ValueError(f"{folder} was started with {name} {stored[name]}, not {value}")
+    dataset = load_dataset(run.dataset, args.data or (Path(run.data) if run.data else None))
+    if dataset.nodes != run.nodes:
+        raise ValueError(f"{folder} has {run.nodes} universe nodes, the data {dataset.nodes}")
+    return run, dataset
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    args = _parser().parse_args(arguments)
+    folder = args.out or Path("runs", args.dataset or "toy")
+    named = shlex.quote(str(folder))
+    device = pick_device(args.device)
+    with joined(device) as team:
+        resumed = args.resume and (folder / "run.json").exists()
+        run, dataset = (_resumed_run if resumed else _new_run)(args, folder)
+        if not dataset.train:
+            raise ValueError("the data set has no training images")
+        team.wait()  # all have seen the folder as it was
+        if not run.model.exists():
+            backbone = Backbone(run.recipe.backbone, run.recipe.earlier_layer, run.recipe.size)
+            try:
+                with FileLock(folder / ".lock", timeout=0) if team.rank == 0 else nullcontext():
+                    if team.rank == 0 and not resumed:
+                        if (folder / "run.json").exists():
+                            raise Timeout(str(folder))
+                        run.create()
+                    Trainer(run, backbone, dataset.train, device, team).train()
+            except Timeout:
+                raise ValueError(f"another process is training in {folder}") from None
+            except KeyboardInterrupt:
+                advice = f"To go on: python -m ugm.train --out {named} --resume"
+                raise KeyboardInterrupt(advice) from None
+        if team.rank == 0:
+            print(f"The run is complete. To score it: python -m ugm.evaluate {named}")
+
+
+if __name__ == "__main__":
+    run_command(main)

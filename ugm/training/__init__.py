@@ -1,0 +1,1 @@
+"""Training: where batches come from, the loop, and calibration."""
