@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ from .data.samples import Points, reading
 
 MAX_POINTS = 1000
 _MAX_BYTES = 16 << 20
+# A blank row, or a comment. A spreadsheet's errors, such as #DIV/0! and #N/A, are not comments.
+_NO_DATA = re.compile(r"""[\s,;"]*($|#(?![A-Z/0]+[!?]|N/A))""")
 _Rows = dict[int, list[str]]  # by line number
 
 
@@ -87,8 +90,10 @@ def _from_table(lines: list[str]) -> list[list[float | None]]:
     """Columns named x and y, or just two columns. Titles above them are skipped."""
     if any("\0" in line for line in lines):
         raise ValueError("this is not UTF-8 text; save it as CSV UTF-8")
-    kept = {k: line for k, line in enumerate(lines, 1) if line.strip(' \t,;"')[:1] not in ("", "#")}
-    last = next(reversed(kept.values()), "")
+    if not "".join(lines).strip():
+        raise ValueError("the file is empty; for no points, give just the header x,y")
+    kept = {k: line for k, line in enumerate(lines, 1) if not _NO_DATA.match(line)}
+    last = next((line for line in reversed(kept.values()) if re.search(r"\d", line)), ",")
     separator = next((mark for mark in ";\t|," if mark in last), " ")
     if separator == "\t" and ",\t" in last:
         separator = ","

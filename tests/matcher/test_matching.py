@@ -110,6 +110,8 @@ def test_points_files(tmp_path, name, text):
         ("a.csv", "x,y\n1,2\n3,\n", "line 3"),
         ("a.csv", "x,y\n1,5,2,5\n", "line 2"),
         ("a.csv", "<html>", "line 1"),
+        ("a.csv", "1,2\n#DIV/0!,4\n", "line 2"),
+        ("a.csv", "", "empty"),
         ("a.json", "[1, 2, 3]", "shape"),
         ("a.json", '[{"x": 1}]', "'y' is missing"),
         ("a.npy", "1,2", "a.npy"),

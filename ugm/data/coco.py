@@ -45,7 +45,9 @@ def _samples(path: Path, pictures: _Pictures) -> list[Sample]:
         data: Any = json.loads(path.read_bytes())
         if not isinstance(data, dict) or "annotations" not in data:
             return []
-        notes = [n for n in data["annotations"] if n.get("keypoints") and not n.get("iscrowd")]
+        notes = [
+            n for n in data["annotations"] if n.get("keypoints") and not int(n.get("iscrowd") or 0)
+        ]
         if not notes:
             return []
         images = {f"image {image['id']}": image["file_name"] for image in data["images"]}
