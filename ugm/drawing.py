@@ -1,5 +1,6 @@
-"""A picture of a match."""
+"""Pictures of matches and of doubtful annotations."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -7,8 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import ConnectionPatch
 from PIL.Image import Image
 
-from .data.samples import Points
+from .data.samples import Points, as_box
+from .frames import frame
+from .images import as_image
 from .matcher import Match
+from .suspects import Suspect
 
 _STYLES = {
     "matched": ("o", "#00e676"),
@@ -47,3 +51,27 @@ def draw(
         *left.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False
     )
     figure.savefig(path, dpi=110)
+
+
+def draw_suspects(found: Sequence[Suspect], path: Path) -> None:
+    """One panel each, with the annotated keypoints' numbers. The suspects are red."""
+    columns = min(5, len(found))
+    rows = -(-len(found) // columns)
+    figure = Figure(figsize=(3 * columns, 2.8 * rows), layout="constrained")
+    for rank, each in enumerate(found, 1):
+        sample, axes = each.sample, figure.add_subplot(rows, columns, rank)
+        image = as_image(sample.image)
+        low, high = sample.points.min(0), sample.points.max(0)
+        middle, reach = (low + high) / 2, 0.65 * max(high - low) + 0.05 * max(image.size)
+        view, points = frame(
+            image, sample.points, as_box([*(middle - reach), 2 * reach, 2 * reach]), 300
+        )
+        axes.imshow(view, extent=(0, 1, 1, 0))
+        for (x, y), keypoint in zip(points, sample.ids, strict=True):
+            blamed = keypoint == each.keypoint or (each.swapped and keypoint == each.seen_as)
+            box = {"boxstyle": "circle,pad=0.15", "fc": "#ff5252" if blamed else "white", "lw": 0.5}
+            axes.text(x, y, str(keypoint), size=7, ha="center", va="center", bbox=box)
+        title = f"{rank}. {sample.image.name[-32:]}\n{each.keypoint}: {each.verdict}"
+        axes.set_title(title, size=9, parse_math=False)
+        axes.set_axis_off()
+    figure.savefig(path, dpi=100)

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .commands import natural_number, picture_path, run_command
-from .data import load_dataset
 from .data.samples import Sample, by_category
 from .drawing import draw
 from .frames import plain_view
@@ -68,8 +67,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if not 1 <= args.pairs <= 10_000:
         parser.error("--pairs must be from 1 to 10000")
     matcher = load(args.run, args.device)
-    run, setting = matcher.run, Setting(args.occlusion, args.outliers)
-    objects = load_dataset(run.dataset, args.data or (Path(run.data) if run.data else None)).test
+    setting = Setting(args.occlusion, args.outliers)
+    objects = matcher.run.load_dataset(args.data).test
     (classes,) = evaluate(matcher, objects, [setting], args.pairs, args.seed)
     if args.json:
         rows = {name: scores._asdict() for name, scores in classes.items()}

@@ -14,7 +14,7 @@ from .points import read_points
 
 def describe(match: Match) -> str:
     lines = [
-        f"{i} -> {j}  (universe node {match.universe1[i]})"
+        f"{i} -> {j}  (universe node {match.universe1[i]}, confidence {match.confidence[i]:.2f})"
         for i, j in enumerate(match.labels)
         if j >= 0
     ]

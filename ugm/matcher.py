@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from PIL.Image import Image
+from scipy.special import expit
 from torch import Tensor
 from torch_geometric.data import Data
 
@@ -18,6 +20,7 @@ from .frames import box_around, frame
 from .images import as_image
 from .model.assignment import Reals, affinities, compose, universe_labels
 from .model.backbone import pixels_of
+from .model.confidence import log_odds
 from .model.graphs import edges_of
 from .points import as_points
 from .runs import Run
@@ -35,6 +38,8 @@ class Match:
     energies1: Reals
     """The higher, the less a point looks like any keypoint."""
     energies2: Reals
+    confidence: NDArray[np.float64]
+    """For each of `labels`, from 0 to 1. It is 0 where there is no match."""
 
 
 class Matcher:
@@ -106,16 +111,20 @@ class Matcher:
         """Graphs 2k and 2k + 1 are a pair, and form a group."""
         images = affinities(self.universe, graphs)
         nodes = universe_labels(images, self.run.recipe, self.calibration)
-        return [
-            Match(
-                compose(*nodes[k : k + 2]),
-                nodes[k],
-                nodes[k + 1],
-                images[k].energies,
-                images[k + 1].energies,
-            )
-            for k in range(0, len(graphs), 2)
+        sure = [
+            expit(log_odds(*each, self.run.recipe, self.calibration))
+            for each in zip(images, nodes, strict=True)
         ]
+        matches = []
+        for a, b in zip(range(0, len(graphs), 2), range(1, len(graphs), 2), strict=True):
+            labels = compose(nodes[a], nodes[b])
+            confidence = sure[a] * np.r_[sure[b], 0][labels]
+            matches.append(
+                Match(
+                    labels, nodes[a], nodes[b], images[a].energies, images[b].energies, confidence
+                )
+            )
+        return matches
 
     def _view(self, image: Any, points: Any, box: Any, which: str) -> tuple[Image, Points]:
         points, image = as_points(points, f"points{which}"), as_image(image, f"image{which}")

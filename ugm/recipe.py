@@ -6,7 +6,8 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults are the `best` recipe."""
+    """A stored run takes the default for any field that it lacks, so a new field's default must
+    keep the behaviour that there was without it."""
 
     backbone: str = "facebook/dinov2-small"  # a name on the Hugging Face hub, or a folder
     size: int = 336  # of the square that the backbone sees, in pixels
@@ -56,6 +57,10 @@ class Recipe:
                 raise ValueError(f"{name} must be from 0 up to 1, not {getattr(self, name)}")
         if not (32 <= self.size <= 2048 and self.width <= 2048):
             raise ValueError("size must be from 32 to 2048, and width at most 2048")
+
+    @property
+    def weighs_outliers(self) -> bool:
+        return self.outlier_handling and not self.hard_filter
 
     def changed(self, settings: dict[str, Any]) -> "Recipe":
         names = [field.name for field in fields(self)]

@@ -13,7 +13,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from .data.samples import MAX_NODES, reading
+from .data import load_dataset
+from .data.samples import MAX_NODES, Dataset, reading
 from .files import replacing
 from .model.assignment import Calibration
 from .model.backbone import Backbone
@@ -62,6 +63,10 @@ class Run:
     @property
     def model(self) -> Path:
         return self.folder / "model.safetensors"
+
+    def load_dataset(self, data: Path | None = None) -> Dataset:
+        """From where it was at first, unless it has moved to `data`."""
+        return load_dataset(self.dataset, data or (Path(self.data) if self.data else None))
 
     def write_metrics(self, rows: list[dict[str, float]]) -> None:
         with replacing(self.folder / "metrics.json") as path:

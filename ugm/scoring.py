@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from .data.samples import Ids, Points, Sample, by_category
 from .frames import plain_view
-from .matcher import Matcher
+from .matcher import Match, Matcher
 from .model.assignment import compose
 from .protocol import Scores, Setting, score
 
@@ -56,7 +56,7 @@ def draw_pairs(
                 break
 
 
-def _label(matcher: Matcher, shown: Sequence[Shown]) -> list[Ids]:
+def match_pairs(matcher: Matcher, shown: Sequence[Shown]) -> list[Match]:
     """The backbone sees each object once, for all the pairs that it is in."""
     uses = defaultdict(list)
     for k, each in enumerate(shown):
@@ -72,13 +72,9 @@ def _label(matcher: Matcher, shown: Sequence[Shown]) -> list[Ids]:
             pieces = torch.split(x, [len(positions[k]) for k in uses[sample]])
             for k, piece in zip(uses[sample], pieces, strict=True):
                 graphs[k] = matcher.graph(positions[k], piece, whole, k % _GRAPHS // 2)
-    labelings = []
-    for first in range(0, len(shown), _GRAPHS):
-        for match in matcher.match_graphs(
-            [graphs[k] for k in range(first, min(first + _GRAPHS, len(shown)))]
-        ):
-            labelings += [match.universe1, match.universe2]
-    return labelings
+    ordered = [graphs[k] for k in range(len(shown))]
+    batches = (ordered[k : k + _GRAPHS] for k in range(0, len(shown), _GRAPHS))
+    return [match for batch in batches for match in matcher.match_graphs(batch)]
 
 
 def evaluate(
@@ -88,7 +84,8 @@ def evaluate(
     results: list[dict[str, Scores]] = [{} for _ in settings]
     for category, group in tqdm(by_category(objects).items(), "classes", leave=False, disable=None):
         drawn = [list(draw_pairs(group, setting, pairs, seed)) for setting in settings]
-        labelings = iter(_label(matcher, [each for shown in drawn for each in shown]))
+        matches = match_pairs(matcher, [each for shown in drawn for each in shown])
+        labelings = (nodes for match in matches for nodes in (match.universe1, match.universe2))
         for result, shown in zip(results, drawn, strict=True):
             if shown:
                 result[category] = score([s.truth for s in shown], [next(labelings) for _ in shown])

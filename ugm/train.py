@@ -92,7 +92,7 @@ def _resumed_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
     for name, value in asked.items():
         if value not in (None, stored[name]):
             raise ValueError(f"{folder} was started with {name} {stored[name]}, not {value}")
-    dataset = load_dataset(run.dataset, args.data or (Path(run.data) if run.data else None))
+    dataset = run.load_dataset(args.data)
     if dataset.nodes != run.nodes:
         raise ValueError(f"{folder} has {run.nodes} universe nodes, the data {dataset.nodes}")
     return run, dataset

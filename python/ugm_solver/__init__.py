@@ -8,5 +8,15 @@ array([1, 0])
 from ._problem import Problem, read
 from ._result import InfeasibleError, Progress, Result
 from ._solve import solve, solve_batch
+from ._synchronise import synchronise
 
-__all__ = ["InfeasibleError", "Problem", "Progress", "Result", "read", "solve", "solve_batch"]
+__all__ = [
+    "InfeasibleError",
+    "Problem",
+    "Progress",
+    "Result",
+    "read",
+    "solve",
+    "solve_batch",
+    "synchronise",
+]

@@ -27,7 +27,7 @@ def options_for(
     if not isinstance(method, str) or method.lower() not in METHODS:
         raise ValueError(f"method must be one of {', '.join(map(repr, METHODS))}, not {method!r}")
     if max_iterations is not None:
-        max_iterations = min(_whole("max_iterations", max_iterations), 2**62)
+        max_iterations = min(whole("max_iterations", max_iterations), 2**62)
         _not_negative("max_iterations", max_iterations)
     if not (tolerance := _not_negative("tolerance", tolerance)) <= 1:
         raise ValueError(f"tolerance is relative, so it must be at most 1, not {tolerance}")
@@ -40,12 +40,12 @@ def options_for(
         tolerance,
         None if initial is None else labeling("initial", initial, shape),
         [] if fixed is None else _fixed_pairs(fixed, shape),
-        _whole("seed", seed) % 2**64,
+        whole("seed", seed) % 2**64,
         os.environ.get("UGM_SOLVER_KERNELS", ""),
     )
 
 
-def _whole(name: str, value: Any) -> int:
+def whole(name: str, value: Any) -> int:
     try:
         return operator.index(value)
     except TypeError:
@@ -64,7 +64,7 @@ def _not_negative(name: str, value: Any) -> float:
 def _fixed_pairs(fixed: Mapping[int, int], shape: tuple[int, int]) -> list[tuple[int, int]]:
     if not isinstance(fixed, Mapping):
         raise ValueError("fixed must map nodes to labels, such as {0: 3, 2: -1}")
-    pairs = {_whole("a node in fixed", i): _whole(f"fixed[{i}]", s) for i, s in fixed.items()}
+    pairs = {whole("a node in fixed", i): whole(f"fixed[{i}]", s) for i, s in fixed.items()}
     for node, label in pairs.items():
         if not 0 <= node < shape[0]:
             raise ValueError(f"node index out of range: fixed names node {node} of {shape[0]}")

@@ -1,13 +1,15 @@
 """A trained matcher, on images and points as users have them."""
 
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from PIL import Image
 
-from ugm import evaluate
+from ugm import audit, evaluate
 from ugm import match as match_command
 from ugm.data import load_dataset
 from ugm.points import read_points
@@ -137,3 +139,27 @@ def test_the_commands(run, houses, tmp_path, capsys):
     for name in "match.png", "b.png":
         with Image.open(tmp_path / name) as picture:
             assert picture.width > 600
+
+
+def test_a_doubled_point_lowers_confidence(matcher, houses):
+    first, second = houses[:2]
+    match = matcher.match(
+        first.image, [*first.points, first.points[0]], second.image, second.points
+    )
+    assert sorted(match.confidence[[0, 10]]) == [0, pytest.approx(0.3, abs=0.21)]
+    assert np.median(match.confidence) > 0.8
+
+
+def test_the_audit_finds_planted_errors(run, cache, tmp_path, capsys):
+    data = shutil.copytree(cache / "data" / "toy", tmp_path / "toy")
+    coco = json.loads((data / "test.json").read_text())
+    swapped, moved = (note["keypoints"] for note in coco["annotations"][-2:])
+    swapped[0:3], swapped[6:9], moved[3:5] = swapped[6:9], swapped[0:3], [4, 188]
+    (data / "test.json").write_text(json.dumps(coco))
+    audit.main(
+        [str(run), "--data", str(data), "--top", "2", "--json", "--plot", str(data / "a.png")]
+    )
+    rows = map(json.loads, capsys.readouterr().out.splitlines())
+    found = {(Path(row["image"]).stem, row["keypoint"], row["swapped"]) for row in rows}
+    assert found == {("test-house-8", 0, True), ("test-house-9", 1, False)}
+    assert (data / "a.png").stat().st_size

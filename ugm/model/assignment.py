@@ -53,22 +53,25 @@ def affinities(universe: Universe, graphs: Sequence[Data]) -> list[Affinities]:
     ]
 
 
+def edge_scores(edges: Reals, recipe: Recipe, calibration: Calibration) -> Reals:
+    """What the solver gains for each edge and universe edge."""
+    if recipe.weighs_outliers and edges.size:
+        # Training gives all universe edges together the prior of "outlier". Without that prior, an
+        # affinity is a log-likelihood ratio, and 0 is what an edge to an unmatched point gets.
+        edges = (edges + np.log(edges.shape[1])).clip(min=_WORST_EVIDENCE)
+    return calibration.edge_weight * edges
+
+
 def _problem(
     image: Affinities, kept: NDArray[np.bool_], recipe: Recipe, calibration: Calibration
 ) -> Problem:
     links = kept[image.edge_list].all(1) & recipe.edge_learning
-    weighed = recipe.outlier_handling and not recipe.hard_filter
-    evidence = image.edges[links]
-    if weighed and evidence.size:
-        # Training gives all universe edges together the prior of "outlier". Without that prior, an
-        # affinity is a log-likelihood ratio, and 0 is what an edge to an unmatched point gets.
-        evidence = (evidence + np.log(evidence.shape[1])).clip(min=_WORST_EVIDENCE)
     return Problem.from_graphs(
         -image.nodes[kept],
         (np.cumsum(kept) - 1)[image.edge_list[links]],
         universe_edges(image.nodes.shape[1]),
-        -calibration.edge_weight * evidence,
-        unmatched_cost=calibration.threshold if weighed else None,
+        -edge_scores(image.edges[links], recipe, calibration),
+        unmatched_cost=calibration.threshold if recipe.weighs_outliers else None,
     )
 
 

@@ -35,6 +35,6 @@ def total_loss(
         start, end = labels[edge_index]
         edge_labels = universe_edge(start, end, nodes.shape[1]).where((start >= 0) & (end >= 0), -1)
         loss = loss + graph_loss(edges, edge_labels)
-        if recipe.outlier_handling and not recipe.hard_filter:
+        if recipe.weighs_outliers:
             loss = loss + energy_loss(edges, edge_labels, recipe)
     return loss
