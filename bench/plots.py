@@ -42,7 +42,7 @@ def gaps(runs: Sequence[Run], path: Path) -> None:
 def proven(runs: Sequence[Run], path: Path) -> None:
     def panel(axes: Axes, group: dict[str, list[Run]]) -> None:
         seconds = [run.answer.seconds for own in group.values() for run in own]
-        start, end = min(seconds) / 1.5, max(seconds) * 1.5
+        start, end = 10 ** np.floor(np.log10(min(seconds))), max(seconds) * 1.5
         for solver, own in group.items():
             proves = any(not math.isnan(run.answer.lower_bound) for run in own)
             done = [r for r in own if (r.answer.proven if proves else r.reaches_reference)]
@@ -69,6 +69,7 @@ def _draw(runs: Sequence[Run], panel: _Panel, quantity: str, note: str, path: Pa
         panel(axes, group)
         axes.set_title(family, parse_math=False)
         axes.set_xlabel("seconds")
+        axes.tick_params(which="minor", labelbottom=False)
         axes.grid(alpha=0.3)
         lines |= {line.get_label(): line for line in axes.lines}
     figure.supylabel(quantity, size="medium")

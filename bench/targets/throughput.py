@@ -32,7 +32,9 @@ def universe(bench: Bench) -> Iterator[Row]:
     yield Row(work, "proven, at 10x pylibmgm's rate", f"{measured}; {proven} of 100 proven", met)
 
     problems = [instance.problem() for instance in instances] * 10
-    one, two = least_seconds(*(partial(solve_batch, problems, threads=k) for k in (1, 2)))
+    one, two = least_seconds(
+        *(partial(solve_batch, problems, threads=k) for k in (1, 2)), repeats=15
+    )
     yield Row(
         f"{work}, as a batch", "two threads give 1.8x one", f"{one / two:.2f}x", one >= 1.8 * two
     )

@@ -99,18 +99,39 @@ class _Group:
         for _ in range(_ROUNDS):  # each graph in turn takes the labels that its matches vote for
             before = labels.copy()
             for graph in self.graphs:
-                own = slice(self.starts[graph.start], self.starts[graph.stop])
-                votes = np.zeros((graph.stop - graph.start, self.count + 1))
-                np.add.at(votes, (self.source[own] - graph.start, labels[self.target[own]]), 1)
-                labels[graph] = _best(votes[:, :-1] * (1 + 0.01 * likeness[graph]))
+                labels[graph] = _best(self._votes(graph, labels) * (1 + 0.01 * likeness[graph]))
             if (labels == before).all():
                 break
+        return labels
+
+    def _links_of(self, graph: slice) -> slice:
+        return slice(self.starts[graph.start], self.starts[graph.stop])
+
+    def _votes(self, graph: slice, labels: Labels) -> Reals:
+        """For each of a graph's nodes, how many of its matches have each label."""
+        own, votes = self._links_of(graph), np.zeros((graph.stop - graph.start, self.count + 1))
+        np.add.at(votes, (self.source[own] - graph.start, labels[self.target[own]]), 1)
+        return votes[:, :-1]
+
+    def _spread_labels(self) -> Labels:
+        """Breadth first from one graph. This is right if the matches are, however long the chain
+        of graphs, which power iteration from a random start would take too long to cross."""
+        graph_of = np.repeat(np.arange(len(self.graphs)), [g.stop - g.start for g in self.graphs])
+        labels, uses, order, seen = np.full(self.size, -1), np.ones(self.count + 1), [0], {0}
+        for index in order:
+            graph = self.graphs[index]
+            labels[graph] = _best(self._votes(graph, labels) + 0.1 / uses[:-1])
+            uses[labels[graph]] += 1
+            reached = set(graph_of[self.target[self._links_of(graph)]].tolist()) - seen
+            order += sorted(reached)
+            seen |= reached
         return labels
 
     def _embedding(self) -> Reals:
         """Unit rows of the leading eigenvectors of the degree-normalised matrix of matches."""
         scale = 1 / np.sqrt(np.diff(self.starts))
-        basis = np.random.default_rng(0).normal(size=(self.size, self.count))
+        basis = np.random.default_rng(0).normal(0, 1e-3, (self.size, self.count))
+        basis += (self._spread_labels()[:, None] == np.arange(self.count)) / scale[:, None]
         for _ in range(_POWER_STEPS):
             spread = [np.bincount(self.source, (scale * column)[self.target]) for column in basis.T]
             # Adding 1.1 times the identity makes every eigenvalue positive.

@@ -14,7 +14,7 @@ def conditional_scores(
     image: Affinities, labels: Ids, recipe: Recipe, calibration: Calibration
 ) -> NDArray[np.float64]:
     """What each point gains by each universe node over being an outlier, if the others stay."""
-    scores = image.nodes.astype(float) + calibration.threshold
+    scores: NDArray[np.float64] = image.nodes.astype(float) + calibration.threshold
     nodes = scores.shape[1]
     if recipe.edge_learning:
         columns = np.full((nodes + 1, nodes + 1), -1)  # the same node, or none: a column of zeros
