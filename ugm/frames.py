@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageEnhance
 
-from .data.samples import Box, Ids, Points, Sample, as_box
+from .data.samples import Box, Ids, Points, Sample, as_box, reading
 from .images import as_image
 
 
@@ -31,7 +31,9 @@ def box_around(points: Points, image: Image.Image) -> Box | None:
 
 
 def plain_view(sample: Sample, size: int) -> tuple[Image.Image, Points, Ids]:
-    return *frame(as_image(sample.image), sample.points, sample.box, size), sample.ids
+    image = as_image(sample.image)
+    with reading(sample.image):
+        return *frame(image, sample.points, sample.box, size), sample.ids
 
 
 def augmented_view(

@@ -21,9 +21,10 @@ def as_image(image: Any, name: str = "image") -> Image.Image:
         image = ImageOps.exif_transpose(image)
         if image.mode not in ("I", "F") and not image.mode.startswith("I;16"):
             return (image.convert("RGBA") if image.mode == "P" else image).convert("RGB")  # type: ignore[no-any-return]
-    return _from_array(
-        np.asarray(image.detach().cpu() if hasattr(image, "detach") else image), name
-    )
+    if hasattr(image, "detach"):
+        image = image.detach().cpu()
+        image = image.float() if image.is_floating_point() else image
+    return _from_array(np.asarray(image), name)
 
 
 def _from_array(array: Any, name: str) -> Image.Image:
@@ -37,13 +38,11 @@ def _from_array(array: Any, name: str) -> Image.Image:
         )
     if array.dtype != np.uint8:
         low, high = array.min(), array.max()
-        if array.dtype.kind in "bf":
-            white = 1 if high <= 1 else 255
+        if array.dtype.kind in "bf":  # resampling overshoots a little
+            white, slack = 1 if high < 2 else 255, 0.3
         else:
-            white = 65535 if array.dtype == np.uint16 or high > 255 else 255
-        if not 0 <= low <= high <= white:
-            raise ValueError(
-                f"{name} must have values from 0 to 1 or 255, not from {low} to {high}"
-            )
-        array = (array * (255 / white)).round().astype(np.uint8)
+            white, slack = 255 if high <= 255 else 65535, 0
+        if not -slack * white <= low <= high <= (1 + slack) * white:
+            raise ValueError(f"{name} must have values from 0 to 1 or 255, not {low} to {high}")
+        array = (array * (255 / white)).round().clip(0, 255).astype(np.uint8)
     return Image.fromarray(array).convert("RGB")

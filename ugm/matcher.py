@@ -134,6 +134,8 @@ class Matcher:
                 f"points{which} has {points[far][0]}, far outside its image of "
                 f"{size[0]} x {size[1]}; expected x and y in pixels"
             )
+        if len(points) > 2 and points.max() <= 1 < min(size) and np.ptp(points) > 0:
+            raise ValueError(f"points{which} are all between 0 and 1; expected x and y in pixels")
         region: Box | None = box_around(points, image) if self.run.cropped else None
         if box is not None:
             try:

@@ -83,6 +83,8 @@ def _below_titles(rows: _Rows, separator: str) -> _Rows:
     looked_at = 1 if separator == " " else None
     numeric = (k for k, row in rows.items() if any(_number(c) is not None for c in row[:looked_at]))
     start = next(numeric, 0)
+    if rows.get(start) == ["0", "1"]:
+        raise ValueError(f"line {start} may be a point or column numbers; give the header x,y")
     return {k: [cell for cell in row if cell] for k, row in rows.items() if k >= start}
 
 

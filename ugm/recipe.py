@@ -24,7 +24,8 @@ class Recipe:
     temperature: float = 1.0
     inlier_margin: float = 0.0
     outlier_margin: float = 0.0
-    threshold: float = 0.0  # on the energy, until it is calibrated
+    threshold: float = 3.0  # on the energy. Calibration replaces this and the next.
+    edge_weight: float = 0.1
 
     epochs: int = 10
     steps: int = 200  # per epoch
@@ -83,6 +84,7 @@ RECIPES = {
         inlier_margin=-6.0,
         outlier_margin=-3.0,
         threshold=-4.5,
+        edge_weight=1.0,
         epochs=15,
         steps=80,
         pairs=4,

@@ -50,7 +50,7 @@ class Run:
             rest = (notes[key] for key in ("dataset", "data", "seed", "nodes", "cropped"))
             return cls(folder, Recipe().changed(notes["recipe"]), *rest)
 
-    def create(self) -> None:
+    def save(self) -> None:
         notes = {"format": FORMAT, **asdict(self)}
         del notes["folder"]
         with replacing(self.folder / "run.json") as path:
@@ -77,6 +77,8 @@ class Run:
         shutil.rmtree(self.folder / "backbone", ignore_errors=True)
         backbone.save(self.folder / "backbone")
         write_tensors(self.model, universe.state_dict(), asdict(calibration))
+        for path in self.model, *(self.folder / "backbone").iterdir():
+            shutil.copymode(self.folder / "run.json", path)  # safetensors ignores the umask
         self.checkpoint.unlink(missing_ok=True)
 
     def load(self) -> tuple[Backbone, Universe, Calibration]:

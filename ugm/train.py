@@ -67,11 +67,18 @@ def _recipe(args: argparse.Namespace, dataset: str, stored: Recipe | None = None
     )
 
 
-def _new_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
-    if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
+def _require_unused(folder: Path) -> None:
+    """A run that failed before its first checkpoint has nothing to lose."""
+    if {path.name for path in folder.glob("[!.]*")} - {"run.json"}:
         raise ValueError(
             f"{folder} is not empty. Choose another --out, or add --resume to go on with a run."
         )
+    if (folder / "run.json").exists():
+        Run.open(folder)  # refuses another program's file
+
+
+def _new_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
+    _require_unused(folder)
     name = args.dataset or "toy"
     if name == "toy" and args.data:
         raise ValueError("--data needs --dataset, to say which layout the folder has")
@@ -95,7 +102,7 @@ def _resumed_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
     dataset = run.load_dataset(args.data)
     if dataset.nodes != run.nodes:
         raise ValueError(f"{folder} has {run.nodes} universe nodes, the data {dataset.nodes}")
-    return run, dataset
+    return replace(run, data=str(args.data.resolve())) if args.data else run, dataset
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -111,12 +118,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
         team.wait()  # all have seen the folder as it was
         if not run.model.exists():
             backbone = Backbone(run.recipe.backbone, run.recipe.earlier_layer, run.recipe.size)
+            folder.mkdir(parents=True, exist_ok=True)
             try:
                 with FileLock(folder / ".lock", timeout=0) if team.rank == 0 else nullcontext():
-                    if team.rank == 0 and not resumed:
-                        if (folder / "run.json").exists():
-                            raise Timeout(str(folder))
-                        run.create()
+                    if team.rank == 0:
+                        if not resumed:
+                            _require_unused(folder)  # again, now that nobody else can write
+                        run.save()
                     Trainer(run, backbone, dataset.train, device, team).train()
             except Timeout:
                 raise ValueError(f"another process is training in {folder}") from None

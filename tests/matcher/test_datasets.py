@@ -128,6 +128,7 @@ def test_coco(tmp_path):
         ({"keypoints": [1, 2, 3, 4]}, "annotation 50: ant needs 3 times"),
         ({"image_id": 8}, "annotation 50: 'image 8' is missing"),
         ({"bbox": [5, 5, 0, 3]}, "has no area"),
+        ({"bbox": [0.1, 0.1, 0.5, 0.5]}, "must be in pixels"),
         ({"keypoints": []}, "found no COCO JSON"),
     ],
 )
@@ -145,6 +146,39 @@ def test_training_on_ones_own_boxes(tmp_path, tiny):
     box = (1, 1, 30, 20)
     match = ugm.load(tmp_path / "run").match(image, points, image, points[::-1], box1=box, box2=box)
     assert match.labels.tolist() == [1, 0]
+
+
+def test_a_full_export_beside_its_parts(tmp_path):
+    for name, numbers in ("all", range(6)), ("train", range(4)), ("val", [4, 5]):
+        make_coco(tmp_path, f"{name}.json", numbers)
+    dataset = load_dataset("coco", tmp_path)
+    assert [s.image.stem for s in dataset.train + dataset.test] == list("012345")
+
+
+def test_a_given_folder_is_only_read(tmp_path):
+    make_coco(tmp_path, "train.json", range(3))
+    before = sorted(tmp_path.rglob("*"))
+    assert load_dataset("toy", tmp_path).train[0].category == "ant"
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_a_side_that_only_mirrors_show_has_a_node(tmp_path):
+    make_coco(tmp_path, "all.json", [0], keypoints=[1, 1, 2, 5, 5, 2, 0, 0, 0])
+    path = tmp_path / "annotations" / "all.json"
+    path.write_text(path.read_text().replace('"b", "c"', '"left eye", "right eye"'))
+    assert load_dataset("coco", tmp_path).nodes == 3
+
+
+def test_a_bad_box_is_named_and_does_not_block_the_retry(tmp_path, tiny, capsys):
+    make_coco(tmp_path, "all.json", range(2), bbox=[300, 300, 9, 9])
+    command = ["--dataset", "coco", "--data", str(tmp_path), "--out", str(run := tmp_path / "run")]
+    with pytest.raises(ValueError, match=r"0\.png: the box"):
+        train.main([*command, *tiny])
+    make_coco(tmp_path, "all.json", range(2))
+    train.main([*command, *tiny, "epochs=1", "steps=1"])
+    assert "calibration is skipped" in capsys.readouterr().out
+    assert ugm.load(run).calibration.edge_weight == 0.1
+    assert len({path.stat().st_mode for path in run.rglob("[!.]*.*")}) == 1
 
 
 def test_the_real_sets(shared):

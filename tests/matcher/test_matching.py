@@ -12,6 +12,7 @@ from PIL import Image
 from ugm import audit, evaluate
 from ugm import match as match_command
 from ugm.data import load_dataset
+from ugm.images import as_image
 from ugm.points import read_points
 
 
@@ -54,6 +55,7 @@ def test_few_or_degenerate_points(matcher, houses, points):
         (np.zeros((5, 3)), r"points2 must have shape \(n, 2\).*not \(5, 3\)"),
         ([[1, 2], [np.nan, 3]], "row 1"),
         ([[1, 2], [3]], r"shape \(n, 2\)"),
+        ([[0.1, 0.2], [0.5, 0.5], [0.9, 0.3]], "between 0 and 1"),
         ([[4000, 3]], "far outside"),
         (np.ones((1001, 2)), "limit is 1000"),
     ],
@@ -61,6 +63,18 @@ def test_few_or_degenerate_points(matcher, houses, points):
 def test_bad_points(matcher, houses, points, cause):
     with pytest.raises(ValueError, match=cause):
         matcher.match(houses[0].image, [], houses[1].image, points)
+
+
+def test_ranges_of_pixels():
+    expected = [[[0] * 3, [51] * 3, [255] * 3]]
+    for pixels in (
+        np.array([[0, 51, 255]], np.uint16),
+        np.array([[-0.05, 0.2, 1.12]]),
+        torch.tensor([[0, 51, 255]], dtype=torch.bfloat16),
+    ):
+        assert np.array(as_image(pixels)).tolist() == expected
+    with pytest.raises(ValueError, match="from 0 to 1 or 255"):
+        as_image(np.array([[-2.1, 2.6]]))  # already normalised
 
 
 def test_kinds_of_image(matcher, houses, tmp_path):
@@ -114,6 +128,7 @@ def test_points_files(tmp_path, name, text):
         ("a.csv", "<html>", "line 1"),
         ("a.csv", "1,2\n#DIV/0!,4\n", "line 2"),
         ("a.csv", "", "empty"),
+        ("a.csv", "0,1\n5.0,6.0\n", "column numbers"),
         ("a.json", "[1, 2, 3]", "shape"),
         ("a.json", '[{"x": 1}]', "'y' is missing"),
         ("a.npy", "1,2", "a.npy"),

@@ -7,7 +7,7 @@ from . import coco, cub, download, spair, toy, voc, willow
 from .samples import MAX_NODES, Dataset, Sample
 
 LOADERS = {
-    "toy": toy.load,
+    "toy": coco.load,
     "willow": willow.load,
     "cub": cub.load,
     "voc": voc.load,
@@ -22,8 +22,11 @@ def load_dataset(name: str, data: Path | None) -> Dataset:
         if name == "coco":
             raise ValueError("--dataset coco needs --data: the folder with your JSON and images")
         data = cache_folder() / "data" / name
-        download.fetch(download.SOURCES.get(name, {}), data)
-    elif name != "toy" and not data.exists():
+        if name == "toy":
+            toy.draw_into(data)
+        else:
+            download.fetch(download.SOURCES[name], data)
+    elif not data.exists():
         raise ValueError(f"there is no folder {data}")
     loaded = LOADERS[name](data)
     dataset = Dataset(_usable(loaded.train), _usable(loaded.test))

@@ -31,11 +31,11 @@ class _Pictures:
         given = PureWindowsPath(name)  # takes both kinds of slash
         for base in beside, self.folder, self.folder / "images":
             if (path := base / given.as_posix()).is_file():
-                return path
+                return path.resolve()
         found = self._by_name[given.name]
         if len(found) != 1:
             raise ValueError(f"{len(found) or 'no'} files in {self.folder} are called {given.name}")
-        return found[0]
+        return found[0].resolve()
 
 
 def _samples(path: Path, pictures: _Pictures) -> list[Sample]:
@@ -71,6 +71,11 @@ def _samples(path: Path, pictures: _Pictures) -> list[Sample]:
     return samples
 
 
+def _distinct(samples: list[Sample]) -> list[Sample]:
+    """A full export often lies beside its parts."""
+    return list({(s.image, s.category, s.points.tobytes()): s for s in samples}.values())
+
+
 def load(data: Path) -> Dataset:
     """Files with "val" or "test" in their path test. Without any, every fifth image does."""
     folder = data.parent if data.is_file() else data
@@ -86,6 +91,8 @@ def load(data: Path) -> Dataset:
         (test if tests else train).extend(_samples(path, pictures))
     if not train + test:
         raise ValueError(f"found no COCO JSON with keypoint annotations in {data}")
+    test, tested = _distinct(test), {sample.image for sample in test}
+    train = [sample for sample in _distinct(train) if sample.image not in tested]
     if train and test:
         return Dataset(train, test)
     everything, held = train + test, set()

@@ -7,6 +7,7 @@ import urllib.request
 import zipfile
 import zlib
 from pathlib import Path
+from typing import IO, cast
 
 from filelock import FileLock
 from tqdm import tqdm
@@ -88,4 +89,9 @@ def _unpack(path: Path) -> None:
         shutil.unpack_archive(path, path.parent)
     elif path.suffix != ".npz":
         with tarfile.open(path) as archive:
-            archive.extractall(path.parent, filter="data")
+            for member in archive:  # plain files only, and none outside the folder
+                target = (path.parent / member.name).resolve()
+                if member.isfile() and target.is_relative_to(path.parent.resolve()):
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    with target.open("wb") as file:
+                        shutil.copyfileobj(cast(IO[bytes], archive.extractfile(member)), file)

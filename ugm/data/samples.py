@@ -35,6 +35,8 @@ class Sample:
             raise ValueError(f"a keypoint of {self.image.name} is not a finite number")
         if self.box and not (np.isfinite(self.box).all() and min(self.box[2:]) > 0):
             raise ValueError(f"the box {self.box} of {self.image.name} has no area")
+        if self.box and max(self.box) <= 1 < self.points.max(initial=0):
+            raise ValueError(f"the box {self.box} of {self.image.name} must be in pixels")
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,8 @@ class Dataset:
 
     @property
     def nodes(self) -> int:
-        return 1 + max(int(sample.ids.max()) for sample in self.train + self.test)
+        samples = self.train + self.test
+        return max(max(int(s.ids.max()) + 1, len(s.mirror or ())) for s in samples)
 
 
 def by_category(samples: Iterable[Sample]) -> dict[str, list[Sample]]:

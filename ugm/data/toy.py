@@ -8,8 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from ..files import replacing
-from . import coco
-from .samples import Dataset, Points
+from .samples import Points
 
 _SIDE = 192
 _IMAGES = {"train": 16, "test": 10}  # per class
@@ -56,7 +55,7 @@ def _draw(category: str, rng: np.random.Generator) -> tuple[Image.Image, Points]
     return image, points
 
 
-def load(folder: Path) -> Dataset:
+def draw_into(folder: Path) -> None:
     rng = np.random.default_rng(0)
     if not (folder / "test.json").exists():
         for part, count in _IMAGES.items():
@@ -74,4 +73,3 @@ def load(folder: Path) -> Dataset:
                     data["annotations"].append(note)
             with replacing(folder / f"{part}.json") as path:
                 path.write_text(json.dumps(data))
-    return coco.load(folder)

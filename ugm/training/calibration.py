@@ -23,9 +23,10 @@ def calibrate(universe: Universe, graphs: list[Data]) -> tuple[Calibration, floa
             images += affinities(universe, graphs[k : k + 2])
             truths += true
     if not truths:
-        return Calibration(recipe.threshold), 0
+        return Calibration(recipe.threshold, recipe.edge_weight), 0
+    between = (recipe.inlier_margin + recipe.outlier_margin) / 2
     grid = [
-        Calibration(recipe.threshold + shift, weight)
+        Calibration(between + shift, weight)
         for shift, weight in itertools.product(_THRESHOLD_SHIFTS, _EDGE_WEIGHTS)
     ]
     scores = np.array([score(truths, universe_labels(images, recipe, each)).f1 for each in grid])

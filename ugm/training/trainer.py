@@ -70,7 +70,7 @@ class Trainer:
         self.optimiser = torch.optim.AdamW(
             groups, weight_decay=recipe.weight_decay, fused=device.type in ("cpu", "cuda")
         )
-        self.calibration = Calibration(recipe.threshold)
+        self.calibration = Calibration(recipe.threshold, recipe.edge_weight)
         self.metrics: list[dict[str, float]] = []  # one row per finished epoch
         if run.checkpoint.exists():
             self._restore()
@@ -83,6 +83,8 @@ class Trainer:
     def train(self) -> None:
         recipe = self.recipe
         fitted, held = hold_out(self.samples, recipe.held_out, self.run.seed)
+        if recipe.held_out and not held and self.team.rank == 0:
+            print("No class has enough images to hold two out, so calibration is skipped.")
         calibrated_at = math.ceil(_CALIBRATE_AFTER * recipe.epochs)
         model: nn.Module = self.learner
         if self.team.size > 1:
