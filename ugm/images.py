@@ -38,11 +38,11 @@ def _from_array(array: Any, name: str) -> Image.Image:
         )
     if array.dtype != np.uint8:
         low, high = array.min(), array.max()
-        if array.dtype.kind in "bf":  # resampling overshoots a little
+        if array.dtype.kind in "bf":  # resampling overshoots, but only next to bright pixels
             white, slack = 1 if high < 2 else 255, 0.3
         else:
             white, slack = 255 if high <= 255 else 65535, 0
-        if not -slack * white <= low <= high <= (1 + slack) * white:
+        if not -slack * max(high, 1) <= low <= high <= (1 + slack) * white:
             raise ValueError(f"{name} must have values from 0 to 1 or 255, not {low} to {high}")
         array = (array * (255 / white)).round().clip(0, 255).astype(np.uint8)
     return Image.fromarray(array).convert("RGB")
