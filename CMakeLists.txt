@@ -15,6 +15,7 @@ add_library(ugm_core STATIC
   cpp/search/attempt_narrow.cpp
   cpp/search/attempt_wide.cpp
   cpp/search/batch.cpp
+  cpp/search/gilmore_lawler.cpp
   cpp/search/koopmans.cpp
   cpp/search/monitor.cpp
   cpp/search/refinement.cpp

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "kernels/label_factors.hpp"
-#include "kernels/min_plus.hpp"
-#include "kernels/sparse_message.hpp"
+#include "kernels/table_message.hpp"
 
 namespace ugm {
 namespace {
@@ -35,32 +34,6 @@ UGM_INLINE V collect_beliefs(const Pass<V>& pass, int node, int stride, V* belie
     low = lesser(low, sum);
   }
   return least<V>(low);
-}
-
-// Hands `share` to the arc's table and passes the table's min-marginals on to the other node.
-template <class V>
-UGM_INLINE void send(Pass<V>& pass, const Arc& arc, States from, const V* share, const int* live,
-                     int live_count) {
-  const int first = pass.first[arc.to], stride = pass.first[arc.to + 1] - first;
-  V *in = pass.scratch, *out = pass.message + arc.other;
-  const V* own = pass.message + arc.own;
-  const V* dense = arc.work >= 0 ? pass.work + arc.work : pass.tables[arc.table].dense;
-  if (dense) {
-    for (int s = 0; s < from.stride; s += kLanes<V>) store(in + s, load(share + s) - load(own + s));
-    min_plus_row(in, 1, dense, stride, live, live_count, out);
-  } else {
-    const V* unary = pass.unary + (share - pass.share);
-    const Lanes<V> dead = splat<V>(kDead * pass.top);
-    for (int s = 0; s < from.stride; s += kLanes<V>)
-      store(in + s, load(unary + s) < dead ? load(share + s) - load(own + s) : dead);
-    sparse_message(pass.tables[arc.table], pass.tables[arc.table ^ 1], from,
-                   {pass.label + first, pass.count[arc.to], stride}, pass.top, in, live, live_count,
-                   pass.list + from.stride, out);
-  }
-  const V floor = least(out, stride);
-  for (int t = 0; t < stride; t += kLanes<V>) store(out + t, load(out + t) - floor);
-  pass.edge_floor[arc.edge] = floor;
-  pass.total += floor;
 }
 
 // Asks for the tables that a node will read, for when they do not all fit in the cache.
