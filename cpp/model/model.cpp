@@ -7,9 +7,11 @@ namespace {
 
 void add_products(const Koopmans& koopmans, const Labeling& labeling, Sum& energy) {
   const std::size_t n = labeling.size();
-  for (std::size_t i = 0; i < n; ++i)
-    for (std::size_t j = 0; j < n; ++j)
-      energy += koopmans.flow[i * n + j] * koopmans.distance[labeling[i] * n + labeling[j]];
+  for (std::size_t i = 0; i < n; ++i) {
+    energy += koopmans.flow[i * n + i] * koopmans.distance[labeling[i] * (n + 1)];
+    for (std::size_t j = i + 1; j < n; ++j)
+      energy += koopmans.pair_cost(n, i, labeling[i], j, labeling[j]);
+  }
 }
 
 }  // namespace

@@ -57,6 +57,13 @@ struct TermSet {
 // Costs flow[i, j] * distance[s, t], kept as two matrices because they stand for n^4 terms.
 struct Koopmans {
   std::vector<double> flow, distance;
+
+  // What two of the n nodes pay when i takes s and j takes t. Energies and written-out terms must
+  // round alike, or a bound on the terms could miss the energy by its last bit.
+  double pair_cost(std::size_t n, std::size_t i, std::size_t s, std::size_t j,
+                   std::size_t t) const {
+    return flow[i * n + j] * distance[s * n + t] + flow[j * n + i] * distance[t * n + s];
+  }
 };
 
 struct Model {

@@ -164,8 +164,7 @@ Model expanded(const Model& model, Budget& budget) {
       budget.spend(12 * static_cast<Work>(label_pairs.size()));
       const std::size_t begin = terms.size();
       for (const auto& [s, t] : label_pairs) {
-        const double cost =
-            flow[i * n + j] * distance[s * n + t] + flow[j * n + i] * distance[t * n + s];
+        const double cost = model.koopmans->pair_cost(n, i, s, j, t);
         if (cost != 0) terms.push_back({{s, t}, cost});
       }
       if (terms.size() > begin) out.pairs.groups.push_back({{i, j}, begin, terms.size()});
