@@ -3,13 +3,15 @@
 import json
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
 
-from .samples import Dataset, Sample, as_box, by_category, mirror_of, reading
+from .samples import MAX_NODES, Dataset, Sample, as_box, by_category, mirror_of, reading
 
 _MAX_BYTES = 2 << 30
 
@@ -38,11 +40,41 @@ class _Pictures:
         return found[0].resolve()
 
 
+@contextmanager
+def _parsing(place: object) -> Iterator[None]:
+    with reading(place):
+        try:
+            yield
+        except (OverflowError, OSError) as error:  # a huge number, or an impossible file name
+            raise ValueError(error) from None
+
+
+def parsed_json(content: bytes) -> Any:
+    try:
+        return json.loads(content)
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply") from None
+    except ValueError as error:
+        raise ValueError(f"not valid JSON: {error}") from None
+
+
+def _by_id(kind: str, entries: list[Any], key: str) -> dict[str, Any]:
+    """Merged exports often repeat ids, and would pin annotations to the wrong entry."""
+    found: dict[str, Any] = {}
+    for position, entry in enumerate(entries):
+        with reading(f"{kind} at position {position}"):
+            if entry[key] is None:
+                raise KeyError(key)
+            if (other := found.setdefault(f"{kind} {entry['id']}", entry))[key] != entry[key]:
+                raise ValueError(f"id {entry['id']} is both {other[key]!r} and {entry[key]!r}")
+    return found
+
+
 def _samples(path: Path, pictures: _Pictures) -> list[Sample]:
-    with reading(path):
+    with _parsing(path):
         if path.stat().st_size > _MAX_BYTES:
             raise ValueError("the limit for a COCO file is 2 GB")
-        data: Any = json.loads(path.read_bytes())
+        data = parsed_json(path.read_bytes())
         if not isinstance(data, dict) or "annotations" not in data:
             return []
         notes = [
@@ -50,13 +82,15 @@ def _samples(path: Path, pictures: _Pictures) -> list[Sample]:
         ]
         if not notes:
             return []
-        images = {f"image {image['id']}": image["file_name"] for image in data["images"]}
-        classes = {f"category {category['id']}": category for category in data["categories"]}
-        mirrors = {c["name"]: mirror_of(c.get("keypoints") or []) for c in classes.values()}
-    samples, counts = [], {c["name"]: len(c.get("keypoints") or []) for c in classes.values()}
+        images = _by_id("image", data["images"], "file_name")
+        classes = _by_id("category", data["categories"], "name")
+        parts = {str(c["name"]).strip(): c.get("keypoints") or [] for c in classes.values()}
+        counts = {name: len(names) for name, names in parts.items()}
+        mirrors = {name: mirror_of(names[:MAX_NODES]) for name, names in parts.items()}
+    samples = []
     for position, note in enumerate(notes):
-        with reading(f"{path}, annotation {note.get('id', position)}"):
-            name = classes[f"category {note['category_id']}"]["name"]
+        with _parsing(f"{path}, annotation {note.get('id', position)}"):
+            name = str(classes[f"category {note['category_id']}"]["name"]).strip()
             numbers = np.array(note["keypoints"], float).ravel()
             count = counts[name] = counts[name] or len(numbers) // 3
             if len(numbers) != 3 * count:
@@ -65,9 +99,11 @@ def _samples(path: Path, pictures: _Pictures) -> list[Sample]:
                 )
             rows = numbers.reshape(-1, 3)
             ids = np.flatnonzero(rows[:, 2] > 0)
+            if ids.max(initial=0) >= MAX_NODES:
+                raise ValueError(f"{name} has {count} keypoints; the limit is {MAX_NODES}")
             box = as_box(note["bbox"]) if len(ids) and any(note.get("bbox") or []) else None
-            image = pictures.find(images[f"image {note['image_id']}"], path.parent)
-            samples.append(Sample(image, str(name), rows[ids, :2], ids, box, mirrors[name]))
+            image = pictures.find(images[f"image {note['image_id']}"]["file_name"], path.parent)
+            samples.append(Sample(image, name, rows[ids, :2], ids, box, mirrors[name]))
     return samples
 
 
