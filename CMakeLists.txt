@@ -3,6 +3,7 @@ project(ugm LANGUAGES CXX)
 
 option(UGM_PYTHON "Build the Python extension" ON)
 option(UGM_TESTS "Build the C++ self-check, which CI runs under sanitizers" OFF)
+option(UGM_FUZZ "Build the fuzzer of the .dd reader, which needs Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -11,6 +12,13 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 find_package(Threads REQUIRED)
 
+set(UGM_READER
+  cpp/io/dd_block.cpp
+  cpp/io/dd_line.cpp
+  cpp/io/dd_reader.cpp
+  cpp/model/builder.cpp
+  cpp/model/model.cpp
+  cpp/model/transform.cpp)
 add_library(ugm_core STATIC
   cpp/search/attempt_narrow.cpp
   cpp/search/attempt_wide.cpp
@@ -21,14 +29,11 @@ add_library(ugm_core STATIC
   cpp/search/refinement.cpp
   cpp/search/solve.cpp
   cpp/costs/survey.cpp
-  cpp/io/dd_reader.cpp
   cpp/kernels/dispatch.cpp
   cpp/kernels/portable.cpp
   cpp/model/arrays.cpp
-  cpp/model/builder.cpp
-  cpp/model/model.cpp
-  cpp/model/transform.cpp
-  cpp/primal/koopmans_tabu.cpp)
+  cpp/primal/koopmans_tabu.cpp
+  ${UGM_READER})
 target_include_directories(ugm_core PUBLIC cpp)
 target_link_libraries(ugm_core PUBLIC Threads::Threads)
 
@@ -57,4 +62,12 @@ endif()
 if(UGM_TESTS)
   add_executable(self_check cpp/tests/self_check.cpp)
   target_link_libraries(self_check PRIVATE ugm_core)
+endif()
+
+if(UGM_FUZZ)
+  add_executable(fuzz_dd cpp/tests/fuzz_dd.cpp ${UGM_READER})
+  target_include_directories(fuzz_dd PRIVATE cpp)
+  set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  target_compile_options(fuzz_dd PRIVATE -O1 -g1 -D_GLIBCXX_ASSERTIONS ${sanitizers})
+  target_link_options(fuzz_dd PRIVATE ${sanitizers})
 endif()

@@ -1,58 +1,40 @@
 // Reads the .dd format piece by piece, so that a file's text is never in memory as a whole.
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <unordered_map>
+#include <map>
 
-#include "model/builder.hpp"
+#include "io/dd_block.hpp"
 
 namespace ugm {
+
+inline constexpr int kMaxGraphs = 500;
 
 // Faults raise std::invalid_argument with the line and the cause.
 class DdReader {
  public:
+  // By the graphs in their 'gm' lines. A file without any has one problem, of graphs 0 and 1.
+  using Problems = std::map<std::pair<int, int>, Model>;
+
+  explicit DdReader(DdRoom room = {}) : room_(room) {}
+
   // The next stretch of text. It may end in the middle of a line.
   void feed(std::string_view piece);
-  Model finish();
+  Problems finish();
 
  private:
-  struct Listed {
-    std::int64_t id, line;  // where it was defined or, until then, first used
-    int node = -1, label = -1;
-    double cost = 0;
-  };
+  void read_line(std::string_view text);
+  void read_graphs(DdLine& line);
+  void open_block(DdLine& header);
+  void close_block();
 
-  void read_line(std::string_view line);
-  void read_header();
-  void read_assignment();
-  template <int N>
-  void read_term(std::vector<Term<N>>& terms, const char* form);
-
-  std::string_view next_field();
-  std::string_view field(const char* form);
-  std::int64_t integer(const char* name, const char* form);
-  int index(const char* name, std::int64_t count, const char* form);
-  double cost(const char* form);
-  void end_of_line(const char* form);
-  int slot(std::int64_t id);
-
-  template <class... Parts>
-  [[noreturn]] void fail(const Parts&... parts) const {
-    reject("line ", line_, ": ", parts...);
-  }
-
-  std::string partial_;    // an unfinished line
-  std::string_view rest_;  // the unread part of the current line
+  DdRoom room_;
+  std::string partial_;  // an unfinished line
   std::int64_t line_ = 0, idle_bytes_ = 0;
-  bool has_header_ = false, full_ = false, priced_ = false;
-  std::int64_t nodes_ = 0, labels_ = 0, promised_assignments_ = 0, promised_pairs_ = 0;
-  std::int64_t assignments_ = 0;
-  std::vector<Listed> listed_;
-  std::unordered_map<std::int64_t, int> slots_;  // the ids that differ from their slot
-  std::vector<Term<2>> pairs_;                   // with slots as choices
-  std::vector<Term<3>> triples_;
-  std::vector<double> unmatched_;
+  std::int64_t gm_line_ = 0;  // the last one, if any
+  std::pair<int, int> graphs_{0, 1};
+  std::map<int, std::pair<std::int64_t, std::int64_t>> sizes_;  // each graph's, and on which line
+  std::optional<DdBlock> block_;
+  Problems problems_;
 };
 
 }  // namespace ugm

@@ -1,4 +1,5 @@
 // Drives the core without Python, so that CI can run it under sanitizers.
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 
@@ -106,6 +107,31 @@ void check_larger_problems() {
   }
 }
 
+// Threads share one model and one callback, and are stopped by the caller or by a job's error.
+void check_shared_model() {
+  Random random(0);
+  std::vector<double> numbers(2 * 20 * 20);
+  for (double& number : numbers) number = random.below(1000);
+  const Model endless = koopmans_model(&numbers[0], &numbers[400], 20);
+  const Model small = random_model(random, 9, 9, false);
+  std::vector<Job> same(8, {&small, options_for(0), {}, {}});
+  solve_all(same, 4, [] { return false; });
+  for (const Job& job : same)
+    expect(!job.error && job.result.labels == same[0].result.labels, "threads agree", 0);
+
+  std::atomic<int> calls{0};
+  std::vector<Job> jobs(3, {&endless, options_for(0), {}, {}});
+  for (Job& job : jobs) {
+    job.options.time_limit = kInfinity;
+    job.options.callback = [&](const Progress&) { return ++calls < 0; };
+  }
+  solve_all(jobs, 3, [&] { return calls > 20; });
+  expect(jobs[0].result.status == Status::kStopped, "the caller stops a batch", 0);
+  jobs[2].options.fixed = {{0, 0}, {1, 0}};
+  solve_all(jobs, 3, [] { return false; });
+  expect(jobs[2].error && !jobs[0].error, "an error stops a batch", 0);
+}
+
 // A damaged file gives the same answer, or the same refusal, wherever it is cut into pieces.
 void check_damaged_file(int seed) {
   Random random(seed);
@@ -121,7 +147,7 @@ void check_damaged_file(int seed) {
       DdReader reader;
       reader.feed(std::string_view(file).substr(0, cut));
       reader.feed(std::string_view(file).substr(cut));
-      return text(solve(reader.finish(), {}).energy);
+      return text(solve(reader.finish().begin()->second, {}).energy);
     } catch (const std::invalid_argument& error) {
       return error.what();
     }
@@ -133,8 +159,12 @@ void check_damaged_file(int seed) {
 }  // namespace
 }  // namespace ugm
 
-int main() {
+// With an argument, only the checks that use threads.
+int main(int arguments, char**) {
   using namespace ugm;
+  check_larger_problems();
+  check_shared_model();
+  if (arguments > 1) return std::puts("the threaded checks passed") < 0;
   for (int seed = 0; seed < 1500; ++seed) check_against_enumeration(seed);
   for (int seed = 0; seed < 40; ++seed)
     for (Uniqueness kind : {Uniqueness::kTables, Uniqueness::kFlow, Uniqueness::kLabels}) {
@@ -142,7 +172,6 @@ int main() {
       check_ascent<std::int64_t>(seed, kind);
     }
   for (int seed = 0; seed < 40; ++seed) check_tree_without_memory(seed);
-  check_larger_problems();
   for (int seed = 0; seed < 3000; ++seed) check_damaged_file(seed);
   std::puts("all checks passed");
 }

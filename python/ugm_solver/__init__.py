@@ -5,18 +5,25 @@
 array([1, 0])
 """
 
-from ._problem import Problem, read
-from ._result import InfeasibleError, Progress, Result
+from ._multi import solve_multi
+from ._problem import Problem, read, read_multi
+from ._result import InfeasibleError, MultiResult, Progress, Result
+from ._scipy import linear_sum_assignment, quadratic_assignment
 from ._solve import solve, solve_batch
 from ._synchronise import synchronise
 
 __all__ = [
     "InfeasibleError",
+    "MultiResult",
     "Problem",
     "Progress",
     "Result",
+    "linear_sum_assignment",
+    "quadratic_assignment",
     "read",
+    "read_multi",
     "solve",
     "solve_batch",
+    "solve_multi",
     "synchronise",
 ]

@@ -9,11 +9,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ._display import ProgressLine
+from ._display import ProgressLine, summary
+from ._multi import solve_multi
 from ._options import METHODS
-from ._problem import read
-from ._result import Result
-from ._solve import solve, summary
+from ._problem import read_multi
+from ._result import MultiResult, Result
+from ._solve import solve
 
 _INTERRUPTED = 130
 
@@ -61,23 +62,32 @@ def _finite(value: float) -> float | None:
     return value if math.isfinite(value) else None  # JSON has no infinity
 
 
-def _report(file: str, result: Result, as_json: bool) -> None:
+def _report(file: str, result: Result | MultiResult, as_json: bool) -> None:
+    several = isinstance(result, MultiResult)
     if not as_json:
-        print(f"{file}: {summary(result)}\nlabels:", *result.labels, flush=True)
+        print(f"{file}: {summary(result)}")
+        for graph, labels in enumerate(result.labels if several else [result.labels]):
+            print(f"graph {graph}:" if several else "labels:", *labels, flush=True)
         return
     fields: dict[str, Any] = {"file": file, "status": result.status}
-    for name in "energy", "lower_bound", "gap", "iterations", "seconds":
+    for name in "energy", "lower_bound", "gap", "seconds":
         fields[name] = _finite(getattr(result, name))
-    fields["labels"] = result.labels.tolist()
-    fields["history"] = [[_finite(value) for value in row] for row in result.history.tolist()]
+    fields["labels"] = [labels.tolist() for labels in result.labels]
+    if isinstance(result, Result):
+        fields["iterations"] = result.iterations
+        fields["history"] = [[_finite(value) for value in row] for row in result.history.tolist()]
     print(json.dumps(fields), flush=True)
 
 
-def _solve_file(file: str, args: argparse.Namespace) -> Result:
-    problem, line = read(file), ProgressLine()
+def _solve_file(file: str, args: argparse.Namespace) -> Result | MultiResult:
+    problems, line = read_multi(file), ProgressLine()
     try:
+        if len(problems) > 1:
+            if args.method != "auto" or args.no_branch or args.no_tighten or args.plot:
+                raise ValueError("a file of several graphs takes only --time-limit, --seed, --json")
+            return solve_multi(problems, time_limit=args.time_limit, seed=args.seed)
         return solve(
-            problem,
+            *problems.values(),
             method=args.method,
             time_limit=args.time_limit,
             branch=not args.no_branch,
@@ -108,7 +118,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 break
             result = interrupt.result
         _report(file, result, args.json)
-        solves.append((file, result))
+        if isinstance(result, Result):
+            solves.append((file, result))
         if code == _INTERRUPTED:
             break
     if args.plot and solves:

@@ -1,5 +1,6 @@
 """Turns whatever users pass into the arrays that the extension takes."""
 
+import operator
 import sys
 from typing import Any, TypeAlias
 
@@ -94,6 +95,22 @@ def _refuse(name: str, array: NDArray[Any], bad: NDArray[np.bool_]) -> None:
         raise ValueError(f"{name}{where} is {array[tuple(where)]}, which is not an index")
 
 
+def whole(name: str, value: Any) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise ValueError(f"{name} must be an integer, not {value!r}") from None
+
+
+def not_negative(name: str, value: Any) -> float:
+    try:
+        if value >= 0:
+            return float(value)
+    except TypeError:
+        pass
+    raise ValueError(f"{name} must be a number from 0 up, not {value!r}")
+
+
 def labeling(name: str, value: Any, shape: tuple[int, int]) -> list[int]:
     labels = indices(name, value, (shape[0],))
     for node in np.flatnonzero((labels < -1) | (labels >= shape[1]))[:1]:
@@ -127,3 +144,16 @@ def builder(name: str, unary: Any, unmatched_cost: Any) -> _core.Builder:
     rows = listed.tocsr()  # adds up repeats, now in double precision, and keeps zeros
     rows.sort_indices()
     return _core.Builder.sparse(name, rows.indptr, rows.indices, rows.data, shape[1], unmatched)
+
+
+def narrowed(*arrays: NDArray[Any] | None) -> tuple[NDArray[Any] | None, ...]:
+    """Indices and costs, each in the smallest type that holds it exactly."""
+
+    def narrow(array: NDArray[Any]) -> NDArray[Any]:
+        if array.dtype.kind == "i":
+            return array.astype(np.min_scalar_type(array.max(initial=0)))
+        with np.errstate(over="ignore", under="ignore"):
+            copies = (array.astype(kind) for kind in (np.float16, np.float32))
+            return next((copy for copy in copies if (copy == array).all()), array)
+
+    return tuple(None if array is None else narrow(array) for array in arrays)

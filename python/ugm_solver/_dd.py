@@ -1,17 +1,19 @@
 """The .dd format. The extension does the parsing."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
 
+Models: TypeAlias = dict[tuple[int, int], _core.Model]  # by their pairs of graphs
+
 _BATCH = 1 << 15
 
 
-def parse(pieces: Iterable[str]) -> _core.Model:
+def parse(pieces: Iterable[str]) -> Models:
     reader = _core.DdReader()
     for piece in pieces:
         reader.feed(piece)

@@ -3,7 +3,7 @@
 import shutil
 import sys
 
-from ._result import Progress
+from ._result import MultiResult, Progress, Result
 
 
 class ProgressLine:
@@ -18,7 +18,7 @@ class ProgressLine:
         if progress.seconds < self._due:
             return
         self._due = progress.seconds + (0.1 if self._live else 1.0)
-        line = describe(progress)
+        line = _describe(progress)
         if self._live:
             line = line[: shutil.get_terminal_size().columns - 1].ljust(self._drawn)
             self._drawn = len(line)
@@ -29,7 +29,11 @@ class ProgressLine:
             print(" " * self._drawn, end="\r", file=sys.stderr, flush=True)
 
 
-def describe(progress: Progress) -> str:
+def summary(result: Result | MultiResult) -> str:
+    return f"{result.status}  {_describe(result)}"
+
+
+def _describe(progress: Progress | Result | MultiResult) -> str:
     return (
         f"energy {progress.energy:.10g}  bound {progress.lower_bound:.10g}  "
         f"gap {progress.gap:.3g}  {progress.seconds:.3f} s"

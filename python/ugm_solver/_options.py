@@ -1,12 +1,11 @@
 """Checks a solve's options and hands them to the extension."""
 
-import operator
 import os
 from collections.abc import Mapping
 from typing import Any
 
 from . import _core
-from ._convert import labeling
+from ._convert import labeling, not_negative, whole
 
 METHODS = ("auto", "gm", "amcf", "amp")  # in the extension's order
 
@@ -28,14 +27,14 @@ def options_for(
         raise ValueError(f"method must be one of {', '.join(map(repr, METHODS))}, not {method!r}")
     if max_iterations is not None:
         max_iterations = min(whole("max_iterations", max_iterations), 2**62)
-        _not_negative("max_iterations", max_iterations)
-    if not (tolerance := _not_negative("tolerance", tolerance)) <= 1:
+        not_negative("max_iterations", max_iterations)
+    if not (tolerance := not_negative("tolerance", tolerance)) <= 1:
         raise ValueError(f"tolerance is relative, so it must be at most 1, not {tolerance}")
     return _core.Options(
         METHODS.index(method.lower()),
         bool(tighten),
         bool(branch),
-        None if time_limit is None else _not_negative("time_limit", time_limit),
+        None if time_limit is None else not_negative("time_limit", time_limit),
         max_iterations,
         tolerance,
         None if initial is None else labeling("initial", initial, shape),
@@ -43,22 +42,6 @@ def options_for(
         whole("seed", seed) % 2**64,
         os.environ.get("UGM_SOLVER_KERNELS", ""),
     )
-
-
-def whole(name: str, value: Any) -> int:
-    try:
-        return operator.index(value)
-    except TypeError:
-        raise ValueError(f"{name} must be an integer, not {value!r}") from None
-
-
-def _not_negative(name: str, value: Any) -> float:
-    try:
-        if value >= 0:
-            return float(value)
-    except TypeError:
-        pass
-    raise ValueError(f"{name} must be a number from 0 up, not {value!r}")
 
 
 def _fixed_pairs(fixed: Mapping[int, int], shape: tuple[int, int]) -> list[tuple[int, int]]:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from . import _core, _files
-from ._convert import as_array, builder, indices, labeling, reals
+from . import _affinity, _core, _files, _networkx
+from ._convert import as_array, builder, indices, is_sparse, labeling, narrowed, reals
 
 
 class Problem:
@@ -84,6 +84,71 @@ class Problem:
         return cls._of(model)
 
     @classmethod
+    def from_affinity(
+        cls,
+        K: Any,
+        n1: Any,
+        n2: Any,
+        *,
+        n1max: int | None = None,
+        n2max: int | None = None,
+        unmatched_cost: Any = None,
+    ) -> Any:
+        """pygmtools' matrix K, dense or sparse. The energy is minus `vec(X) @ K @ vec(X)`.
+
+        `vec` stacks the columns of the (n1, n2) matching X. A batch of shape (B, N, N) gives a list
+        of problems; `n1` and `n2` may then have a size for each. `n1max` and `n2max` are the sizes
+        that K is padded to, by default the largest. Padding is never read.
+        """
+        K = K if is_sparse(K) else as_array("K", K)
+        models = _affinity.models(K, n1, n2, n1max, n2max, unmatched_cost)
+        return [cls._of(model) for model in models] if K.ndim == 3 else cls._of(models[0])
+
+    @classmethod
+    def from_points(
+        cls,
+        points1: Any,
+        points2: Any,
+        *,
+        motion: str = "rigid",
+        candidates: int = 10,
+        slack: float | None = None,
+        unmatched_cost: Any = 0,
+    ) -> "Problem":
+        """Two sets of 2-D or 3-D points, either of which may have outliers. Needs scipy.
+
+        The sets are laid on each other, and then a match is rewarded for each neighbour that moves
+        the same way. A spacing is the median distance from a point to the nearest in its set.
+
+        Args:
+            motion: What to search for first: "rigid" (rotation and shift), "similarity" (scale as
+                well), or "none" if the sets are roughly aligned already.
+            candidates: How many of the nearest points a point may match.
+            slack: How differently two neighbours may move, in spacings. By default, estimated.
+            unmatched_cost: Higher gives more matches; a neighbour's support is worth up to 1.
+        """
+        from . import _points  # which loads scipy
+
+        return cls._of(_points.model(points1, points2, motion, candidates, slack, unmatched_cost))
+
+    @classmethod
+    def from_networkx(
+        cls,
+        graph1: Any,
+        graph2: Any,
+        *,
+        node_cost: _networkx.Cost = None,
+        edge_cost: _networkx.Cost = None,
+        unmatched_cost: Any = None,
+    ) -> "Problem":
+        """Two NetworkX graphs, with nodes and labels in the order of `list(graph)`.
+
+        The cost functions get the attributes of a node or edge of each graph. By default nodes cost
+        0 and an edge that is mapped onto an edge costs -1: the best matching keeps the most edges.
+        """
+        return cls._of(_networkx.model(graph1, graph2, node_cost, edge_cost, unmatched_cost))
+
+    @classmethod
     def _from_tensor(cls, tensor: Any) -> "Problem":
         n, m = tensor.shape[:2]
         costs = builder("costs", np.zeros((n, m)), None)
@@ -110,11 +175,12 @@ class Problem:
         _files.write(self._model, path)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if matrices := self._model.matrices():
-            return type(self).from_qap, matrices
         model = self._model
-        terms = [(rows.astype(np.int32), costs) for rows, costs in (model.pairs(), model.triples())]
-        return _unpickle, (self.shape[1], *model.candidates(), model.unmatched(), *terms)
+        if matrices := model.matrices():
+            return type(self).from_qap, narrowed(*matrices)
+        unary = narrowed(*model.candidates(), model.unmatched())
+        terms = narrowed(*model.pairs()), narrowed(*model.triples())
+        return _unpickle, (self.shape[1], *unary, *terms)
 
     def __repr__(self) -> str:
         n, m = self.shape
@@ -127,7 +193,18 @@ class Problem:
 
 def read(path: str | os.PathLike[str]) -> Problem:
     """Reads a .dd file, or a QAPLIB file if the name ends in .dat; plain, .gz or .xz."""
-    return Problem._of(_files.read(path))
+    first, *others = read_multi(path).values()
+    if others:
+        raise ValueError(
+            f"{path} has problems for {1 + len(others)} pairs of graphs; "
+            "use read_multi or solve_multi"
+        )
+    return first
+
+
+def read_multi(path: str | os.PathLike[str]) -> dict[tuple[int, int], Problem]:
+    """Reads a .dd file of several graphs. The block below `gm i j` is under the key (i, j)."""
+    return {graphs: Problem._of(model) for graphs, model in _files.read(path).items()}
 
 
 def _unpickle(

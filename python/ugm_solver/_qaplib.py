@@ -3,27 +3,26 @@
 import math
 import re
 from array import array
-from collections.abc import Iterator
-from typing import IO
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from . import _core
 
 MAX_SIZE = 5000
-_MAX_LINE = 1 << 24
+MAX_LINE = 1 << 24
 _MAX_IDLE = 1 << 22  # characters of titles, comments and blank space, beyond 64 per number
 _SEPARATORS = str.maketrans(",;", "  ")
 _STARTS_WITH_NUMBER = re.compile(r"[\s,;]*[-+]?\.?\d")
 
 
-def parse(file: IO[str]) -> _core.Model:
+def parse(lines: Iterable[str]) -> _core.Model:
     numbers = array("d")
     size: int | None = None
     characters = number = 0
-    for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE), ""), 1):
+    for number, line in enumerate(lines, 1):
         characters += len(line) + 8
-        if len(line) == _MAX_LINE:
+        if len(line) == MAX_LINE:
             raise ValueError(f"line {number}: the line is longer than 16 MB")
         if size is not None or _STARTS_WITH_NUMBER.match(line):  # else it is a title
             values = _numbers(line, number)
@@ -44,7 +43,7 @@ def parse(file: IO[str]) -> _core.Model:
             f"line {number}: the file is truncated: it ends after {len(numbers)} of the "
             f"{2 * size * size} numbers in two {size} x {size} matrices"
         )
-    flow, distance = np.array(numbers).reshape(2, size, size)
+    flow, distance = np.frombuffer(numbers).reshape(2, size, size)
     return _core.Model.koopmans(flow, distance)
 
 
@@ -55,8 +54,8 @@ def _numbers(line: str, number: int) -> list[float]:
             value = float(field)
         except ValueError:
             value = math.nan
-        if not math.isfinite(value):
-            raise ValueError(f"line {number}: {field[:30]!r} is not a finite number")
+        if not abs(value) <= 1e140:
+            raise ValueError(f"line {number}: {field[:30]!r} is not a number within 1e140 of 0")
         values.append(value)
     return values
 

@@ -60,6 +60,43 @@ class Result:
         """At most how much better the best matching is."""
         return self.energy - self.lower_bound
 
+    def pairs(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The matched nodes and their labels, like scipy's `row_ind` and `col_ind`."""
+        nodes = np.flatnonzero(self.labels >= 0).astype(np.int64)
+        return nodes, self.labels[nodes]
+
     def matrix(self) -> NDArray[np.int64]:
         """The matching as an (n, m) matrix of zeros and ones."""
         return np.asarray(self.labels[:, None] == np.arange(self.shape[1]), np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class MultiResult:
+    """Cycle-consistent matchings, and what is known of their quality."""
+
+    __module__ = "ugm_solver"
+
+    labels: list[NDArray[np.int64]]
+    """For each graph, a label per node. Nodes with equal labels match, and -1 matches nothing."""
+    energy: float
+    """The sum over all pairs of graphs."""
+    lower_bound: float
+    """The sum of the pairs' own bounds, which know nothing of cycles."""
+    status: Status
+    seconds: float
+
+    @property
+    def gap(self) -> float:
+        return self.energy - self.lower_bound
+
+    def matching(self, i: int, j: int) -> NDArray[np.int64]:
+        """For each node of graph i, its match in graph j or -1."""
+        return matching(self.labels[i], self.labels[j])
+
+
+def matching(labels1: NDArray[np.int64], labels2: NDArray[np.int64]) -> NDArray[np.int64]:
+    """For each of the first nodes, the one of the second that has its label, or -1."""
+    holder = np.full(max(labels1.max(initial=0), labels2.max(initial=0)) + 2, -1)
+    holder[labels2] = np.arange(len(labels2))
+    holder[-1] = -1
+    return holder[labels1]

@@ -8,7 +8,7 @@ from typing import Any
 
 from . import _core
 from ._convert import as_array, builder, is_sparse
-from ._display import ProgressLine, describe
+from ._display import ProgressLine, summary
 from ._options import options_for
 from ._problem import Problem, read
 from ._result import InfeasibleError, Progress, Result
@@ -125,11 +125,6 @@ def solve_batch(
         for index, result in enumerate(results):
             print(f"problems[{index}]: {summary(result)}", file=sys.stderr)
     return results
-
-
-def summary(result: Result) -> str:
-    last = Progress(result.seconds, result.lower_bound, result.energy, result.iterations)
-    return f"{result.status}  {describe(last)}"
 
 
 def _as_problem(costs: Any) -> Problem:

@@ -1,0 +1,48 @@
+// One problem in a .dd file: a header and the records below it.
+#pragma once
+
+#include <unordered_map>
+
+#include "io/dd_line.hpp"
+#include "model/builder.hpp"
+
+namespace ugm {
+
+inline constexpr const char* kDdHeader = "p nodes labels assignments pairs";
+
+// What the rest of a file may hold. Its problems together have the limits of a single one.
+struct DdRoom {
+  std::int64_t nodes = kMaxSide, labels = kMaxSide, assignments = kMaxCandidates;
+  std::int64_t pairs = kMaxTerms, triples = kMaxTerms;
+};
+
+class DdBlock {
+ public:
+  DdBlock(DdLine& header, DdRoom& room);
+
+  // Returns whether the line added to the problem, as comments do not.
+  bool read(DdLine& line, DdRoom& room);
+  Model finish(std::int64_t last_line);
+
+ private:
+  struct Listed {
+    std::int64_t id, line;  // where it was defined or, until then, first used
+    int node = -1, label = -1;
+    double cost = 0;
+  };
+
+  void read_assignment(DdLine& line);
+  template <int N>
+  void read_term(DdLine& line, std::vector<Term<N>>& terms, const char* form);
+  int slot(DdLine& line, const char* form);
+
+  bool full_ = false, priced_ = false;
+  std::int64_t nodes_, labels_, promised_assignments_, promised_pairs_, assignments_ = 0;
+  std::vector<Listed> listed_;
+  std::unordered_map<std::int64_t, int> slots_;  // the ids that differ from their slot
+  std::vector<Term<2>> pairs_;                   // with slots as choices
+  std::vector<Term<3>> triples_;
+  std::vector<double> unmatched_;
+};
+
+}  // namespace ugm
