@@ -41,6 +41,8 @@ def model(
     if swapped:
         source, target = target, source
     near = target.nearest(source.points, candidates)
+    if prices is None:
+        _add_spares(near, source, target)
     moves = (target.points[near] - source.points[:, None]) / max(source.spacing, target.spacing)
     edges = _edges(source)
     slack = slack or _usual_slack(moves[:, 0], edges)
@@ -81,6 +83,17 @@ def _overlaid(first: Reals, second: Reals, motion: str) -> tuple[Cloud, Cloud]:
     return one, Cloud(aligned(two, one, motion == "similarity"))
 
 
+def _add_spares(near: Indices, source: Cloud, target: Cloud) -> None:
+    """Makes sure of a full matching. Of the points that share their nearest, all but the closest
+    give up their last candidate for one of the points that are nobody's nearest."""
+    order = np.argsort(np.linalg.norm(target.points[near[:, 0]] - source.points, axis=1))
+    taken, closest = np.unique(near[order, 0], return_index=True)
+    others = np.delete(order, closest)
+    spares = np.delete(np.arange(len(target.points)), taken)[: len(others)]
+    missing = (near[others] != spares[:, None]).all(1)
+    near[others[missing], -1] = spares[missing]
+
+
 def _edges(cloud: Cloud) -> Indices:
     around = cloud.nearest(cloud.points, _NEIGHBOURS + 1)
     edges = np.column_stack([np.repeat(np.arange(len(around)), around.shape[1]), around.ravel()])
@@ -90,13 +103,13 @@ def _edges(cloud: Cloud) -> Indices:
 def _usual_slack(moves: Reals, edges: Indices) -> float:
     """From how differently neighbours move, if each goes to its nearest point."""
     apart = np.linalg.norm(moves[edges[:, 0]] - moves[edges[:, 1]], axis=1)
-    return float(np.clip(A * np.quantile(apart, 0.25), B, C)) if len(edges) else 1.0
+    return float(np.clip(3 * np.quantile(apart, 0.25), 0.2, 1)) if len(edges) else 1.0
 
 
 def _unary(moves: Reals, edges: Indices, slack: float) -> Reals:
     """A match pays for its length, and must earn that back from its neighbours."""
     degree = np.bincount(edges.ravel(), minlength=len(moves))[:, None]
-    return np.asarray(D * np.log1p((moves**2).sum(2) / slack**2) + E * degree - 0.1)
+    return np.asarray(np.log1p((moves**2).sum(2) / slack**2) / 4 + (degree - 1) / 10)
 
 
 def _pair_terms(edges: Indices, near: Indices, moves: Reals, slack: float) -> tuple[Any, Reals]:
@@ -105,6 +118,3 @@ def _pair_terms(edges: Indices, near: Indices, moves: Reals, slack: float) -> tu
     costs = ((moves[i, :, None] - moves[j, None]) ** 2).sum(3) / slack**2 - 1
     e, a, b = np.nonzero(costs < 0)
     return np.column_stack([i[e], near[i[e], a], j[e], near[j[e], b]]), costs[e, a, b]
-
-
-A, B, C, D, E = 4, 0.2, 1.5, 1, 0.05

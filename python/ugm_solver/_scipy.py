@@ -1,5 +1,6 @@
 """scipy.optimize's two assignment functions, with its arguments and results."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -64,7 +65,7 @@ def quadratic_assignment(
 
 def _square(name: str, matrix: Any) -> Any:
     if is_sparse(matrix):
-        _core.check_size(*matrix.shape, matrix.shape[0] * matrix.shape[1])
+        _core.check_size(matrix.shape[0], matrix.shape[-1], math.prod(matrix.shape))
         matrix = matrix.toarray()
     matrix = reals(name, matrix, ("n", "n"))
     if matrix.shape[0] != matrix.shape[1]:
