@@ -62,9 +62,12 @@ def read_points(path: Path) -> Points:
 def _from_npy(path: Path) -> Any:
     """Mapped, so that a header which promises more than the file has allocates nothing."""
     try:
-        return np.lib.format.open_memmap(path, "r")
+        array = np.lib.format.open_memmap(path, "r")
     except Exception as error:  # the header is Python source, and fails in all of its ways
         raise ValueError(f"damaged, or not an array of numbers: {error}") from None
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"{array.dtype} is not a type of real numbers")
+    return array
 
 
 def _from_json(data: Any) -> list[Any]:

@@ -76,6 +76,18 @@ def test_node_costs_alone(dtype):
     assert MatchingLayer(1)([]).nodes == []
 
 
+def solved(seed):
+    batch = zip(item(seed, 5, 5), item(seed, 4, 6), strict=True)
+    return MatchingLayer(1, threads=2)(*batch).nodes[0].detach()
+
+
+@pytest.mark.filterwarnings("ignore:This DataLoader will create", "ignore:.*use of fork")
+def test_data_loader_workers_give_the_serial_answers():
+    serial = [solved(seed) for seed in range(6)]  # so that threads have run before any fork
+    loader = torch.utils.data.DataLoader(range(6), None, num_workers=2, collate_fn=solved)
+    assert torch.equal(torch.stack(list(loader)), torch.stack(serial))
+
+
 def test_errors_name_the_item():
     layer, (nodes, edges1, edges2, pairs) = MatchingLayer(1), item(0, 3, 3)
     for arguments, cause in [

@@ -73,9 +73,10 @@ def test_npy(tmp_path):
     path = tmp_path / "a.npy"
     np.save(path, np.array([[1, 2], [3, 4]], ">i2", order="F"))
     assert read_points(path).tolist() == [[1, 2], [3, 4]]
-    np.save(path, np.eye(2, dtype=complex))
-    with pytest.raises(ValueError, match="real numbers"):
-        read_points(path)
+    for array in np.eye(2, dtype=complex), np.full((2, 2), 2**31, "u4").view("U1"):
+        np.save(path, array)
+        with pytest.raises(ValueError, match="real numbers"):
+            read_points(path)
     with path.open("wb") as file:
         header = {"descr": "<f8", "fortran_order": False, "shape": (10**12, 2)}
         np.lib.format.write_array_header_1_0(file, header)
