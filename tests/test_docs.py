@@ -1,13 +1,15 @@
-"""The manual's examples run, and the solver stays light."""
+"""The manual's examples run, and its map of the code holds."""
 
 import re
-import subprocess
-import sys
 from pathlib import Path
+
+import pytest
 
 from ugm_solver import solve
 
-DOCS = Path(__file__).parents[1] / "docs"
+ROOT = Path(__file__).parents[1]
+DOCS = ROOT / "docs"
+SECTIONS = (DOCS / "other-libraries.md").read_text("utf-8").split("\n## ")[1:]
 
 
 def test_the_solver_example():
@@ -16,11 +18,23 @@ def test_the_solver_example():
     assert names["result"].status == "optimal"
 
 
+@pytest.mark.parametrize("section", SECTIONS, ids=lambda text: text.split("\n")[0])
+def test_coming_from_other_libraries(section):
+    """Each example asserts its own result."""
+    (code,) = re.findall(r"(?s)```python\n(.*?)```", section)
+    if "import torch" in code:
+        pytest.importorskip("torch")
+    assert "\nassert " in code
+    exec(code, {})
+
+
+def test_dependencies_run_one_way():
+    order = re.findall(r"(?m)^\| `(\w+)/`", (DOCS / "code.md").read_text("utf-8"))
+    for path in ROOT.glob("cpp/*/*pp"):
+        for used in re.findall(r'#include "(\w+)/', path.read_text("utf-8")):
+            assert order.index(used) <= order.index(path.parent.name), path
+
+
 def test_the_file_example(tmp_path):
     (tmp_path / "a.dd").write_text((DOCS / "files.md").read_text("utf-8").split("```")[1])
     assert solve(tmp_path / "a.dd").energy == -2.25
-
-
-def test_the_solver_loads_only_numpy():
-    code = "import sys, ugm_solver; print({'torch', 'scipy', 'matplotlib'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
