@@ -37,7 +37,9 @@ add_library(ugm_core STATIC
 target_include_directories(ugm_core PUBLIC cpp)
 target_link_libraries(ugm_core PUBLIC Threads::Threads)
 
-if(NOT MSVC)
+if(MSVC)
+  target_compile_options(ugm_core PUBLIC /bigobj /permissive-)
+else()
   # Fused multiply-adds would break exact sums. The kernels' vectors never cross a file, so the
   # warning about their calling convention does not apply.
   target_compile_options(ugm_core PUBLIC -ffp-contract=off -Wall -Wno-psabi)
