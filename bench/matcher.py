@@ -11,27 +11,23 @@ import ugm
 from ugm.commands import run_command
 from ugm.data.samples import Sample, by_category
 from ugm.model.assignment import compose
-from ugm.protocol import Setting
+from ugm.protocol import SETTINGS, Setting
 from ugm.scoring import draw_pairs, evaluate, match_pairs, mean_of
 from ugm.suspects import suspects
 
 from .tables import markdown
 
-_WILLOW = {
-    "occlusion": Setting(True),
-    "outliers": Setting(False, (1, 10)),
-    "both": Setting(True, (1, 10)),
-}
 _OTHERS = {"as annotated": Setting(), "two outliers": Setting(False, (2, 2))}
 _PAIRS = 200
 
 
-def _settings(matcher: ugm.Matcher) -> dict[str, Setting]:
-    return _WILLOW if matcher.run.dataset == "willow" else _OTHERS
+def settings_of(dataset: str) -> dict[str, Setting]:
+    """The hardest comes last."""
+    return SETTINGS if dataset == "willow" else _OTHERS
 
 
 def scores(matcher: ugm.Matcher, objects: list[Sample], out: Path) -> str:
-    settings = _settings(matcher)
+    settings = settings_of(matcher.run.dataset)
     results = evaluate(matcher, objects, list(settings.values()), _PAIRS, seed=0)
     classes = list(results[0]) if len(results[0]) <= 6 else []
     rows = [
@@ -43,7 +39,7 @@ def scores(matcher: ugm.Matcher, objects: list[Sample], out: Path) -> str:
 
 def confidence(matcher: ugm.Matcher, objects: list[Sample], out: Path) -> str:
     """In the hardest setting, with the matches of all pairs ranked together."""
-    name, setting = list(_settings(matcher).items())[-1]
+    name, setting = list(settings_of(matcher.run.dataset).items())[-1]
     found, true = [], 0
     for group in by_category(objects).values():
         shown = list(draw_pairs(group, setting, _PAIRS, seed=0))
@@ -108,7 +104,8 @@ def main() -> None:
     args = parser.parse_args()
     matcher = ugm.load(args.run)
     if args.threshold is not None:
-        matcher.calibration = replace(matcher.calibration, threshold=args.threshold)
+        for head in matcher.heads:
+            head.calibration = replace(head.calibration, threshold=args.threshold)
     objects = matcher.run.load_dataset(args.data).test
     args.out.mkdir(parents=True, exist_ok=True)
     for name in args.only:

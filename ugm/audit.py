@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from .commands import natural_number, picture_path, run_command
+from .commands import add_data_options, natural_number, picture_path, run_command
 from .drawing import draw_suspects
 from .matcher import load
 from .suspects import suspects
@@ -15,7 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m ugm.audit", description=__doc__)
     add = parser.add_argument
     add("run", type=Path, metavar="RUN")
-    add("--data", type=Path, metavar="DIR", help="default: the folder that the run was trained on")
+    add_data_options(parser)
     add(
         "--top", type=natural_number, default=20, metavar="N", help="how many to list (default: 20)"
     )
@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     add("--device", metavar="D")
     args = parser.parse_args(arguments)
     matcher = load(args.run, args.device)
-    dataset = matcher.run.load_dataset(args.data)
+    dataset = matcher.run.load_dataset(args.data, args.dataset)
     found = suspects(matcher, dataset.train + dataset.test)[: args.top]
     for rank, each in enumerate(found, 1):
         x, y = each.sample.points[each.index].tolist()

@@ -1,12 +1,21 @@
-"""What the three commands have in common."""
+"""What the commands have in common."""
 
 import argparse
+import json
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import transformers
+
+from .data import LOADERS
+
+
+def add_data_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--data", type=Path, metavar="DIR", help="default: the folder that the run was trained on")
+    add("--dataset", type=str.lower, choices=LOADERS, help="its layout (default: the run's)")
 
 
 def picture_path(text: str) -> Path:
@@ -22,6 +31,16 @@ def natural_number(text: str) -> int:
     if not (text.isdecimal() and int(text) < 2**32):
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to 2^32")
     return int(text)
+
+
+def setting(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    try:
+        return name, value if name == "backbone" else json.loads(value.lower())
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{value!r} is not a number, true or false") from None
 
 
 def run_command(main: Callable[[], None]) -> NoReturn:

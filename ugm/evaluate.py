@@ -6,13 +6,13 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from .commands import natural_number, picture_path, run_command
+from .commands import add_data_options, natural_number, picture_path, run_command
 from .data.samples import Sample, by_category
 from .drawing import draw
 from .frames import plain_view
 from .matcher import Matcher, load
 from .protocol import Scores, Setting
-from .scoring import draw_pairs, evaluate, mean_of
+from .scoring import draw_pairs, evaluate, match_pairs, mean_of
 
 
 def _outliers(text: str) -> tuple[int, int]:
@@ -34,22 +34,17 @@ def _draw_first(
     matcher: Matcher, objects: list[Sample], setting: Setting, seed: int, path: Path
 ) -> None:
     """As the model sees them: cropped and square."""
-    size, views = matcher.backbone.size, []
-    for shown in draw_pairs(objects, setting, 1, seed):
-        image, framed, _ = plain_view(shown.sample, size)
-        views.append((image, shown.positions(framed)))
-    graphs = [
-        matcher.graph(p, *f) for (_, p), f in zip(views, matcher.features(views), strict=True)
-    ]
-    (image1, first), (image2, second) = views
-    draw(image1, first * size, image2, second * size, matcher.match_graphs(graphs)[0], path)
+    shown, size = list(draw_pairs(objects, setting, 1, seed)), matcher.heads[0].backbone.size
+    (image1, first), (image2, second) = (plain_view(each.sample, size) for each in shown)
+    points1, points2 = shown[0].positions(first) * size, shown[1].positions(second) * size
+    draw(image1, points1, image2, points2, match_pairs(matcher, shown)[0], path)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m ugm.evaluate", description=__doc__)
     add = parser.add_argument
     add("run", type=Path, metavar="RUN")
-    add("--data", type=Path, metavar="DIR", help="default: the folder that the run was trained on")
+    add_data_options(parser)
     add("--occlusion", action="store_true", help="drop 0 to 6 points from each image")
     add(
         "--outliers",
@@ -68,7 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         parser.error("--pairs must be from 1 to 10000")
     matcher = load(args.run, args.device)
     setting = Setting(args.occlusion, args.outliers)
-    objects = matcher.run.load_dataset(args.data).test
+    objects = matcher.run.load_dataset(args.data, args.dataset).test
     (classes,) = evaluate(matcher, objects, [setting], args.pairs, args.seed)
     if args.json:
         rows = {name: scores._asdict() for name, scores in classes.items()}

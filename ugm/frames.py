@@ -1,9 +1,11 @@
 """The square that the model sees: an object's box, stretched. Positions in it run from 0 to 1."""
 
+from typing import NamedTuple
+
 import numpy as np
 from PIL import Image, ImageEnhance
 
-from .data.samples import Box, Ids, Points, Sample, as_box, reading
+from .data.samples import Box, Points, Sample, as_box, reading
 from .images import as_image
 
 
@@ -30,22 +32,29 @@ def box_around(points: Points, image: Image.Image) -> Box | None:
     return as_box([*(points.min(0) - margin), *(extent + 2 * margin)])
 
 
-def plain_view(sample: Sample, size: int) -> tuple[Image.Image, Points, Ids]:
+def plain_view(sample: Sample, size: int) -> tuple[Image.Image, Points]:
     image = as_image(sample.image)
     with reading(sample.image):
-        return *frame(image, sample.points, sample.box, size), sample.ids
+        return frame(image, sample.points, sample.box, size)
+
+
+class Augmented(NamedTuple):
+    image: Image.Image
+    points: Points  # all of the sample's, even those outside the image
+    mirrored: bool
 
 
 def augmented_view(
-    sample: Sample, size: int, rng: np.random.Generator
-) -> tuple[Image.Image, Points, Ids]:
-    """Turned, stretched, shifted, recoloured and perhaps mirrored. Points may drop out."""
-    image, points, ids = plain_view(sample, size)
+    sample: Sample, size: int, rng: np.random.Generator, close: bool = False
+) -> Augmented:
+    """Turned, stretched, shifted, recoloured and perhaps mirrored. `close` zooms in first."""
+    image, points = plain_view(sample, 2 * size if close else size)
+    if close:
+        image, points = frame(image, 2 * size * points, as_box(2 * size * close_up(points)), size)
     angle, scales = rng.normal(0, 0.15), np.exp(rng.normal(-0.05, 0.12) + rng.normal(0, 0.1, 2))
     matrix = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * scales
-    if sample.mirror and rng.random() < 0.5:
+    if mirrored := bool(sample.mirror and rng.random() < 0.5):
         matrix[0] *= -1
-        ids = np.array(sample.mirror)[ids]
     shift = 0.5 - matrix.sum(1) / 2 + rng.normal(0, 0.05, 2)
     back = np.linalg.inv(matrix)
     coefficients = np.c_[back, -back @ shift * size].ravel().tolist()
@@ -54,6 +63,14 @@ def augmented_view(
     )
     for quality in ImageEnhance.Brightness, ImageEnhance.Contrast, ImageEnhance.Color:
         image = quality(image).enhance(rng.uniform(0.6, 1.4))
-    points = points @ matrix.T + shift
-    inside = (abs(points - 0.5) <= 0.5).all(1)
-    return image, points[inside], ids[inside]
+    return Augmented(image, points @ matrix.T + shift, mirrored)
+
+
+def close_up(positions: Points) -> Points:
+    """(x, y, width, height) of a part of the frame that holds the positions, with room around.
+    Its sides lie on a coarse grid, so that nearly equal positions give the same picture."""
+    positions = positions.clip(0, 1)
+    room = 0.1 + 0.1 * np.ptp(positions, axis=0)
+    low = np.round(8 * (positions.min(0) - room)).clip(0) / 8
+    high = np.round(8 * (positions.max(0) + room)).clip(max=8) / 8
+    return np.r_[low, high - low]

@@ -22,6 +22,13 @@ class Setting:
         return rng.permutation(count)[: max(1, count - dropped)], int(added)
 
 
+SETTINGS = {
+    "occlusion": Setting(True),
+    "outliers": Setting(False, (1, 10)),
+    "both": Setting(True, (1, 10)),
+}
+
+
 class Scores(NamedTuple):
     """In percent. The first three are means over pairs; the last is from the summed counts."""
 

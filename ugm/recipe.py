@@ -13,7 +13,9 @@ class Recipe:
     size: int = 336  # of the square that the backbone sees, in pixels
     earlier_layer: int = 3  # how far before the last layer the other feature map is taken
     width: int = 128
-    dropout: float = 0.3
+    dropout: float = 0.6
+    heat_maps: bool = True  # nodes are located in the image; otherwise, points are convolved
+    zoom: bool = True  # heat maps take a second look, at a close-up
     class_embedding: bool = True
     delaunay: bool = False  # otherwise, edges join all points, or the nearest of very many
     edge_geometry: bool = True  # an edge is its offset and the class; otherwise, its two ends
@@ -24,16 +26,16 @@ class Recipe:
     temperature: float = 1.0
     inlier_margin: float = 0.0
     outlier_margin: float = 0.0
-    threshold: float = 3.0  # on the energy. Calibration replaces this and the next.
+    threshold: float = -1.0  # on the energy. Calibration replaces this and the next.
     edge_weight: float = 0.1
 
-    epochs: int = 10
+    epochs: int = 8
     steps: int = 200  # per epoch
-    pairs: int = 8  # per step and process
-    learning_rate: float = 2e-3
+    pairs: int = 4  # per step and process
+    learning_rate: float = 3e-3
     backbone_rate: float = 0.0  # 0 freezes the backbone
     frozen_share: float = 0.5  # of the backbone's layers, the earliest, stay as they are anyway
-    weight_decay: float = 0.05
+    weight_decay: float = 0.3
     views: int = 2000  # cached on a CPU, over all images; each gets from 2 to 20
     held_out: float = 0.2  # the share of the training images that calibration uses
 
@@ -58,6 +60,10 @@ class Recipe:
                 raise ValueError(f"{name} must be from 0 up to 1, not {getattr(self, name)}")
         if not (32 <= self.size <= 2048 and self.width <= 2048):
             raise ValueError("size must be from 32 to 2048, and width at most 2048")
+        if self.heat_maps and not self.edge_geometry:
+            raise ValueError("heat_maps needs edge_geometry, since it gives points no features")
+        if self.zoom and not self.heat_maps:
+            raise ValueError("zoom needs heat_maps, to know where to look; set zoom=false too")
 
     @property
     def weighs_outliers(self) -> bool:
@@ -78,6 +84,8 @@ RECIPES = {
         earlier_layer=1,
         width=256,
         dropout=0.0,
+        heat_maps=False,
+        zoom=False,
         delaunay=True,
         edge_geometry=False,
         hard_filter=True,

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -18,10 +19,12 @@ from .data.samples import MAX_NODES, Dataset, reading
 from .files import replacing
 from .model.assignment import Calibration
 from .model.backbone import Backbone
+from .model.head import Head
 from .model.universe import Universe
 from .recipe import Recipe
 
 FORMAT = 1
+_EXEMPLARS = "exemplars/"
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,7 @@ class Run:
             notes = json.loads(path.read_bytes())
             if (version := notes["format"]) != FORMAT:
                 raise ValueError(f"format {version} needs a newer ugm; this one reads {FORMAT}")
-            if not 1 <= notes["nodes"] <= MAX_NODES:
-                raise ValueError(f"nodes must be from 1 to {MAX_NODES}")
+            notes["nodes"] = _nodes(notes)
             rest = (notes[key] for key in ("dataset", "data", "seed", "nodes", "cropped"))
             return cls(folder, Recipe().changed(notes["recipe"]), *rest)
 
@@ -64,24 +66,36 @@ class Run:
     def model(self) -> Path:
         return self.folder / "model.safetensors"
 
-    def load_dataset(self, data: Path | None = None) -> Dataset:
-        """From where it was at first, unless it has moved to `data`."""
+    def added(self, category: str) -> Path:
+        return self.folder / "added" / f"class-{quote(category, safe='')}.safetensors"
+
+    def load_dataset(self, data: Path | None = None, name: str | None = None) -> Dataset:
+        """The run's own from where it was at first, unless another place or layout is named."""
+        if name not in (None, self.dataset):
+            return load_dataset(name, data)
         return load_dataset(self.dataset, data or (Path(self.data) if self.data else None))
 
     def write_metrics(self, rows: list[dict[str, float]]) -> None:
         with replacing(self.folder / "metrics.json") as path:
             path.write_text(json.dumps(rows, indent=1) + "\n")
 
-    def finish(self, backbone: Backbone, universe: Universe, calibration: Calibration) -> None:
+    def finish(self, head: Head) -> None:
         """The backbone goes in too, so that the run needs no network."""
         shutil.rmtree(self.folder / "backbone", ignore_errors=True)
-        backbone.save(self.folder / "backbone")
-        write_tensors(self.model, universe.state_dict(), asdict(calibration))
-        for path in self.model, *(self.folder / "backbone").iterdir():
+        head.backbone.save(self.folder / "backbone")
+        for path in (self.folder / "backbone").iterdir():
             shutil.copymode(self.folder / "run.json", path)  # safetensors ignores the umask
+        self.write_head(head, self.model)
         self.checkpoint.unlink(missing_ok=True)
 
-    def load(self) -> tuple[Backbone, Universe, Calibration]:
+    def write_head(self, head: Head, path: Path) -> None:
+        exemplars = {_EXEMPLARS + name: rows for name, rows in head.exemplars.items()}
+        notes = {"nodes": head.universe.size, "calibration": asdict(head.calibration)}
+        write_tensors(path, head.universe.state_dict() | exemplars, notes)
+        shutil.copymode(self.folder / "run.json", path)
+
+    def load(self, device: torch.device) -> list[Head]:
+        """The run's own head, then those of added classes."""
         if not self.model.exists():
             raise ValueError(
                 f"{self.folder} has no {self.model.name}. If its training was cut short, run "
@@ -91,11 +105,26 @@ class Run:
             raise ValueError(f"{self.folder} is damaged: its folder 'backbone' is missing")
         recipe = self.recipe
         backbone = Backbone(str(self.folder / "backbone"), recipe.earlier_layer, recipe.size)
-        with torch.random.fork_rng([]):  # leave the caller's random numbers alone
-            universe = Universe(recipe, backbone.channels, self.nodes).eval()
-        with opened(self.model) as (tensors, notes):
+        paths = self.model, *sorted(self.folder.glob("added/class-*.safetensors"))
+        return [self._read_head(path, backbone.to(device), device) for path in paths]
+
+    def _read_head(self, path: Path, backbone: Backbone, device: torch.device) -> Head:
+        with opened(path) as (tensors, notes):
+            names = sorted(name for name in tensors if name.startswith(_EXEMPLARS))
+            exemplars = {name.removeprefix(_EXEMPLARS): tensors.pop(name) for name in names}
+            if {rows.shape[1:] for rows in exemplars.values()} != {(backbone.channels[-1],)}:
+                raise ValueError("its classes do not fit the run's backbone")
+            with torch.random.fork_rng([]):  # leave the caller's random numbers alone
+                universe = Universe(self.recipe, backbone.channels, _nodes(notes)).eval()
             universe.load_state_dict(tensors)
-            return backbone, universe, Calibration(**notes)
+            calibration = Calibration(**notes["calibration"])
+        return Head(backbone, universe.to(device), calibration, exemplars)
+
+
+def _nodes(notes: dict[str, Any]) -> int:
+    if notes["nodes"] not in range(1, MAX_NODES + 1):
+        raise ValueError(f"nodes must be from 1 to {MAX_NODES}")
+    return int(notes["nodes"])
 
 
 def write_tensors(path: Path, tensors: dict[str, Tensor], notes: Any) -> None:

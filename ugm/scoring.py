@@ -5,16 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
+from PIL.Image import Image
+from torch_geometric.data import Data
 from tqdm import tqdm
 
 from .data.samples import Ids, Points, Sample, by_category
 from .frames import plain_view
 from .matcher import Match, Matcher
 from .model.assignment import compose
+from .model.head import Head
 from .protocol import Scores, Setting, score
 
-_IMAGES, _GRAPHS = 8, 32  # per batch
+_GRAPHS = 32  # per batch
 _REDRAWS = 100
 
 
@@ -56,25 +58,37 @@ def draw_pairs(
                 break
 
 
-def match_pairs(matcher: Matcher, shown: Sequence[Shown]) -> list[Match]:
-    """The backbone sees each object once, for all the pairs that it is in."""
-    uses = defaultdict(list)
+def graph_batches(head: Head, shown: Sequence[Shown]) -> list[list[Data]]:
+    """Each pair is a group. The backbone sees an object once, for all the pairs that it is in."""
+    uses, framed, graphs = defaultdict(list), {}, {}
     for k, each in enumerate(shown):
         uses[each.sample].append(k)
-    samples, graphs = list(uses), {}
-    for first in range(0, len(samples), _IMAGES):
-        batch, views, positions = samples[first : first + _IMAGES], [], dict[int, Points]()
-        for sample in batch:
-            image, framed, _ = plain_view(sample, matcher.backbone.size)
-            positions |= {k: shown[k].positions(framed) for k in uses[sample]}
-            views.append((image, np.concatenate([positions[k] for k in uses[sample]])))
-        for sample, (x, whole) in zip(batch, matcher.features(views), strict=True):
-            pieces = torch.split(x, [len(positions[k]) for k in uses[sample]])
-            for k, piece in zip(uses[sample], pieces, strict=True):
-                graphs[k] = matcher.graph(positions[k], piece, whole, k % _GRAPHS // 2)
+
+    def images() -> Iterator[Image]:
+        for sample in uses:
+            image, framed[sample] = plain_view(sample, head.frame_size)
+            yield image
+
+    for sight, (sample, places) in zip(head.look(images()), uses.items(), strict=True):
+        for k in places:
+            graphs[k] = head.graph(sight, shown[k].positions(framed[sample]), k % _GRAPHS // 2)
     ordered = [graphs[k] for k in range(len(shown))]
-    batches = (ordered[k : k + _GRAPHS] for k in range(0, len(shown), _GRAPHS))
-    return [match for batch in batches for match in matcher.match_graphs(batch)]
+    return [ordered[k : k + _GRAPHS] for k in range(0, len(shown), _GRAPHS)]
+
+
+def match_pairs(matcher: Matcher, shown: Sequence[Shown]) -> list[Match]:
+    rows = {sample: k for k, sample in enumerate(dict.fromkeys(each.sample for each in shown))}
+    if not rows:
+        return []
+    images = (plain_view(sample, matcher.frame_size)[0] for sample in rows)
+    evidence, pairs, matches = matcher.router.evidence(images, len(rows)), defaultdict(list), {}
+    for k in range(0, len(shown), 2):
+        pairs[matcher.router.choose(evidence[[rows[s.sample] for s in shown[k : k + 2]]])].append(k)
+    for head, firsts in pairs.items():
+        batches = graph_batches(head, [each for k in firsts for each in shown[k : k + 2]])
+        found = (labeling for batch in batches for labeling in head.label(batch))
+        matches |= {k: Match.between(next(found), next(found)) for k in firsts}
+    return [matches[k] for k in sorted(matches)]
 
 
 def evaluate(

@@ -8,7 +8,6 @@ from tqdm import tqdm
 from .data.samples import Sample
 from .frames import plain_view
 from .matcher import Matcher
-from .model.assignment import affinities, universe_labels
 from .model.confidence import log_odds
 
 
@@ -32,20 +31,16 @@ class Suspect:
 
 
 def _examine(matcher: Matcher, sample: Sample) -> Iterator[Suspect]:
-    if sample.ids.max() >= matcher.run.nodes:
+    picture, positions = plain_view(sample, matcher.frame_size)
+    head = next((h for h in matcher.heads if sample.category in h.exemplars), None)
+    head = head or matcher.router.choose(matcher.router.evidence([picture], 1))
+    if sample.ids.max() >= head.universe.size:
         raise ValueError(
-            f"{sample.image} has keypoints that the run's {matcher.run.nodes} do not cover"
+            f"{sample.image} has keypoints that the run's {head.universe.size} do not cover"
         )
-    picture, positions, _ = plain_view(sample, matcher.backbone.size)
-    graph = matcher.graph(positions, *matcher.features([(picture, positions)])[0])
-    (image,), settings = (
-        affinities(matcher.universe, [graph]),
-        (matcher.run.recipe, matcher.calibration),
-    )
-    seen = dict(
-        zip(sample.ids.tolist(), universe_labels([image], *settings)[0].tolist(), strict=True)
-    )
-    odds = log_odds(image, sample.ids, *settings)
+    (found,) = head.label([head.graph(next(head.look([picture])), positions)])
+    seen = dict(zip(sample.ids.tolist(), found.nodes.tolist(), strict=True))
+    odds = log_odds(found.image, sample.ids, head.recipe, head.calibration)
     for index, (keypoint, other) in enumerate(seen.items()):
         swapped = other != keypoint and seen.get(other) == keypoint
         if not swapped or keypoint < other:

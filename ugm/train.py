@@ -1,36 +1,24 @@
 """Trains a keypoint matcher and saves it in a run folder."""
 
 import argparse
-import json
 import shlex
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
-from .commands import natural_number, run_command
+from .commands import natural_number, run_command, setting
 from .data import LOADERS, load_dataset
 from .data.samples import Dataset
 from .devices import joined, pick_device
 from .model.backbone import Backbone
 from .recipe import RECIPES, Recipe
 from .runs import Run
-from .training.trainer import Trainer
+from .training.trainer import train
 
 _TOY = {"size": 168, "epochs": 5, "steps": 100, "views": 400}  # its pictures are small and plain
-
-
-def _setting(text: str) -> tuple[str, Any]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
-    try:
-        return name, value if name == "backbone" else json.loads(value.lower())
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{value!r} is not a number, true or false") from None
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -43,7 +31,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--backbone", metavar="NAME", help="on the Hugging Face hub, or a folder")
     add(
         "--set",
-        type=_setting,
+        type=setting,
         nargs="+",
         action="extend",
         default=[],
@@ -125,7 +113,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
                         if not resumed:
                             _require_unused(folder)  # again, now that nobody else can write
                         run.save()
-                    Trainer(run, backbone, dataset.train, device, team).train()
+                    train(run, backbone, dataset.train, device, team)
             except Timeout:
                 raise ValueError(f"another process is training in {folder}") from None
             except KeyboardInterrupt:

@@ -6,13 +6,16 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
+from torch.nn.functional import grid_sample
 
 from ugm.data.samples import Sample, mirror_of
 from ugm.frames import augmented_view, plain_view
 from ugm.model.assignment import Affinities, Calibration, compose, universe_labels
+from ugm.model.backbone import interpolate
 from ugm.model.graphs import edges_of, universe_edge, universe_edges
 from ugm.model.losses import energy_loss
 from ugm.model.spline import SplineConvolution
+from ugm.model.zoom import joined, where_to_look
 from ugm.protocol import Setting, score
 from ugm.recipe import RECIPES
 
@@ -108,11 +111,33 @@ def test_points_follow_their_pixels(tmp_path):
     Image.fromarray(pixels).save(tmp_path / "a.png")
     points = np.array([[100.0, 80], [180, 120]])
     sample = Sample(tmp_path / "a.png", "dots", points, np.arange(2), (40, 20, 400, 160), (1, 0))
-    views = [augmented_view(sample, 128, np.random.default_rng(seed)) for seed in range(20)]
-    for image, positions, ids in [plain_view(sample, 128), *views]:
-        assert (ids[positions[:, 0].argmin()] == 0) or len(
-            ids
-        ) < 2  # the left one, even if mirrored
-        if len(ids) == 2:
+    views = [augmented_view(sample, 128, np.random.default_rng(k), k % 2) for k in range(20)]
+    assert {view.mirrored for view in views} == {False, True}
+    for image, positions, mirrored in [(*plain_view(sample, 128), False), *views]:
+        assert positions[:, 0].argmin() == mirrored
+        if (abs(positions - 0.5) < 0.5).all():
             red, blue = (image.getpixel(tuple((p * 128).astype(int))) for p in positions)
             assert min(red[0] - red[2], blue[2] - blue[0]) > 40
+
+
+def test_interpolation():
+    torch.manual_seed(0)
+    maps, positions = torch.randn(1, 5, 7, 3), torch.rand(50, 2) * 1.4 - 0.2
+    grid = 2 * positions[None, None] - 1
+    expected = grid_sample(maps.permute(0, 3, 1, 2), grid, "bilinear", "border", False)
+    torch.testing.assert_close(interpolate(maps, positions), expected[0, :, 0].T)
+
+
+def test_a_close_up_sharpens_its_part_of_the_heat_map():
+    far, near = torch.zeros(8, 8, 1), torch.zeros(8, 8, 1)
+    near[2, 6] = 9
+    heat = joined(far, near, np.array([0.5, 0, 0.5, 0.5]))
+    assert divmod(int(heat.argmax()), 16) == (2, 14)
+    assert heat.exp().mean().item() == pytest.approx(1)
+
+
+def test_the_close_up_holds_the_visible_nodes():
+    heat = torch.zeros(16, 16, 3)
+    heat[2, 10, 0] = heat[4, 12, 1] = heat[15, 0, 2] = 5
+    assert where_to_look(heat, torch.tensor([1, 1, -1])).tolist() == [0.5, 0, 0.375, 0.375]
+    assert where_to_look(heat, torch.ones(3)) is where_to_look(heat, -torch.ones(3)) is None

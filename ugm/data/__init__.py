@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..files import cache_folder
-from . import coco, cub, download, spair, toy, voc, willow
+from . import coco, cub, download, pairs, spair, toy, voc, willow
 from .samples import MAX_NODES, Dataset, Sample
 
 LOADERS = {
@@ -13,14 +13,15 @@ LOADERS = {
     "voc": voc.load,
     "spair": spair.load,
     "coco": coco.load,
+    "pairs": pairs.load,
 }
 
 
 def load_dataset(name: str, data: Path | None) -> Dataset:
     """Without `data`, from the cache. Objects that have no keypoint are left out."""
     if data is None:
-        if name == "coco":
-            raise ValueError("--dataset coco needs --data: the folder with your JSON and images")
+        if name in ("coco", "pairs"):
+            raise ValueError(f"--dataset {name} needs --data: the folder with your JSON and images")
         data = cache_folder() / "data" / name
         if name == "toy":
             toy.draw_into(data)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .samples import MAX_NODES, Dataset, Sample, as_box, by_category, mirror_of, reading
+from .samples import MAX_NODES, Dataset, Sample, as_box, mirror_of, reading
 
 _MAX_BYTES = 2 << 30
 
@@ -45,7 +45,7 @@ def _parsing(place: object) -> Iterator[None]:
     with reading(place):
         try:
             yield
-        except (OverflowError, OSError) as error:  # a huge number, or an impossible file name
+        except OSError as error:  # an impossible file name
             raise ValueError(error) from None
 
 
@@ -129,12 +129,4 @@ def load(data: Path) -> Dataset:
         raise ValueError(f"found no COCO JSON with keypoint annotations in {data}")
     test, tested = _distinct(test), {sample.image for sample in test}
     train = [sample for sample in _distinct(train) if sample.image not in tested]
-    if train and test:
-        return Dataset(train, test)
-    everything, held = train + test, set()
-    for group in by_category(everything).values():
-        held |= set(sorted({sample.image for sample in group})[4::5])
-    return Dataset(
-        [sample for sample in everything if sample.image not in held],
-        [sample for sample in everything if sample.image in held],
-    )
+    return Dataset(train, test) if train and test else Dataset.split(train + test)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,6 +43,15 @@ class Sample:
 class Dataset:
     train: list[Sample]
     test: list[Sample]
+
+    @classmethod
+    def split(cls, samples: Sequence[Sample], tested: Container[Path] | None = None) -> "Dataset":
+        """Objects in the `tested` images test. By default, every fifth image of a class does."""
+        if tested is None:
+            groups = by_category(samples).values()
+            tested = {i for group in groups for i in sorted({s.image for s in group})[4::5]}
+        train = [sample for sample in samples if sample.image not in tested]
+        return cls(train, [sample for sample in samples if sample.image in tested])
 
     @property
     def nodes(self) -> int:
@@ -90,5 +99,5 @@ def reading(place: object) -> Iterator[None]:
         yield
     except KeyError as error:
         raise ValueError(f"{place}: {error} is missing") from None
-    except (ValueError, TypeError, IndexError, AttributeError, ParseError) as error:
+    except (ValueError, TypeError, IndexError, AttributeError, OverflowError, ParseError) as error:
         raise ValueError(f"{place}: {error}") from None

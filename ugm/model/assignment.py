@@ -39,7 +39,7 @@ class Calibration:
 @torch.inference_mode()
 def affinities(universe: Universe, graphs: Sequence[Data]) -> list[Affinities]:
     """Works on the universe's device, and crosses to the host once."""
-    nodes, edges = universe(Batch.from_data_list(graphs).to(universe.nodes.weight.device))
+    nodes, edges = universe(Batch.from_data_list(graphs).to(universe.device))
     parts = nodes, edges, energy(nodes, universe.recipe.temperature)
     flat = torch.split(torch.cat([p.flatten() for p in parts]).cpu(), [p.numel() for p in parts])
     points, links = [graph.num_nodes for graph in graphs], [graph.num_edges for graph in graphs]

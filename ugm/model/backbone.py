@@ -1,15 +1,15 @@
-"""A pretrained network, sampled at keypoints."""
+"""A pretrained network's feature maps, and their values at keypoints."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 import transformers
 from PIL.Image import Image
 from torch import Tensor, nn
-from torch.nn.functional import grid_sample
+
+from ..devices import mixed_precision
 
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # ImageNet's
 
@@ -30,6 +30,34 @@ def _pretrained(name: str, earlier_layer: int) -> Any:
     if report["missing_keys"]:
         raise ValueError(f"its weights lack {min(report['missing_keys'])}")
     return net.float()
+
+
+class Maps(NamedTuple):
+    """Two layers' features, each (images, rows, columns, channels)."""
+
+    early: Tensor
+    late: Tensor
+
+    @property
+    def whole(self) -> Tensor:
+        """The features of each whole image."""
+        return self.late.float().mean((1, 2))
+
+    def at(self, positions: Tensor, images: Tensor | int = 0) -> Tensor:
+        return torch.cat([interpolate(layer, positions, images) for layer in self], 1)
+
+
+def interpolate(maps: Tensor, positions: Tensor, images: Tensor | int = 0) -> Tensor:
+    """Bilinear. Each position is (x, y) from 0 to 1, in the map that `images` gives for it."""
+    last = torch.tensor([maps.shape[2], maps.shape[1]], device=maps.device) - 1
+    place = (positions * (last + 1) - 0.5).clamp(min=0).minimum(last)
+    low, share = place.long(), place.frac()
+    (left, top), (right, bottom) = low.T, (low + 1).minimum(last).T
+    upper, lower = (
+        maps[images, row, left].float().lerp(maps[images, row, right].float(), share[:, :1])
+        for row in (top, bottom)
+    )
+    return upper.lerp(lower, share[:, 1:])
 
 
 class Backbone(nn.Module):
@@ -54,17 +82,13 @@ class Backbone(nn.Module):
         """Batches are too small to update batch statistics, so this stays in evaluation mode."""
         return self
 
-    def forward(self, images: Tensor, positions: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
-        """The features of all the images' points, and those of each whole image."""
+    def forward(self, images: Tensor) -> Maps:
         pixels = (images / 255 - torch.tensor(_MEAN, device=images.device)) / torch.tensor(
             _DEVIATION, device=images.device
         )
-        maps = [m.float() for m in self.net(pixels.permute(0, 3, 1, 2)).feature_maps]
-        grid = 2 * nn.utils.rnn.pad_sequence(list(positions), batch_first=True)[:, None] - 1
-        sampled = [grid_sample(m, grid, padding_mode="border", align_corners=False) for m in maps]
-        padded = torch.cat(sampled, 1)[:, :, 0].transpose(1, 2)
-        points = [rows[: len(own)] for rows, own in zip(padded, positions, strict=True)]
-        return torch.cat(points), maps[-1].mean((2, 3))
+        with mixed_precision(images.device):
+            layers = self.net(pixels.permute(0, 3, 1, 2)).feature_maps
+        return Maps(*(layer.permute(0, 2, 3, 1) for layer in layers))
 
 
 def pixels_of(image: Image) -> Tensor:

@@ -1,11 +1,15 @@
-"""The graph loss and the energy loss. A label of -1 marks an outlier."""
+"""The graph loss, the energy loss and the heat maps' loss. A label of -1 marks an outlier."""
 
+import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy, relu, softplus
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, relu, softplus
 
 from ..recipe import Recipe
+from .backbone import interpolate
 from .graphs import universe_edge
 from .universe import energy
+
+_JITTER = 0.01  # of the frame: annotations are no more exact than this
 
 
 def _mean(values: Tensor, chosen: Tensor) -> Tensor:
@@ -25,16 +29,24 @@ def energy_loss(affinity: Tensor, labels: Tensor, recipe: Recipe) -> Tensor:
     return inliers + _mean(penalty(recipe.outlier_margin - energies), labels < 0)
 
 
-def total_loss(
-    nodes: Tensor, edges: Tensor, labels: Tensor, edge_index: Tensor, recipe: Recipe
-) -> Tensor:
+def node_loss(nodes: Tensor, labels: Tensor, recipe: Recipe) -> Tensor:
     loss = graph_loss(nodes, labels)
-    if recipe.outlier_handling:
-        loss = loss + energy_loss(nodes, labels, recipe)
-    if recipe.edge_learning and edges.shape[1]:
-        start, end = labels[edge_index]
-        edge_labels = universe_edge(start, end, nodes.shape[1]).where((start >= 0) & (end >= 0), -1)
-        loss = loss + graph_loss(edges, edge_labels)
-        if recipe.weighs_outliers:
-            loss = loss + energy_loss(edges, edge_labels, recipe)
-    return loss
+    return loss + energy_loss(nodes, labels, recipe) if recipe.outlier_handling else loss
+
+
+def edge_loss(edges: Tensor, ends: Tensor, nodes: int, recipe: Recipe) -> Tensor:
+    """`ends` has the labels of each edge's start and end."""
+    labels = universe_edge(ends[0], ends[1], nodes).where((ends >= 0).all(0), -1)
+    loss = graph_loss(edges, labels)
+    return loss + energy_loss(edges, labels, recipe) if recipe.weighs_outliers else loss
+
+
+def heat_loss(heat: Tensor, visible: Tensor, places: Tensor) -> Tensor:
+    """The negative log-likelihood of `places`: (images, nodes, 2), NaN where a node is hidden."""
+    shown = ~places[..., 0].isnan()
+    images, nodes = shown.nonzero().T
+    positions = places[shown] + _JITTER * torch.randn(len(nodes), 2, device=places.device)
+    found = interpolate(heat, positions, images).gather(1, nodes[:, None])
+    return binary_cross_entropy_with_logits(visible, shown.float()) - found.sum() / max(
+        1, len(found)
+    )

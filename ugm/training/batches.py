@@ -47,18 +47,13 @@ class Pairs:
         return graphs
 
     def _graph(self, view: View, pair: int, rng: np.random.Generator) -> Data:
-        real = int((view["y"] >= 0).sum())
         noisy = self.recipe.outlier_handling and rng.random() < 0.75
-        kept, added = Setting(rng.random() < 0.5, (1, 10) if noisy else (0, 0)).draw(real, rng)
-        rows = torch.from_numpy(np.r_[kept, real + rng.permutation(len(view["y"]) - real)[:added]])
-        graph = Data(
-            **{
-                key: value[rows] if key in ("x", "pos", "y") else value
-                for key, value in view.items()
-            }
-        )
-        if "x" in graph:
-            graph.x = graph.x.float()
+        setting = Setting(rng.random() < 0.5, (1, 10) if noisy else (0, 0))
+        kept, added = setting.draw(len(view["y"]), rng)
+        graph = Data(**view, places=torch.full((1, self.nodes, 2), torch.nan))
+        graph.places[0, view["y"]] = view["pos"]
+        graph.pos = torch.cat([graph.pos[kept], torch.from_numpy(rng.random((added, 2))).float()])
+        graph.y = torch.cat([graph.y[kept], torch.full((added,), -1)])
         graph.edge_index = edges_of(graph.pos.numpy(), self.recipe.delaunay, self.nodes)
         graph.group = torch.tensor([pair])
         return graph

@@ -1,34 +1,41 @@
 """Chooses the outlier threshold and the weight of edges, on objects that training has not seen."""
 
-import itertools
+import math
+from collections.abc import Sequence
 
 import numpy as np
-from torch_geometric.data import Data
+from scipy.ndimage import gaussian_filter
 
-from ..model.assignment import Calibration, affinities, compose, universe_labels
-from ..model.universe import Universe
-from ..protocol import score
+from ..data.samples import Sample, by_category
+from ..model.assignment import Calibration, affinities, universe_labels
+from ..model.head import Head
+from ..protocol import SETTINGS, score
+from ..scoring import draw_pairs, graph_batches
 
-_THRESHOLD_SHIFTS = (-1, 0, 1, 2, 3, 4, 5)
-_EDGE_WEIGHTS = (0.025, 0.05, 0.1, 0.2, 0.4)
+_PAIRS = 300
+_SHIFTS = (-3, -2, -1, -0.5, 0, 0.5, 1, 2, 3)  # of the recipe's threshold
+_FACTORS = (0.25, 0.5, 1, 2, 4)  # on its weight of edges
 
 
-def calibrate(universe: Universe, graphs: list[Data]) -> tuple[Calibration, float]:
-    """The best of a grid and its F1. Graphs 2k and 2k + 1 are a pair, with features."""
-    recipe = universe.recipe
-    images, truths = [], []
-    for k in range(0, len(graphs), 2):
-        true = [graph.y.numpy() for graph in graphs[k : k + 2]]
-        if (compose(*true) >= 0).any():
-            images += affinities(universe, graphs[k : k + 2])
-            truths += true
-    if not truths:
-        return Calibration(recipe.threshold, recipe.edge_weight), 0
-    between = (recipe.inlier_margin + recipe.outlier_margin) / 2
+def calibrate(head: Head, held: Sequence[Sample], seed: int) -> tuple[Calibration, float]:
+    """The best of a grid, and its F1. The grid is smoothed, since the objects are few."""
+    recipe, groups = head.recipe, by_category(held).values()
+    count = math.ceil(_PAIRS / len(SETTINGS) / len(groups))
+    shown = [
+        each
+        for group in groups
+        for k, setting in enumerate(SETTINGS.values())
+        for each in draw_pairs(group, setting, count, seed + k)
+    ]
+    if not shown:
+        return head.calibration, 0
+    images = [a for batch in graph_batches(head, shown) for a in affinities(head.universe, batch)]
+    truths = [each.truth for each in shown]
     grid = [
-        Calibration(between + shift, weight)
-        for shift, weight in itertools.product(_THRESHOLD_SHIFTS, _EDGE_WEIGHTS)
+        Calibration(recipe.threshold + shift, recipe.edge_weight * factor)
+        for shift in _SHIFTS
+        for factor in _FACTORS
     ]
     scores = np.array([score(truths, universe_labels(images, recipe, each)).f1 for each in grid])
-    best = int(scores.argmax())
+    best = int(gaussian_filter(scores.reshape(len(_SHIFTS), -1), 0.7, mode="nearest").argmax())
     return grid[best], float(scores[best])

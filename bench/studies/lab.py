@@ -1,0 +1,102 @@
+"""What the studies share: a data set, runs that are trained once, and their scores."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import torch
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ugm import Matcher
+from ugm.data.samples import Dataset, Sample
+from ugm.devices import Team
+from ugm.model.backbone import Backbone
+from ugm.protocol import Setting
+from ugm.recipe import RECIPES, Recipe
+from ugm.runs import Run
+from ugm.scoring import evaluate, mean_of
+from ugm.training.trainer import train
+
+from ..matcher import settings_of
+from ..tables import markdown
+from .remembering import remember
+
+Row = tuple[str, Sequence[float]]
+
+
+@dataclass
+class Lab:
+    name: str
+    data: Dataset
+    out: Path
+    best: Recipe
+    device: torch.device
+    pairs: int  # per class and setting
+
+    @property
+    def settings(self) -> dict[str, Setting]:
+        return settings_of(self.name)
+
+    @property
+    def paper(self) -> Recipe:
+        """The published method on the frozen backbone of `best`, without the close-up views."""
+        shared = {key: getattr(self.best, key) for key in ("backbone", "size", "earlier_layer")}
+        steps = min(RECIPES["paper"].steps, self.best.steps)
+        views = self.best.views // 2
+        return RECIPES["paper"].changed(
+            shared | {"backbone_rate": 0, "views": views, "steps": steps}
+        )
+
+    def trained(
+        self, name: str, recipe: Recipe, samples: Sequence[Sample] | None = None, seed: int = 0
+    ) -> Matcher:
+        samples = samples or self.data.train
+        cropped = any(sample.box for sample in samples)
+        run = Run(self.out / "runs" / name, recipe, self.name, None, seed, self.data.nodes, cropped)
+        if (run.folder / "run.json").exists() and Run.open(run.folder) != run:
+            raise ValueError(f"{run.folder} has other settings; delete it or choose another --out")
+        if not run.model.exists():
+            start = time.perf_counter()
+            print(f"Training {name}", flush=True)
+            run.save()
+            backbone = Backbone(recipe.backbone, recipe.earlier_layer, recipe.size)
+            train(run, backbone, samples, self.device, Team())
+            print(f"Trained {name} in {time.perf_counter() - start:.0f} s", flush=True)
+        return self.opened(run)
+
+    def opened(self, run: Run) -> Matcher:
+        matcher = Matcher(run, self.device)
+        if not run.recipe.backbone_rate:
+            remember(matcher.heads[0].backbone)
+        return matcher
+
+    def f1(
+        self,
+        matcher: Matcher,
+        objects: Sequence[Sample] | None = None,
+        settings: Sequence[Setting] | None = None,
+    ) -> list[float]:
+        chosen = settings or list(self.settings.values())
+        results = evaluate(matcher, objects or self.data.test, chosen, self.pairs, seed=0)
+        return [mean_of(classes).f1 for classes in results]
+
+    def table(self, corner: str, rows: Sequence[Row], columns: Sequence[str] = ()) -> str:
+        cells = [[name, *(f"{value:.1f}" for value in values)] for name, values in rows]
+        return markdown([corner, *(columns or self.settings)], cells)
+
+    def save(self, figure: Figure, name: str) -> None:
+        figure.savefig(self.out / f"{name}.png", dpi=100)
+
+
+def panels(count: int) -> tuple[Figure, list[Axes]]:
+    figure = Figure(figsize=(1.5 + 3.5 * count, 3.2), layout="constrained")
+    return figure, list(figure.subplots(1, count, squeeze=False, sharey=True)[0])
+
+
+def altered(matcher: Matcher, **settings: object) -> Matcher:
+    """The same weights, used as another recipe says."""
+    for head in matcher.heads:
+        head.universe.recipe = replace(head.recipe, **settings)  # type: ignore[arg-type]
+    return matcher

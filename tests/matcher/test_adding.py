@@ -1,0 +1,104 @@
+"""Classes added to a trained run."""
+
+import json
+import shutil
+
+import pytest
+
+import ugm
+from ugm import add, audit, evaluate, train
+from ugm.data import load_dataset
+
+NEW = "../a house?"  # a name is text, never a path
+
+
+@pytest.fixture(scope="module")
+def data(cache, tmp_path_factory):
+    """The toy set, and beside it a copy without houses."""
+    load_dataset("toy", None)
+    folder = tmp_path_factory.mktemp("data")
+    for name in "all", "old":
+        shutil.copytree(cache / "data" / "toy", folder / name)
+        for path in (folder / name).glob("*.json"):
+            coco = json.loads(path.read_text())
+            coco["categories"][-1]["name"] = NEW
+            if name == "old":
+                coco["annotations"] = [
+                    a for a in coco["annotations"] if a["category_id"] != "house"
+                ]
+            path.write_text(json.dumps(coco))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def runs(data, tiny):
+    """Before and after."""
+    before, after = data / "before", data / "after"
+    train.main(
+        [
+            "--dataset",
+            "coco",
+            "--data",
+            str(data / "old"),
+            "--out",
+            str(before),
+            *tiny,
+            "dropout=0",
+            "size=96",
+            "epochs=2",
+            "views=300",
+        ]
+    )
+    shutil.copytree(before, after)
+    add.main([str(after), "--data", str(data / "all")])
+    return before, after
+
+
+def f1(run, data, capsys):
+    capsys.readouterr()
+    evaluate.main(
+        [str(run), "--data", str(data / "all"), "--outliers", "2", "--pairs", "30", "--json"]
+    )
+    return {name: row["f1"] for name, row in json.loads(capsys.readouterr().out)["classes"].items()}
+
+
+def test_the_new_class_is_learned_and_the_old_are_kept(runs, data, capsys):
+    before, after = (f1(run, data, capsys) for run in runs)
+    assert before.pop(NEW) < 60 < 80 < after.pop(NEW)
+    assert after == pytest.approx(before, abs=1)
+    assert (runs[0] / "model.safetensors").read_bytes() == (
+        runs[1] / "model.safetensors"
+    ).read_bytes()
+
+
+def test_it_may_have_more_keypoints_than_the_run(runs, data, capsys):
+    matcher = ugm.load(runs[1])
+    assert (matcher.run.nodes, matcher.classes) == (8, ["fish", "kite", "rocket", NEW])
+    houses = [s for s in load_dataset("coco", data / "all").test if s.category == NEW][:3]
+    labelings = matcher.match_many([h.image for h in houses], [h.points for h in houses])
+    assert [labels.tolist() for labels in labelings] == [list(range(10))] * 3
+    audit.main([str(runs[1]), "--data", str(data / "all"), "--top", "3"])
+    assert capsys.readouterr().out.count("doubt") == 3
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ([], "already has every class"),
+        (["--classes", "fish"], "trained on the class fish already"),
+        (["--classes", NEW], "To add it anew, delete"),
+        (["--classes", "whale"], "no class whale"),
+    ],
+)
+def test_nothing_is_overwritten(runs, data, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        add.main([str(runs[1]), "--data", str(data / "all"), *options])
+
+
+def test_a_damaged_class_is_named(runs, tmp_path):
+    (path,) = (shutil.copytree(runs[1], tmp_path / "copy") / "added").iterdir()
+    path.write_bytes(path.read_bytes()[:999])
+    with pytest.raises(ValueError, match=r"house.*damaged"):
+        ugm.load(tmp_path / "copy")
+    path.unlink()
+    assert NEW not in ugm.load(tmp_path / "copy").classes

@@ -1,0 +1,81 @@
+"""Data sets that have only matches between pairs of images."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from bench.studies.extensions import spoiled_matches
+from ugm.data import load_dataset
+from ugm.model.assignment import compose
+
+
+@pytest.fixture
+def notes(tmp_path):
+    for k in range(3):
+        Image.new("RGB", (50, 50)).save(tmp_path / f"{k}.png")
+    return {
+        "objects": [{"image": f"{k}.png", "points": [[5, k], [9, 9], [30, 20]]} for k in range(3)],
+        "matches": [
+            {"objects": [0, 1], "points": [[0, 1], [1, 0]]},
+            {"objects": [2, 1], "points": [[2, 1]]},
+        ],
+    }
+
+
+def load(notes, folder):
+    (folder / "pairs.json").write_text(json.dumps(notes), "utf-8-sig")
+    return load_dataset("pairs", folder)
+
+
+def test_matches_chain_and_lone_points_drop_out(notes, tmp_path):
+    notes["objects"][2]["test"] = True
+    dataset = load(notes, tmp_path)
+    (first, second), (third,) = dataset.train, dataset.test
+    assert compose(first.ids, second.ids).tolist() == [1, 0]
+    assert compose(first.ids, third.ids).tolist() == [0, -1]
+    assert third.points.tolist() == [[30, 20]]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_labels_survive_missing_and_wrong_matches(seed, tmp_path):
+    rng, samples = np.random.default_rng(seed), []
+    for sample in load_dataset("toy", None).train:
+        order = rng.permutation(len(sample.ids))
+        samples.append(replace(sample, points=sample.points[order], ids=sample.ids[order]))
+    objects = [
+        {"image": str(s.image), "class": s.category, "points": s.points.tolist(), "test": False}
+        for s in samples
+    ]
+    found = load({"objects": objects, "matches": spoiled_matches(samples, rng)}, tmp_path).train
+    for k in range(0, len(samples), 2):
+        true, got = (compose(each[k].ids, each[k + 1].ids) for each in (samples, found))
+        assert got.tolist() == true.tolist()
+
+
+@pytest.mark.parametrize(
+    ("part", "change", "cause"),
+    [
+        ("matches", {"objects": [0, 3]}, "match 1: there is no object 3"),
+        ("matches", {"objects": [1, 1]}, "not two objects of one class"),
+        ("matches", {"points": [[-1, 0]]}, "no object 2's point -1"),
+        ("matches", {"points": [[0, 0], [1, 0]]}, "another match already"),
+        ("matches", {"points": 5}, "match 1"),
+        ("objects", {"points": [1, 2, 3]}, "object 1: .*shape"),
+        ("objects", {"test": "no"}, "true or false"),
+        ("objects", {"image": "gone.png"}, "missing"),
+    ],
+)
+def test_faults_are_named(notes, tmp_path, part, change, cause):
+    notes[part][1] |= change
+    with pytest.raises(ValueError, match=cause):
+        load(notes, tmp_path)
+
+
+def test_a_class_must_hang_together(notes, tmp_path):
+    notes["objects"].append(notes["objects"][0])
+    notes["matches"][1]["objects"] = [2, 3]
+    with pytest.raises(ValueError, match="no chain of matches leads from object 0 to object 2"):
+        load(notes, tmp_path)

@@ -1,0 +1,49 @@
+"""A new class gets a head of its own on the run's backbone, and the others stay as they are."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import torch
+
+from ..data.samples import Dataset, Sample
+from ..devices import Team
+from ..matcher import Matcher
+from ..model.head import Head
+from ..model.universe import Universe
+from .learner import Learner
+
+_SHORT = {"epochs": 1, "steps": 400, "views": 120, "backbone_rate": 0.0}
+
+
+def check_addable(matcher: Matcher, name: str, samples: Sequence[Sample]) -> None:
+    run = matcher.run
+    if name in matcher.heads[0].exemplars:
+        raise ValueError(f"{run.folder} has been trained on the class {name} already")
+    if run.added(name).exists():
+        raise ValueError(f"{name} has been added already. To add it anew, delete {run.added(name)}")
+    if len(samples) < 2:
+        raise ValueError(f"{name} has only {len(samples)} object to train on; 5 to 20 are usual")
+    if run.cropped and (bare := next((s for s in samples if not s.box), None)):
+        raise ValueError(f"{run.folder} was trained on objects' boxes, and {bare.image} has none")
+
+
+def add_class(matcher: Matcher, samples: Sequence[Sample], seed: int = 0) -> None:
+    """Trains on objects of one class, and writes one new file into the run's folder."""
+    run, base, name = matcher.run, matcher.heads[0], samples[0].category
+    check_addable(matcher, name, samples)
+    if not run.cropped:  # it will be shown whole images
+        samples = [replace(sample, box=None) for sample in samples]
+    recipe = run.recipe.changed(_SHORT)
+    torch.manual_seed(seed)
+    universe = Universe(recipe, base.backbone.channels, Dataset(list(samples), []).nodes)
+    fresh, learned = universe.state_dict(), base.universe.state_dict()
+    universe.load_state_dict(
+        {
+            key: learned[key] if learned[key].shape == new.shape else new
+            for key, new in fresh.items()
+        }
+    )
+    learner = Learner(base.backbone, universe.to(matcher.device), samples, seed, Team())
+    learner.epoch(1, samples)
+    head = Head(base.backbone, universe, base.calibration, learner.exemplars())
+    run.write_head(head, run.added(name))
