@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.sparse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -83,6 +84,21 @@ def test_the_sample():
     assert result.matching(2, 1).tolist() == [0, 1]
     with pytest.raises(ValueError, match="3 pairs of graphs; use read_multi"):
         read(SAMPLE)
+
+
+def test_large_sparse_graphs_need_no_dense_synchronisation():
+    n = 6000
+    same = Problem(-scipy.sparse.identity(n), unmatched_cost=0)
+    result = solve_multi(dict.fromkeys([(0, 1), (0, 2), (1, 2)], same))
+    assert (result.status, result.energy) == ("optimal", -3 * n)
+
+
+def test_no_seed_is_worse_than_pylibmgm(shared):
+    """These moves take hundreds of sweeps to find their best matching."""
+    problems = read_multi(
+        shared("data/instances/multigraph/hotel_instance_1_nNodes_10_nGraphs_4.dd.xz")
+    )
+    assert max(solve_multi(problems, seed=seed).energy for seed in range(5)) < -13.866
 
 
 def test_the_command_line(capsys):

@@ -18,9 +18,11 @@ from ._result import matching
 from ._solve import solve
 
 Labelings: TypeAlias = list[Indices]
+Side: TypeAlias = frozenset[int]  # of graphs
 
 _MAX_GRAPHS = 500
-_SWEEPS = 50  # per move
+# A move gets as many sweeps as visit this many terms, so that small ones are solved exactly.
+_TERMS_PER_MOVE, _LEAST_SWEEPS = 20_000_000, 50
 
 
 class _Pair:
@@ -44,6 +46,7 @@ class Graphs:
         self.sizes = _sizes(problems)
         self._pairs = {key: _Pair(key, problem) for key, problem in problems.items()}
         self._seed, self._random, self._deadline = seed, np.random.default_rng(seed), deadline
+        self._failed: set[int] = set()  # moves, as hashes of the labelings and the sides
 
     def energy(self, labels: Labelings) -> float:
         return math.fsum(
@@ -59,34 +62,44 @@ class Graphs:
         """Adds the graphs one by one, in a random order."""
         labels, order = self.apart(), self._random.permutation(len(self.sizes)).tolist()
         for count in range(1, len(order)):
-            labels = self._merged(labels, {order[count]}, set(order[:count]))
+            labels = self._merged(labels, Side([order[count]]), Side(order[:count]))
         return labels
 
-    def descent(self, labels: Labelings) -> Iterator[Labelings]:
+    def descent(self, labels: Labelings) -> Iterator[tuple[float, Labelings]]:
         """The start, which may hold -1 and forbidden matches, and then each improvement."""
         free = sum(self.sizes)
         labels = [np.where(a < 0, free + b, a) for a, b in zip(labels, self.apart(), strict=True)]
-        energy, before, everyone = self.energy(labels), math.nan, set(range(len(labels)))
-        yield labels
-        while energy != before and time.perf_counter() < self._deadline:
+        labels, everyone = _renumbered(labels), frozenset(range(len(labels)))
+        energy, before = self.energy(labels), math.nan
+        yield energy, labels
+        while energy != before:
             before = energy
             for side in self._sides():
+                if time.perf_counter() >= self._deadline:
+                    return
+                sides = frozenset([side, everyone - side])
+                if (move := hash((np.concatenate(labels).tobytes(), sides))) in self._failed:
+                    continue
                 moved = self._merged(labels, side, everyone - side)
                 # A move leaves nothing forbidden between its sides, so a round repairs the start.
-                if (after := self.energy(moved)) < energy or energy == math.inf:
+                if moved is not labels and (
+                    (after := self.energy(moved)) < energy or energy == math.inf
+                ):
                     labels, energy = moved, after
-                    yield labels
+                    yield energy, labels
+                else:
+                    self._failed.add(move)
 
-    def _sides(self) -> Iterator[set[int]]:
+    def _sides(self) -> Iterator[Side]:
         """Each graph alone, and then as many random groups."""
         count = len(self.sizes)
-        yield from ({graph} for graph in self._random.permutation(count).tolist())
+        yield from (Side([graph]) for graph in self._random.permutation(count).tolist())
         for _ in range(count if count > 3 else 0):
             size = self._random.integers(2, count // 2 + 1)
-            yield set(self._random.permutation(count)[:size].tolist())
+            yield Side(self._random.permutation(count)[:size].tolist())
 
-    def _merged(self, labels: Labelings, side: set[int], other: set[int]) -> Labelings:
-        """With the best matching that is found between the two sides' clusters."""
+    def _merged(self, labels: Labelings, side: Side, other: Side) -> Labelings:
+        """With a better matching between the two sides' clusters; else `labels` itself."""
         if (seconds := self._deadline - time.perf_counter()) <= 0 or not other:
             return labels
         own, theirs = (np.unique(np.concatenate([labels[g] for g in s])) for s in (side, other))
@@ -94,18 +107,18 @@ class Graphs:
             g: np.searchsorted(own if g in side else theirs, labels[g]) for g in side | other
         }
         problem = self._between(cluster, side, (len(own), len(theirs)))
+        initial = matching(own, theirs)
+        sweeps = max(_LEAST_SWEEPS, _TERMS_PER_MOVE // (1000 + sum(problem._model.sizes)))
         found = solve(
-            problem,
-            initial=matching(own, theirs),
-            max_iterations=_SWEEPS,
-            time_limit=seconds,
-            seed=self._seed,
+            problem, initial=initial, max_iterations=sweeps, time_limit=seconds, seed=self._seed
         ).labels
+        if (found == initial).all():
+            return labels
         unused = max(int(a.max(initial=0)) for a in labels) + 1 + np.arange(len(own))
         renamed = np.where(found < 0, unused, np.append(theirs, -1)[found])
         return _renumbered([renamed[cluster[g]] if g in side else a for g, a in enumerate(labels)])
 
-    def _between(self, cluster: dict[int, Indices], side: set[int], shape: Any) -> Problem:
+    def _between(self, cluster: dict[int, Indices], side: Side, shape: tuple[int, int]) -> Problem:
         """Two clusters may match if all their nodes may, and pay what all those pay."""
         terms: list[list[tuple[Indices, Reals]]] = [
             [(np.zeros((0, 2 * order), np.int64), np.zeros(0))] for order in (1, 2, 3)
@@ -138,8 +151,9 @@ class Graphs:
 
 
 def _renumbered(labels: Labelings) -> Labelings:
-    used = np.unique(np.concatenate(labels))
-    return [np.searchsorted(used, own) for own in labels]
+    """Each cluster is named after its first node, so equal clusterings have equal labels."""
+    used, first = np.unique(np.concatenate([np.zeros(0, np.int64), *labels]), return_index=True)
+    return [first[np.searchsorted(used, own)] for own in labels]
 
 
 def _sizes(problems: Mapping[Any, Any]) -> list[int]:

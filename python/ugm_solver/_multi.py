@@ -3,18 +3,19 @@
 import math
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from ._convert import not_negative, whole
+from ._convert import Indices, not_negative, whole
 from ._merging import Graphs, Labelings
 from ._problem import Problem, read_multi
 from ._result import MultiResult, Status
 from ._solve import solve_batch
 from ._synchronise import synchronise
 
-_RESTARTS = 4
+_STARTS = 5
+_MAX_SPECTRAL_WORK = 3_000_000  # per power step, so that all of them take a fraction of a second
 
 
 def solve_multi(
@@ -43,6 +44,7 @@ def solve_multi(
         problems = read_multi(problems)
     graphs = Graphs(problems, seed, start + seconds)
     best, bound = graphs.apart(), -math.inf
+    least = graphs.energy(best)
 
     def result(status: Status) -> MultiResult:
         energy = graphs.energy(best)
@@ -55,11 +57,11 @@ def solve_multi(
         proven = all(pair.status == "optimal" for pair in alone)
         ideal = math.fsum(pair.energy for pair in alone) if proven else -math.inf
         matchings = {key: pair.labels for key, pair in zip(problems, alone, strict=True)}
-        for attempt in range(1 + _RESTARTS):
-            labels = graphs.built() if attempt else synchronise(matchings, graphs.sizes)
-            for improved in graphs.descent(labels):
-                best = min(best, improved, key=graphs.energy)
-                if graphs.energy(best) <= ideal:
+        for labels in _starts(graphs, matchings):
+            for energy, improved in graphs.descent(labels):
+                if energy < least:
+                    least, best = energy, improved
+                if least <= ideal:
                     return result("optimal")
             if time.perf_counter() - start >= seconds:
                 return result("time_limit")
@@ -67,6 +69,16 @@ def solve_multi(
         interrupt.result = result("stopped")  # type: ignore[attr-defined]
         raise
     return result("stalled")
+
+
+def _starts(graphs: Graphs, matchings: dict[tuple[int, int], Indices]) -> Iterator[Labelings]:
+    """Synchronisation is dense and knows no time limit, so it is left out for large graphs."""
+    universe, links = max(graphs.sizes, default=0), 2 * sum(map(len, matchings.values()))
+    spectral = universe * (universe * sum(graphs.sizes) + 4 * links) <= _MAX_SPECTRAL_WORK
+    if spectral:
+        yield synchronise(matchings, graphs.sizes)
+    for _ in range(_STARTS - spectral):
+        yield graphs.built()
 
 
 def _sum_below(values: list[float]) -> float:
