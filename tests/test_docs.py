@@ -35,6 +35,18 @@ def test_dependencies_run_one_way():
             assert order.index(used) <= order.index(path.parent.name), path
 
 
+@pytest.mark.parametrize("package", ["python/ugm_solver", "ugm"])
+def test_imports_run_one_way(package):
+    section = (DOCS / "code.md").read_text("utf-8").split(f"`{package}/`\n")[1].split("\n## ")[0]
+    rows = re.findall(r"(?m)^\| (`.*?) \|", section)
+    level = {name: k for k, row in enumerate(rows) for name in re.findall(r"\w+", row)}
+    for path in (ROOT / package).rglob("*.py"):
+        parts = path.relative_to(ROOT / package).with_suffix("").parts
+        imports = re.findall(rf"from \.{{{len(parts)}}}(\w+)", path.read_text("utf-8"))
+        for used in set(imports) - {"_core"} if parts != ("__init__",) else ():
+            assert level[used] <= level[parts[0]], (path, used)
+
+
 def test_the_file_example(tmp_path):
     (tmp_path / "a.dd").write_text((DOCS / "files.md").read_text("utf-8").split("```")[1])
     assert solve(tmp_path / "a.dd").energy == -2.25

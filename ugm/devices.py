@@ -1,7 +1,7 @@
 """The device to compute on, and the other processes under torchrun."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -20,13 +20,19 @@ def pick_device(device: str | torch.device | None) -> torch.device:
     return chosen
 
 
+def fast_in_bfloat16(cpu: Mapping[str, object]) -> bool:
+    """Intel's AVX-512 has bfloat16 too, but at about half the speed of float32."""
+    by_amd = str(cpu.get("cpu_name")).startswith("AMD")
+    return bool(cpu.get("amx_bf16") or (by_amd and cpu.get("avx512_bf16")))
+
+
 def mixed_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 where the hardware has it. It needs no loss scaling."""
+    """bfloat16 where the hardware is faster in it. It needs no loss scaling."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        capabilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
-        native = device.type == "cpu" and bool(capabilities.get("avx512_bf16"))
+        capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+        native = device.type == "cpu" and fast_in_bfloat16(capabilities)
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 

@@ -9,6 +9,7 @@ from PIL import Image
 from torch.nn.functional import grid_sample
 
 from ugm.data.samples import Sample, mirror_of
+from ugm.devices import fast_in_bfloat16
 from ugm.frames import augmented_view, plain_view
 from ugm.model.assignment import Affinities, Calibration, compose, universe_labels
 from ugm.model.backbone import interpolate
@@ -18,6 +19,14 @@ from ugm.model.spline import SplineConvolution
 from ugm.model.zoom import joined, where_to_look
 from ugm.protocol import Setting, score
 from ugm.recipe import RECIPES
+
+
+def test_bfloat16_only_where_it_is_faster():
+    assert fast_in_bfloat16({"cpu_name": "AMD EPYC", "avx512_bf16": True})
+    assert fast_in_bfloat16({"cpu_name": "Intel Xeon", "avx512_bf16": True, "amx_bf16": True})
+    assert not fast_in_bfloat16({"cpu_name": "Intel Xeon", "avx512_bf16": True})
+    assert not fast_in_bfloat16({"cpu_name": "AMD EPYC"})
+    assert not fast_in_bfloat16({})
 
 
 def test_spline_convolution():
