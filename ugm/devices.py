@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 import torch
-from torch import distributed
+from torch import Tensor, distributed
+from torch.nn.functional import hardshrink
 
 
 def pick_device(device: str | torch.device | None) -> torch.device:
@@ -34,6 +35,13 @@ def mixed_precision(device: torch.device) -> torch.autocast:
         capabilities = getattr(torch.cpu, "get_capabilities", dict)()
         native = device.type == "cpu" and fast_in_bfloat16(capabilities)
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
+
+
+def without_tiny_gradients(logits: Tensor) -> Tensor:
+    """A sure softmax sends back subnormal numbers, which are very slow on Intel CPUs."""
+    if logits.requires_grad:
+        logits.register_hook(lambda gradient: hardshrink(gradient, 1e-15))  # type: ignore[no-untyped-call]
+    return logits
 
 
 class Team(NamedTuple):

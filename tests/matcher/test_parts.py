@@ -9,11 +9,12 @@ from PIL import Image
 from torch.nn.functional import grid_sample
 
 from ugm.data.samples import Sample, mirror_of
-from ugm.devices import fast_in_bfloat16
+from ugm.devices import fast_in_bfloat16, without_tiny_gradients
 from ugm.frames import augmented_view, plain_view
 from ugm.model.assignment import Affinities, Calibration, compose, universe_labels
 from ugm.model.backbone import interpolate
 from ugm.model.graphs import edges_of, universe_edge, universe_edges
+from ugm.model.locator import _activated
 from ugm.model.losses import energy_loss
 from ugm.model.spline import SplineConvolution
 from ugm.model.zoom import joined, where_to_look
@@ -27,6 +28,19 @@ def test_bfloat16_only_where_it_is_faster():
     assert not fast_in_bfloat16({"cpu_name": "Intel Xeon", "avx512_bf16": True})
     assert not fast_in_bfloat16({"cpu_name": "AMD EPYC"})
     assert not fast_in_bfloat16({})
+
+
+def test_a_sure_softmax_sends_back_no_subnormal_numbers():
+    logits = torch.tensor([0.0, -1, -95], requires_grad=True)
+    without_tiny_gradients(logits + 0).log_softmax(0)[0].backward()
+    assert logits.grad.tolist() == [pytest.approx(0.26894142), pytest.approx(-0.26894142), 0]
+
+
+def test_a_flat_activation_sends_back_no_subnormal_numbers():
+    x = torch.linspace(-20, 20, 401, requires_grad=True)
+    _activated(x).sum().backward()
+    assert x.grad[x.grad != 0].abs().min() > 1e-10
+    assert torch.allclose(_activated(x), torch.nn.functional.gelu(x), atol=1e-6)
 
 
 def test_spline_convolution():

@@ -4,16 +4,21 @@ import math
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import dropout, gelu, layer_norm, pixel_shuffle
+from torch.nn.functional import dropout, gelu, layer_norm, pixel_shuffle, threshold
 from torch.nn.functional import interpolate as resize
 
-from ..devices import mixed_precision
+from ..devices import mixed_precision, without_tiny_gradients
 from .backbone import Maps
 
 _WIDTH = 64
 _DILATIONS = (1, 2, 4)
 _FINER = 2  # cells of the heat map per cell of the features, along each axis
 _CELL_DROPOUT = 0.75  # as a share of the channels' dropout
+
+
+def _activated(x: Tensor) -> Tensor:
+    """Below this GELU is flat, but for a slope that soon is subnormal and slow to compute with."""
+    return gelu(threshold(x, -6, -6))
 
 
 class Locator(nn.Module):
@@ -38,11 +43,11 @@ class Locator(nn.Module):
         with mixed_precision(classes.device):
             x = self._features(maps) + self.from_class(classes)[..., None, None]
             for convolution in self.convolutions:
-                x = x + convolution(gelu(x))
-        hidden = gelu(x.float()).flatten(2)
+                x = x + convolution(_activated(x))
+        hidden = _activated(x.float()).flatten(2)
         kernels = self.shared + 0.1 * self.by_class(classes).unflatten(1, self.shared.shape)
         logits = pixel_shuffle((kernels @ hidden).unflatten(2, x.shape[2:]), _FINER)
-        cells = logits.flatten(2)
+        cells = without_tiny_gradients(logits.flatten(2))
         heat = (cells.log_softmax(2) + math.log(cells.shape[2])).view_as(logits)
         summary = torch.cat([hidden.mean(2), hidden.amax(2), classes], 1)
         return heat.permute(0, 2, 3, 1), self.visible(summary)

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch_geometric.data import Batch
 from torch_geometric.utils import scatter
 
+from ..devices import without_tiny_gradients
 from ..recipe import Recipe
 from .backbone import Maps
 from .locator import Locator
@@ -63,14 +64,15 @@ class Universe(nn.Module):
             x = self.reduce(torch.cat([self.prepare(x), classes], 1))
             for convolution in self.convolutions:
                 x = x + convolution(x.relu(), graphs.edge_index, 2 * offsets)
-            nodes = self.nodes(x)
+            nodes = without_tiny_gradients(self.nodes(x))
 
         if self.recipe.edge_geometry:
             edges = self.encode_edge(torch.cat([_geometry(offsets), classes[start]], 1))
         else:
             as_start, as_end = self.encode_edge(x).chunk(2, 1)
             edges = as_start[start] + as_end[end]
-        return nodes, self.edges(edges.relu())[:, : self.size * (self.size - 1)]
+        edges = without_tiny_gradients(self.edges(edges.relu()))
+        return nodes, edges[:, : self.size * (self.size - 1)]
 
     def _classes(self, whole: Tensor) -> Tensor:
         return self.encode_class(whole) * self.recipe.class_embedding  # type: ignore[no-any-return]
