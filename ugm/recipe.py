@@ -28,6 +28,7 @@ class Recipe:
     outlier_margin: float = 0.0
     threshold: float = -1.0  # on the energy. Calibration replaces this and the next.
     edge_weight: float = 0.1
+    clean_bonus: float = 5.0  # for matching every point, since many images have no outlier at all
 
     epochs: int = 8
     steps: int = 200  # per epoch
@@ -93,6 +94,7 @@ RECIPES = {
         outlier_margin=-3.0,
         threshold=-4.5,
         edge_weight=1.0,
+        clean_bonus=0.0,
         epochs=15,
         steps=80,
         pairs=4,

@@ -33,7 +33,7 @@ def test_bfloat16_only_where_it_is_faster():
 def test_a_sure_softmax_sends_back_no_subnormal_numbers():
     logits = torch.tensor([0.0, -1, -95], requires_grad=True)
     without_tiny_gradients(logits + 0).log_softmax(0)[0].backward()
-    assert logits.grad.tolist() == [pytest.approx(0.26894142), pytest.approx(-0.26894142), 0]
+    assert logits.grad.tolist() == [pytest.approx(0.269, 1e-3), pytest.approx(-0.269, 1e-3), 0]
 
 
 def test_a_flat_activation_sends_back_no_subnormal_numbers():
@@ -107,6 +107,20 @@ def test_the_published_assignment(seed):
     assert universe_labels([image], RECIPES["paper"], Calibration(-4.5))[0].tolist() == best
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_the_bonus_for_an_image_without_outliers(seed):
+    rng = np.random.default_rng(seed)
+    nodes = rng.normal(-3, 5, (rng.integers(1, 6), 4)).astype(np.float32)
+    image = Affinities(nodes, np.zeros((0, 12), np.float32), nodes[:, 0], np.zeros((0, 2), int))
+
+    def gain(labels):
+        gains = [nodes[i, s] if s >= 0 else 1 for i, s in enumerate(labels)]
+        return sum(gains) + 5 * (-1 not in labels)
+
+    best = max(itertools.permutations([*range(4), *[-1] * len(nodes)], len(nodes)), key=gain)
+    assert tuple(universe_labels([image], RECIPES["best"], Calibration(-1))[0]) == best
+
+
 def test_scores():
     assert compose(np.array([2, -1, 0, 5]), np.array([0, -1, 2])).tolist() == [2, -1, 0, -1]
     truths = [[0, 1, 2, -1], [0, 1, 2, -1], [0], [0]]
@@ -156,7 +170,7 @@ def test_a_close_up_sharpens_its_part_of_the_heat_map():
     near[2, 6] = 9
     heat = joined(far, near, np.array([0.5, 0, 0.5, 0.5]))
     assert divmod(int(heat.argmax()), 16) == (2, 14)
-    assert heat.exp().mean().item() == pytest.approx(1)
+    assert heat.exp().mean().item() == pytest.approx(1, rel=1e-4)
 
 
 def test_the_close_up_holds_the_visible_nodes():

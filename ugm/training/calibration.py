@@ -14,7 +14,7 @@ from ..scoring import draw_pairs, graph_batches
 
 _PAIRS = 300
 _SHIFTS = (-3, -2, -1, -0.5, 0, 0.5, 1, 2, 3)  # of the recipe's threshold
-_FACTORS = (0.25, 0.5, 1, 2, 4)  # on its weight of edges
+_FACTORS = (0.5, 1, 2, 4)  # on its weight of edges
 
 
 def calibrate(head: Head, held: Sequence[Sample], seed: int) -> tuple[Calibration, float]:
