@@ -71,10 +71,8 @@ def audit(matcher: ugm.Matcher, objects: list[Sample], out: Path) -> str:
     rng, samples, planted = np.random.default_rng(0), list(objects), {}
     usable = [k for k in rng.permutation(len(objects)) if len(objects[k].ids) > 1]
     for turn, k in enumerate(usable[: len(usable) // 5]):
-        points, chosen = (
-            objects[k].points.copy(),
-            rng.permutation(len(objects[k].ids))[: 2 - turn % 2],
-        )
+        points = objects[k].points.copy()
+        chosen = rng.permutation(len(points))[: 2 - turn % 2]
         if len(chosen) == 2:
             points[chosen] = points[chosen[::-1]]
         else:

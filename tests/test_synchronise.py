@@ -34,6 +34,14 @@ def test_labels_are_recovered(seed, missing, wrong, hidden):
     assert (same(found) == same(truths)).all()
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_spare_labels_split_no_node(seed):
+    rng = np.random.default_rng(seed)
+    truths = [rng.permutation(5) for _ in range(20)]
+    found = synchronise(pairwise(truths, rng, 0.5, 0.1), [5] * 20, universe=10)
+    assert (same(found) == same(truths)).all()
+
+
 def test_a_chain_of_graphs():
     rng = np.random.default_rng(0)
     truths = [rng.permutation(6) for _ in range(60)]

@@ -32,7 +32,7 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+        capabilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
         native = device.type == "cpu" and fast_in_bfloat16(capabilities)
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
 

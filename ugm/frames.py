@@ -73,4 +73,4 @@ def close_up(positions: Points) -> Points:
     room = 0.1 + 0.1 * np.ptp(positions, axis=0)
     low = np.round(8 * (positions.min(0) - room)).clip(0) / 8
     high = np.round(8 * (positions.max(0) + room)).clip(max=8) / 8
-    return np.r_[low, high - low]
+    return np.concatenate([low, high - low])

@@ -81,7 +81,8 @@ def match_pairs(matcher: Matcher, shown: Sequence[Shown]) -> list[Match]:
     if not rows:
         return []
     images = (plain_view(sample, matcher.frame_size)[0] for sample in rows)
-    evidence, pairs, matches = matcher.router.evidence(images, len(rows)), defaultdict(list), {}
+    evidence, pairs = matcher.router.evidence(images, len(rows)), defaultdict(list)
+    matches: dict[int, Match] = {}
     for k in range(0, len(shown), 2):
         pairs[matcher.router.choose(evidence[[rows[s.sample] for s in shown[k : k + 2]]])].append(k)
     for head, firsts in pairs.items():

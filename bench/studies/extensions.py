@@ -90,10 +90,8 @@ def pairwise(lab: Lab) -> str:
     for group in by_category(train).values():
         for pair in combinations(group[:30], 2):
             for found in pair:
-                true, labels = (
-                    known[found.image, found.box],
-                    np.full(len(known[found.image, found.box].ids), -1),
-                )
+                true = known[found.image, found.box]
+                labels = np.full(len(true.ids), -1)
                 for point, label in zip(found.points, found.ids, strict=True):
                     labels[((true.points == point).all(1) & (labels < 0)).argmax()] = label
                 truths.append(true.ids)

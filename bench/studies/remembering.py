@@ -22,7 +22,7 @@ def remember(backbone: Backbone) -> Backbone:
         return Maps(**load_file(path, str(image.device)))
 
     def forward(images: Tensor) -> Maps:
-        return Maps(*map(torch.cat, zip(*map(one, images.split(1)), strict=True)))
+        return Maps(*map(torch.cat, zip(*map(one, images[:, None]), strict=True)))
 
     backbone.forward = forward  # type: ignore[method-assign]
     return backbone

@@ -67,7 +67,9 @@ def energies(lab: Lab) -> str:
         energy = np.concatenate([image.energies for _, images in seen for image in images])
         real = np.concatenate([each.truth >= 0 for shown, _ in seen for each in shown])
         for label, chosen in ("keypoints", real), ("outliers", ~real):
-            axes.hist(energy[chosen], 60, (energy.min(), energy.max()), alpha=0.6, label=label)
+            axes.hist(
+                energy[chosen], 60, range=(energy.min(), energy.max()), alpha=0.6, label=label
+            )
         axes.set(xlabel="energy", title=name)
         higher = mannwhitneyu(energy[~real], energy[real]).statistic
         rows.append((name, [100 * higher / real.sum() / (~real).sum()]))

@@ -90,6 +90,7 @@ class _Group:
         self.starts = np.searchsorted(self.source, np.arange(self.size + 1))
         ends = np.r_[0, np.flatnonzero(np.diff(graph_of)) + 1, self.size]
         self.graphs = [slice(a, b) for a, b in pairwise(ends)]
+        self.graph_of = np.repeat(np.arange(len(self.graphs)), np.diff(ends))
 
     def labels(self) -> Labels:
         rows = self._embedding()
@@ -99,9 +100,27 @@ class _Group:
             before = labels.copy()
             for graph in self.graphs:
                 labels[graph] = _best(self._votes(graph, labels) * (1 + 0.01 * likeness[graph]))
-            if (labels == before).all():
+            if (labels == before).all() and not self._join_split_labels(labels):
                 break
         return labels
+
+    def _join_split_labels(self, labels: Labels) -> bool:
+        """With labels to spare, one node's copies may share two. Those never meet in a graph, and
+        are matched in most of the pairs of graphs that could match them."""
+        has = np.zeros((len(self.graphs), self.count + 1))
+        has[self.graph_of, labels] = 1
+        around = [
+            has[np.unique(self.graph_of[self.target[self._links_of(graph)]])].sum(0)
+            for graph in self.graphs
+        ]
+        surplus = has.T @ around / -2
+        np.add.at(surplus, (labels[self.source], labels[self.target]), 1)
+        split, taken = ((surplus > 0) & (has.T @ has == 0))[:-1, :-1], set[int]()
+        for kept, dropped in np.argwhere(split).tolist():
+            if taken.isdisjoint((kept, dropped)):
+                labels[labels == dropped] = kept
+                taken |= {kept, dropped}
+        return bool(taken)
 
     def _links_of(self, graph: slice) -> slice:
         return slice(self.starts[graph.start], self.starts[graph.stop])
@@ -115,13 +134,12 @@ class _Group:
     def _spread_labels(self) -> Labels:
         """Breadth first from one graph. This is right if the matches are, however long the chain
         of graphs, which power iteration from a random start would take too long to cross."""
-        graph_of = np.repeat(np.arange(len(self.graphs)), [g.stop - g.start for g in self.graphs])
         labels, uses, order, seen = np.full(self.size, -1), np.ones(self.count + 1), [0], {0}
         for index in order:
             graph = self.graphs[index]
             labels[graph] = _best(self._votes(graph, labels) + 0.1 / uses[:-1])
             uses[labels[graph]] += 1
-            reached = set(graph_of[self.target[self._links_of(graph)]].tolist()) - seen
+            reached = set(self.graph_of[self.target[self._links_of(graph)]].tolist()) - seen
             order += sorted(reached)
             seen |= reached
         return labels

@@ -8,29 +8,16 @@ from bench.studies.__main__ import main
 def test_every_study_writes_its_table(tiny, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr("ugm.training.adding._SHORT", {"epochs": 1, "steps": 1, "views": 2})
     settings = f"backbone={tiny[3]}", "size=32", "epochs=1", "steps=1", "views=2", "held_out=0"
-    main(["--dataset", "toy", "--out", str(tmp_path), "--pairs", "2", "--set", *settings])
+    arguments = ["--dataset", "toy", "--out", str(tmp_path), "--pairs", "2", "--set", *settings]
+    main(arguments)
     tables = {path.stem: path.read_text("utf-8") for path in tmp_path.glob("toy/*.md")}
     assert len(tables) == 12
     assert len(list(tmp_path.glob("toy/*.png"))) == 4
     assert "recovered labels have an F1 of 100.0" in tables["pairwise"]
-    assert (
-        json.loads((tmp_path / "toy/runs/T_2/run.json").read_text())["recipe"]["temperature"] == 2
-    )
+    stored = json.loads((tmp_path / "toy/runs/T_2/run.json").read_text())
+    assert stored["recipe"]["temperature"] == 2
 
     capsys.readouterr()
-    main(
-        [
-            "--dataset",
-            "toy",
-            "--out",
-            str(tmp_path),
-            "--pairs",
-            "2",
-            "--only",
-            "seeds",
-            "--set",
-            *settings,
-        ]
-    )
+    main([*arguments, "--only", "seeds"])
     assert "Training" not in capsys.readouterr().out
     assert (tmp_path / "toy/seeds.md").read_text("utf-8") == tables["seeds"]

@@ -67,7 +67,7 @@ def _labelled(objects: list[Sample], matchings: Matchings, keypoints: int | None
                 f"{members[parts.argmax()]}, though both are of class {name}"
             )
         sizes = [len(objects[k].ids) for k in members]
-        renumbered = dict(zip(map(tuple, ends.tolist()), own.values(), strict=True))
+        renumbered = {(i, j): own[pair] for (i, j), pair in zip(ends.tolist(), own, strict=True)}
         found = synchronise(renumbered, sizes, universe=keypoints or min(max(sizes), MAX_NODES))
         for k, ids in zip(members, found, strict=True):
             samples[k] = replace(objects[k], points=objects[k].points[ids >= 0], ids=ids[ids >= 0])

@@ -79,7 +79,7 @@ class Head:
         for batch in batched(images):
             maps = self.maps(batch)
             layers = [self._heat(batch, maps)] if self.recipe.heat_maps else maps
-            for k, whole in enumerate(maps.whole.split(1)):
+            for k, whole in enumerate(maps.whole[:, None]):
                 yield Sight([layer[k][None] for layer in layers], whole)
 
     @torch.inference_mode()

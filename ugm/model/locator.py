@@ -56,10 +56,11 @@ class Locator(nn.Module):
         layers = []
         for layer, project in zip(maps, self.project, strict=True):
             ones = torch.ones(len(layer), 1, layer.shape[3], device=layer.device)
-            weights = project.weight * dropout(ones, self.drop, self.training)
+            weights = project.get_parameter("weight") * dropout(ones, self.drop, self.training)
             exact = layer if torch.is_autocast_enabled(layer.device.type) else layer.float()
             x = layer_norm(exact, layer.shape[3:]).flatten(1, 2) @ weights.mT
-            layers.append((x + project.bias).unflatten(1, layer.shape[1:3]).permute(0, 3, 1, 2))
+            x = (x + project.get_parameter("bias")).view(*layer.shape[:3], _WIDTH)
+            layers.append(x.permute(0, 3, 1, 2))
         early, late = layers
         if late.shape != early.shape:
             late = resize(late, early.shape[2:], mode="bilinear")

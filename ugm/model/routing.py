@@ -24,14 +24,14 @@ class Router:
             covariance = rest.T @ rest / len(rest)
             ridge = _SHRINKAGE * covariance.diagonal().mean() + 1e-9
             self.weights = torch.linalg.solve(covariance + ridge * torch.eye(len(rest.T)), means.T)
-            self.offsets = (means * self.weights.T).sum(1) / 2
+            self.offsets: Tensor = (means * self.weights.T).sum(1) / 2
 
     def evidence(self, images: Iterable[Image], count: int) -> Tensor:
         """Each image's log-likelihood under each class, up to a constant."""
         if len(self.heads) == 1:
             return torch.zeros(count, 1)
         whole = torch.cat([self.heads[0].maps(batch).whole for batch in batched(images)])
-        return whole.cpu().double() @ self.weights - self.offsets
+        return torch.matmul(whole.cpu().double(), self.weights) - self.offsets
 
     def choose(self, evidence: Tensor) -> Head:
         """For images of one class."""

@@ -36,4 +36,4 @@ def joined(heat: Tensor, close: Tensor, box: Points) -> Tensor:
     far, near = interpolate(heat[None], grid), interpolate(close[None], within)
     inside = ((within - 0.5).abs() <= 0.5).all(1, keepdim=True)
     mean = torch.where(inside, (far + near - extent.prod().log()) / 2, far)
-    return (mean.log_softmax(0) + 2 * math.log(cells)).unflatten(0, (cells, cells))
+    return (mean.log_softmax(0) + 2 * math.log(cells)).view(cells, cells, -1)
