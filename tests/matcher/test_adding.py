@@ -2,12 +2,15 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
 import ugm
 from ugm import add, audit, evaluate, train
 from ugm.data import load_dataset
+from ugm.data.samples import by_category
+from ugm.training import adding
 
 NEW = "../a house?"  # a name is text, never a path
 
@@ -34,21 +37,8 @@ def data(cache, tmp_path_factory):
 def runs(data, tiny):
     """Before and after."""
     before, after = data / "before", data / "after"
-    train.main(
-        [
-            "--dataset",
-            "coco",
-            "--data",
-            str(data / "old"),
-            "--out",
-            str(before),
-            *tiny,
-            "dropout=0",
-            "size=96",
-            "epochs=2",
-            "views=300",
-        ]
-    )
+    where = ["--dataset", "coco", "--data", str(data / "old"), "--out", str(before)]
+    train.main([*where, *tiny, "dropout=0", "epochs=2", "views=300"])
     shutil.copytree(before, after)
     add.main([str(after), "--data", str(data / "all")])
     return before, after
@@ -60,6 +50,16 @@ def f1(run, data, capsys):
         [str(run), "--data", str(data / "all"), "--outliers", "2", "--pairs", "30", "--json"]
     )
     return {name: row["f1"] for name, row in json.loads(capsys.readouterr().out)["classes"].items()}
+
+
+@pytest.mark.parametrize(("name", "gentle"), [("fish", True), (NEW, False)])
+def test_a_familiar_class_is_learned_gently(runs, data, name, gentle, tmp_path, monkeypatch):
+    monkeypatch.setattr(adding, "_SHORT", {"epochs": 1, "steps": 1, "views": 2})
+    samples = by_category(load_dataset("coco", data / "all").train)[name][:5]
+    run = shutil.copytree(runs[0], tmp_path / "run")
+    adding.add_class(ugm.load(run), [replace(sample, category="copy") for sample in samples])
+    old, new = (head.universe.locator.from_class.weight for head in ugm.load(run).heads)
+    assert ((new - old).abs().max() < 3e-4) == gentle
 
 
 def test_the_new_class_is_learned_and_the_old_are_kept(runs, data, capsys):

@@ -10,9 +10,22 @@ from ..devices import Team
 from ..matcher import Matcher
 from ..model.head import Head
 from ..model.universe import Universe
+from ..protocol import Setting
+from ..scoring import draw_pairs, graph_batches
 from .learner import Learner
 
 _SHORT = {"epochs": 1, "steps": 400, "views": 120, "backbone_rate": 0.0}
+# A class that the run nearly knows, such as one more bird, would lose more than it gains at the
+# full learning rate.
+_FAMILIAR, _GENTLER = 0.8, 15
+
+
+def _share_right(head: Head, samples: Sequence[Sample]) -> float:
+    """Of the first few objects' points, those that the head labels as they are annotated."""
+    shown = list(draw_pairs(samples[:5], Setting(), 8, seed=0))
+    found = [each.nodes for batch in graph_batches(head, shown) for each in head.label(batch)]
+    right = sum(int((nodes == each.truth).sum()) for nodes, each in zip(found, shown, strict=True))
+    return right / max(1, sum(map(len, found)))
 
 
 def check_addable(matcher: Matcher, name: str, samples: Sequence[Sample]) -> None:
@@ -33,9 +46,12 @@ def add_class(matcher: Matcher, samples: Sequence[Sample], seed: int = 0) -> Non
     check_addable(matcher, name, samples)
     if not run.cropped:  # it will be shown whole images
         samples = [replace(sample, box=None) for sample in samples]
-    recipe = run.recipe.changed(_SHORT)
+    recipe, nodes = run.recipe.changed(_SHORT), Dataset(list(samples), []).nodes
+    if nodes <= base.universe.size and _share_right(base, samples) >= _FAMILIAR:
+        recipe = replace(recipe, learning_rate=recipe.learning_rate / _GENTLER)
+        nodes = base.universe.size
     torch.manual_seed(seed)
-    universe = Universe(recipe, base.backbone.channels, Dataset(list(samples), []).nodes)
+    universe = Universe(recipe, base.backbone.channels, nodes)
     fresh, learned = universe.state_dict(), base.universe.state_dict()
     universe.load_state_dict(
         {
