@@ -64,6 +64,7 @@ def test_labels_survive_missing_and_wrong_matches(seed, tmp_path):
         ("matches", {"points": [[0, 0], [1, 0]]}, "another match already"),
         ("matches", {"points": 5}, "match 1"),
         ("objects", {"points": [1, 2, 3]}, "object 1: .*shape"),
+        ("objects", {"class": "Cup"}, r"0 \('object'\) and 1 \('Cup'\) are not"),
         ("objects", {"test": "no"}, "true or false"),
         ("objects", {"image": "gone.png"}, "missing"),
     ],
@@ -72,6 +73,11 @@ def test_faults_are_named(notes, tmp_path, part, change, cause):
     notes[part][1] |= change
     with pytest.raises(ValueError, match=cause):
         load(notes, tmp_path)
+
+
+def test_a_count_may_have_a_decimal_point(notes, tmp_path):
+    dataset = load(notes | {"keypoints": 2.0}, tmp_path)
+    assert dataset.nodes == 2
 
 
 def test_a_class_must_hang_together(notes, tmp_path):

@@ -39,7 +39,8 @@ def _matchings(entries: list[Any], objects: list[Sample], path: Path) -> Matchin
         with reading(f"{path}, match {position}"):
             i, j = (_index(k, len(objects), "object") for k in entry["objects"])
             if i == j or objects[i].category != objects[j].category:
-                raise ValueError(f"{i} and {j} are not two objects of one class")
+                named = (f"{k} ({objects[k].category!r})" for k in (i, j))
+                raise ValueError(f"{' and '.join(named)} are not two objects of one class")
             labels = matchings.setdefault((i, j), np.full(len(objects[i].ids), -1))
             for first, second in entry["points"]:
                 first = _index(first, len(labels), f"object {i}'s point")
@@ -92,7 +93,7 @@ def load(data: Path) -> Dataset:
                 raise ValueError(f"test must be true or false, not {entry['test']!r}")
     matchings = _matchings(matches, objects, path)
     with reading(path):
-        samples = _labelled(objects, matchings, keypoints)
+        samples = _labelled(objects, matchings, keypoints and int(keypoints))
     if not any("test" in entry for entry in entries):
         return Dataset.split(samples)
     tested = {s.image for s, entry in zip(samples, entries, strict=True) if entry.get("test")}
