@@ -9,6 +9,8 @@ from PIL import Image
 
 from bench.studies.extensions import spoiled_matches
 from ugm.data import load_dataset
+from ugm.data.aligning import aligned
+from ugm.data.samples import Sample
 from ugm.model.assignment import compose
 
 
@@ -73,6 +75,28 @@ def test_faults_are_named(notes, tmp_path, part, change, cause):
     notes[part][1] |= change
     with pytest.raises(ValueError, match=cause):
         load(notes, tmp_path)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_like_classes_get_like_labels(seed, tmp_path):
+    rng, samples, truths = np.random.default_rng(seed), [], []
+    shape = 100 * rng.random((8, 2))
+    for name in "abcd":
+        own = rng.permutation(8)
+        for _ in range(6):
+            truths.append(shown := rng.permutation(8)[: rng.integers(5, 9)])
+            points = rng.uniform(1, 3) * (shape[shown] + rng.normal(0, 1, (len(shown), 2)))
+            samples.append(Sample(tmp_path, name, points, own[shown]))
+    found = np.concatenate([sample.ids for sample in aligned(samples)])
+    assert len(set(zip(found, np.concatenate(truths), strict=True))) == len(set(found)) == 8
+
+
+@pytest.mark.parametrize("counts", [(0, 0), (1, 3), (3, 0), (2, 2)])
+def test_aligning_degenerate_classes(counts, tmp_path):
+    samples = [
+        Sample(tmp_path, str(k), np.ones((n, 2)), np.arange(n)) for k, n in enumerate(counts)
+    ]
+    assert tuple(len(set(sample.ids) - {-1}) for sample in aligned(samples)) == counts
 
 
 def test_a_count_may_have_a_decimal_point(notes, tmp_path):

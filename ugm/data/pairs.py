@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from ugm_solver import synchronise
 
 from ..points import as_points
+from .aligning import aligned
 from .coco import parsed_json
 from .samples import MAX_NODES, Dataset, Ids, Sample, as_box, locate, reading
 
@@ -93,7 +94,7 @@ def load(data: Path) -> Dataset:
                 raise ValueError(f"test must be true or false, not {entry['test']!r}")
     matchings = _matchings(matches, objects, path)
     with reading(path):
-        samples = _labelled(objects, matchings, keypoints and int(keypoints))
+        samples = aligned(_labelled(objects, matchings, keypoints and int(keypoints)))
     if not any("test" in entry for entry in entries):
         return Dataset.split(samples)
     tested = {s.image for s, entry in zip(samples, entries, strict=True) if entry.get("test")}
