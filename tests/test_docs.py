@@ -1,6 +1,7 @@
 """The manual's examples run, and its map of the code holds."""
 
 import re
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -40,8 +41,9 @@ def test_imports_run_one_way(package):
     section = (DOCS / "code.md").read_text("utf-8").split(f"`{package}/`\n")[1].split("\n## ")[0]
     rows = re.findall(r"(?m)^\| (`.*?) \|", section)
     level = {name: k for k, row in enumerate(rows) for name in re.findall(r"\w+", row)}
-    for path in (ROOT / package).rglob("*.py"):
-        parts = path.relative_to(ROOT / package).with_suffix("").parts
+    folder = Path(find_spec(Path(package).name).origin).parent
+    for path in folder.rglob("*.py"):
+        parts = path.relative_to(folder).with_suffix("").parts
         imports = re.findall(rf"from \.{{{len(parts)}}}(\w+)", path.read_text("utf-8"))
         for used in set(imports) - {"_core"} if parts != ("__init__",) else ():
             assert level[used] <= level[parts[0]], (path, used)
