@@ -62,50 +62,47 @@ def edge_scores(edges: Reals, recipe: Recipe, calibration: Calibration) -> Reals
     return calibration.edge_weight * edges
 
 
-def _solved(
-    images: Sequence[Affinities], recipe: Recipe, calibration: Calibration, price: float | None
-) -> list[Result]:
-    """`price` is that of an unmatched point."""
-    problems = []
-    for image in images:
-        kept = _kept(image, recipe, calibration)
-        links = kept[image.edge_list].all(1) & recipe.edge_learning
-        problems.append(
-            Problem.from_graphs(
-                -image.nodes[kept],
-                (np.cumsum(kept) - 1)[image.edge_list[links]],
-                universe_edges(image.nodes.shape[1]),
-                -edge_scores(image.edges[links], recipe, calibration),
-                unmatched_cost=price,
-            )
-        )
-    return solve_batch(problems, max_iterations=_SWEEPS, tolerance=1e-4)
-
-
-def _kept(image: Affinities, recipe: Recipe, calibration: Calibration) -> NDArray[np.bool_]:
-    filters = recipe.outlier_handling and recipe.hard_filter
-    return image.energies <= (calibration.threshold if filters else np.inf)
+def _problem(
+    image: Affinities,
+    kept: NDArray[np.bool_],
+    recipe: Recipe,
+    calibration: Calibration,
+    unmatched_cost: float | None,
+) -> Problem:
+    links = kept[image.edge_list].all(1) & recipe.edge_learning
+    return Problem.from_graphs(
+        -image.nodes[kept],
+        (np.cumsum(kept) - 1)[image.edge_list[links]],
+        universe_edges(image.nodes.shape[1]),
+        -edge_scores(image.edges[links], recipe, calibration),
+        unmatched_cost=unmatched_cost,
+    )
 
 
 def universe_labels(
     images: Sequence[Affinities], recipe: Recipe, calibration: Calibration
 ) -> list[Ids]:
     """Each point's universe node, or -1 for an outlier."""
-    price = calibration.threshold if recipe.weighs_outliers else None
-    results = _solved(images, recipe, calibration, price)
+    limit = calibration.threshold if recipe.outlier_handling and recipe.hard_filter else np.inf
+    kept = [image.energies <= limit for image in images]
+
+    def solved(chosen: Sequence[int], price: float | None) -> list[Result]:
+        problems = [_problem(images[k], kept[k], recipe, calibration, price) for k in chosen]
+        return solve_batch(problems, max_iterations=_SWEEPS, tolerance=1e-4)
+
+    results = solved(range(len(images)), calibration.threshold if recipe.weighs_outliers else None)
     if recipe.weighs_outliers and recipe.clean_bonus > 0:
         maybe_clean = [
             k
             for k, (image, result) in enumerate(zip(images, results, strict=True))
             if len(image.nodes) <= image.nodes.shape[1] and (result.labels < 0).any()
         ]
-        whole = _solved([images[k] for k in maybe_clean], recipe, calibration, None)
-        for k, result in zip(maybe_clean, whole, strict=True):
+        for k, result in zip(maybe_clean, solved(maybe_clean, None), strict=True):
             if result.energy - recipe.clean_bonus < results[k].energy:
                 results[k] = result
-    labelings = [np.full(len(image.nodes), -1) for image in images]
-    for labels, image, result in zip(labelings, images, results, strict=True):
-        labels[_kept(image, recipe, calibration)] = result.labels
+    labelings = [np.full(len(mask), -1) for mask in kept]
+    for labels, mask, result in zip(labelings, kept, results, strict=True):
+        labels[mask] = result.labels
     return labelings
 
 
