@@ -11,11 +11,11 @@
 #include "core/arena.hpp"
 #include "core/budget.hpp"
 #include "core/lists.hpp"
+#include "core/total.hpp"
 #include "kernels/kernels.hpp"
 
 namespace ugm {
 
-using Total = std::int64_t;       // a sum of costs
 using States = std::vector<int>;  // one state per node, counted within the node
 
 constexpr int padded(int count) { return (count + kPad - 1) / kPad * kPad; }

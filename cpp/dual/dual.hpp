@@ -16,8 +16,6 @@ enum class Uniqueness {
   kLabels,  // AMP: one factor per label
 };
 
-inline constexpr Total kNoBound = std::numeric_limits<Total>::min() / 4;
-
 template <class V>
 struct Dual {
   Dual(std::shared_ptr<const Costs<V>> given, Uniqueness kind,

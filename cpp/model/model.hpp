@@ -22,6 +22,11 @@ inline constexpr double kMaxCost = 1e290;
 // The label of each node, or kUnmatched.
 using Labeling = std::vector<int>;
 
+// A node with one of its labels, or with kUnmatched.
+struct Pick {
+  int node, label;
+};
+
 // A cost that is paid when each of N nodes takes its `choice`: an index among its candidates.
 template <int N>
 struct Term {

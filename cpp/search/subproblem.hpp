@@ -7,11 +7,6 @@
 
 namespace ugm {
 
-// A node and its label, as the Model numbers them.
-struct Pick {
-  int node, label;
-};
-
 template <class V>
 Pick pick(const Costs<V>& costs, int node, int state) {
   return {costs.model_node[node], costs.model_label[costs.label_of(node, state)]};
