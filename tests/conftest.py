@@ -4,18 +4,27 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+pytest.register_assert_rewrite("surface")
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("quick")
+
+SHARED = Path(os.environ.get("UGM_SHARED", Path(__file__).parents[2] / "shared"))
+RELEASES = sorted(path.parent.name for path in SHARED.glob("released/*/surface.json"))
 
 
 @pytest.fixture(scope="session")
 def shared():
     """Finds a file of the benchmark data, which is not part of the project."""
-    root = Path(os.environ.get("UGM_SHARED", Path(__file__).parents[2] / "shared"))
 
     def find(name):
-        if not (root / name).exists():
+        if not (SHARED / name).exists():
             pytest.skip(f"needs {name} from the data folder; set UGM_SHARED to that folder")
-        return root / name
+        return SHARED / name
 
     return find
+
+
+@pytest.fixture(scope="session", params=RELEASES or ["COMMIT"])
+def release(request, shared):
+    """A folder with what one earlier release offered and stored."""
+    return shared(f"released/{request.param}")
