@@ -4,6 +4,7 @@ import csv
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import pytest
 
 from bench import files, generate, runs
 from bench.answer import Answer
+from bench.earlier import Release
 from ugm_solver import read, solve
 
 
@@ -67,3 +69,12 @@ def test_a_bound_above_the_energy_is_caught():
     run = runs.Run("a", "b", "ugm", -5.0, np.nan, Answer(None, 1, lower_bound=-5.0))
     assert not run.false_bound
     assert replace(run, energy=-5.001).false_bound
+
+
+def test_an_earlier_release_runs_in_its_own_process(tmp_path):
+    with pytest.raises(ValueError, match="has no release"):
+        Release(tmp_path)
+    (tmp_path / "ugm_solver").mkdir()
+    (tmp_path / "ugm_solver/__init__.py").write_text("seconds = 7.0")
+    job = partial(eval, "getattr(__import__('ugm_solver'), 'seconds', 2.0)")
+    assert Release(tmp_path).in_turns(job, job) == (2, 7)

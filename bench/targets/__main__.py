@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from .. import plots, tables
+from ..earlier import Release
 from ..runs import Collection, write_csv
 from ..solvers import installed
 from . import memory, proofs, published, throughput
@@ -29,6 +30,9 @@ def main() -> int:
     checks = {check.__name__: check for check in ON_FILES + GENERATED}
     parser = argparse.ArgumentParser("python -m bench.targets", description=__doc__)
     parser.add_argument("--data", type=Path, metavar="DIR", help="most targets need the instances")
+    parser.add_argument(
+        "--release", type=Path, metavar="DIR", help="an earlier release's install, to compare with"
+    )
     parser.add_argument("--only", nargs="+", choices=checks)
     parser.add_argument("--out", type=Path, default=Path("bench-results"), metavar="DIR")
     args = parser.parse_args()
@@ -37,7 +41,7 @@ def main() -> int:
     chosen = ON_FILES + GENERATED if args.data else GENERATED
     rows = []
     try:
-        bench = Bench(Collection(args.data))
+        bench = Bench(Collection(args.data), args.release and Release(args.release))
         args.out.mkdir(parents=True, exist_ok=True)
         for check in [checks[name] for name in args.only] if args.only else chosen:
             for work, target, measured, met in check(bench):

@@ -10,7 +10,7 @@ from ..runs import Run
 from ..tables import duration
 from .row import Bench, Row
 
-_SPEED_UP = {"hotel": 10, "house-dense": 10, "house-sparse": 5, "car": 10, "motor": 10}
+_SPEED_UP = {"hotel": 10, "house-dense": 10, "house-sparse": 15, "car": 10, "motor": 10}
 _HARD = ("car4", "car5", "car28")
 
 
@@ -62,7 +62,7 @@ def exact_peer(bench: Bench) -> Iterator[Row]:
 
 def worms(bench: Bench) -> Iterator[Row]:
     ours, peer = bench.run("worms-like", ["ugm", "pylibmgm"], 10)
-    yield _faster(ours, peer, 5)
+    yield _faster(ours, peer, 15)
     (hard,) = (run for run in ours if run.instance == "worms-like7")
     yield _all_proven("worms-like, but for number 7", [r for r in ours if r is not hard], 2)
     excess = (hard.energy - hard.reference) / abs(hard.reference)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from time import perf_counter
 from typing import NamedTuple
 
+from ..earlier import Release
 from ..runs import Collection, Run
 
 
@@ -17,9 +18,10 @@ class Row(NamedTuple):
 
 @dataclass
 class Bench:
-    """The instances, and the runs made on them so far."""
+    """The instances, an earlier release if one is named, and the runs made so far."""
 
     collection: Collection
+    release: Release | None = None
     runs: list[Run] = field(default_factory=list)
 
     def run(

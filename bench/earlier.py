@@ -1,0 +1,36 @@
+"""Runs functions against an earlier release of the solver, in a process of its own."""
+
+import multiprocessing
+import sys
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
+from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def _import_from(folder: Path) -> None:
+    sys.path.insert(0, str(folder))
+    if not Path(import_module("ugm_solver").__path__[0]).is_relative_to(folder):
+        raise ValueError(f"{folder} has no release; make one with pip install --target")
+
+
+class Release:
+    """A job is pickled, so it is a module's function or a `partial` of one. That module is imported
+    with the release's `ugm_solver`, and must not import newer names from it at its top."""
+
+    def __init__(self, folder: Path) -> None:
+        self._process = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+        self._process.submit(_import_from, folder.resolve()).result()
+
+    def run(self, job: Callable[[], T]) -> T:
+        return self._process.submit(job).result()
+
+    def in_turns(
+        self, ours: Callable[[], float], theirs: Callable[[], float], repeats: int = 3
+    ) -> tuple[float, float]:
+        """The least seconds that each job reports: `ours` here, and `theirs` in the release."""
+        times = [(ours(), self.run(theirs)) for _ in range(repeats)]
+        return min(own for own, _ in times), min(old for _, old in times)
