@@ -32,6 +32,8 @@ add_library(ugm_core STATIC
   cpp/kernels/dispatch.cpp
   cpp/kernels/portable.cpp
   cpp/model/arrays.cpp
+  cpp/model/edit_problem.cpp
+  cpp/search/edit_distance.cpp
   cpp/primal/koopmans_tabu.cpp
   ${UGM_READER})
 target_include_directories(ugm_core PUBLIC cpp)
@@ -56,7 +58,7 @@ if(UGM_PYTHON)
   set(PYBIND11_FINDPYTHON ON)
   find_package(pybind11 CONFIG REQUIRED)
   pybind11_add_module(_core NO_EXTRAS
-    cpp/bindings/model.cpp cpp/bindings/module.cpp cpp/bindings/solve.cpp)
+    cpp/bindings/graphs.cpp cpp/bindings/model.cpp cpp/bindings/module.cpp cpp/bindings/solve.cpp)
   target_link_libraries(_core PRIVATE ugm_core)
   install(TARGETS _core DESTINATION ugm_solver)
 endif()

@@ -142,7 +142,6 @@ EYE, PATH = np.eye(2), nx.path_graph(3)
         (lambda: quadratic_assignment(EYE, EYE, options={"partial_match": [[0, 1]] * 2}), "twice"),
         (lambda: Problem.from_networkx(PATH, EYE), "graph2 must be a NetworkX graph"),
         (lambda: Problem.from_networkx(PATH, nx.DiGraph(PATH)), "directed"),
-        (lambda: Problem.from_networkx(nx.MultiGraph(PATH), PATH), "graph1 is a multigraph"),
         (lambda: Problem.from_networkx(PATH, PATH, edge_cost=lambda *_: math.nan), r"\(0, 1\)"),
         (lambda: Problem.from_networkx(*[nx.complete_graph(200)] * 2), "the limit is"),
     ],

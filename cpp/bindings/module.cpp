@@ -5,4 +5,5 @@ PYBIND11_MODULE(_core, module) {
   pybind11::register_exception<ugm::Infeasible>(module, "Infeasible", PyExc_ValueError);
   ugm::bind_model(module);
   ugm::bind_solve(module);
+  ugm::bind_graphs(module);
 }

@@ -5,6 +5,9 @@
 array([1, 0])
 """
 
+from ._graphs.matrix import edit_distances
+from ._graphs.pair import common_subgraph, graph_edit_distance
+from ._graphs.results import CommonSubgraph, Edit, EditDistance, EditDistances
 from ._multi import solve_multi
 from ._problem import Problem, read, read_multi
 from ._result import InfeasibleError, MultiResult, Progress, Result
@@ -13,11 +16,18 @@ from ._solve import solve, solve_batch
 from ._synchronise import synchronise
 
 __all__ = [
+    "CommonSubgraph",
+    "Edit",
+    "EditDistance",
+    "EditDistances",
     "InfeasibleError",
     "MultiResult",
     "Problem",
     "Progress",
     "Result",
+    "common_subgraph",
+    "edit_distances",
+    "graph_edit_distance",
     "linear_sum_assignment",
     "quadratic_assignment",
     "read",

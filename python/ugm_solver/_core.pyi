@@ -53,6 +53,47 @@ class Builder:
     def add_tensor(self, name: str, tensor: _Reals, /) -> None: ...
     def finish(self) -> Model: ...
 
+class Graph:
+    def __init__(
+        self,
+        kinds: Sequence[int],
+        ends: Sequence[tuple[int, int]],
+        edge_kinds: Sequence[int],
+        directed: bool,
+        /,
+    ) -> None: ...
+
+_Side: TypeAlias = tuple[Graph, Sequence[int]]  # with its fixed nodes
+
+class EditCosts:
+    def __init__(self, remove: _Reals, insert: _Reals, substitute: _Reals, /) -> None: ...
+
+def compare_two(
+    one: _Side,
+    two: _Side,
+    nodes: EditCosts,
+    edges: EditCosts,
+    options: Options,
+    upper_bound: float,
+    hook: _Hook,
+    main_thread: bool,
+    /,
+) -> tuple[tuple[list[int], float, float, int, float], BaseException | None]: ...
+def compare_all(
+    rows: Sequence[_Side],
+    columns: Sequence[_Side],
+    nodes: EditCosts,
+    edges: EditCosts,
+    options: Options,
+    upper_bound: float,
+    hook: _Hook,
+    main_thread: bool,
+    threads: int,
+    triangle: bool,
+    answers: _Reals,
+    /,
+) -> BaseException | None: ...
+
 class DdReader:
     def feed(self, piece: str, /) -> None: ...
     def finish(self) -> dict[tuple[int, int], Model]: ...

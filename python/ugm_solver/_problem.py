@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from . import _affinity, _core, _files, _networkx
+from . import _affinity, _core, _files
 from ._convert import as_array, builder, indices, is_sparse, labeling, narrowed, reals
+from ._graphs import matching
 
 
 class Problem:
@@ -137,16 +138,17 @@ class Problem:
         graph1: Any,
         graph2: Any,
         *,
-        node_cost: _networkx.Cost = None,
-        edge_cost: _networkx.Cost = None,
+        node_cost: matching.Cost = None,
+        edge_cost: matching.Cost = None,
         unmatched_cost: Any = None,
     ) -> "Problem":
         """Two NetworkX graphs, with nodes and labels in the order of `list(graph)`.
 
         The cost functions get the attributes of a node or edge of each graph. By default nodes cost
         0 and an edge that is mapped onto an edge costs -1: the best matching keeps the most edges.
+        Of parallel edges, as many as possible are mapped onto each other, in the cheapest way.
         """
-        return cls._of(_networkx.model(graph1, graph2, node_cost, edge_cost, unmatched_cost))
+        return cls._of(matching.model(graph1, graph2, node_cost, edge_cost, unmatched_cost))
 
     @classmethod
     def _from_tensor(cls, tensor: Any) -> "Problem":

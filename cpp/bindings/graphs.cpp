@@ -1,0 +1,92 @@
+#include <numeric>
+
+#include "bindings/python_calls.hpp"
+#include "search/edit_distance.hpp"
+#include "search/solve.hpp"
+
+namespace ugm {
+namespace {
+
+// A graph, and its nodes that are fixed: the k-th of the first graph takes the k-th of the second.
+using Side = std::pair<const Graph*, std::vector<int>>;
+
+std::vector<double> to_vector(const Array<double>& values) {
+  return {values.data(), values.data() + values.size()};
+}
+
+Result compare(const Side& one, const Side& two, const EditCosts& nodes, const EditCosts& edges,
+               Options options, double upper_bound) {
+  for (std::size_t k = 0; k < one.second.size(); ++k)
+    options.fixed.emplace_back(one.second[k], two.second[k]);
+  std::sort(options.fixed.begin(), options.fixed.end());
+  if (one == two && !options.initial) {  // the diagonal of a matrix
+    options.initial.emplace(one.first->size());
+    std::iota(options.initial->begin(), options.initial->end(), 0);
+  }
+  return edit_distance({*one.first, *two.first, nodes, edges}, std::move(options), upper_bound);
+}
+
+py::tuple compare_two(const Side& one, const Side& two, const EditCosts& nodes,
+                      const EditCosts& edges, Options options, double upper_bound,
+                      py::object callback, bool main_thread) {
+  PythonCalls calls;
+  options.callback = calls.callback(callback);
+  options.interrupted = calls.interrupted(main_thread);
+  Result result;
+  {
+    const py::gil_scoped_release unlock;
+    result = compare(one, two, nodes, edges, std::move(options), upper_bound);
+  }
+  return py::make_tuple(py::make_tuple(result.labels, result.energy, result.lower_bound,
+                                       static_cast<int>(result.status), result.seconds),
+                        calls.exception);
+}
+
+// Fills in `answers` with each pair's distance, bound, status and seconds. With `triangle`, those
+// below the diagonal mirror those above. Workers build their own problems, so few exist at a time.
+py::object compare_all(const std::vector<Side>& rows, const std::vector<Side>& columns,
+                       const EditCosts& nodes, const EditCosts& edges, Options options,
+                       double upper_bound, py::object callback, bool main_thread, int threads,
+                       bool triangle, py::array_t<double> answers) {
+  PythonCalls calls;
+  options.callback = calls.callback(callback);
+  auto answer = answers.mutable_unchecked<3>();
+  const auto job = [&](std::size_t index, const std::function<bool()>& stopped) {
+    const std::size_t r = index / columns.size(), c = index % columns.size();
+    if (triangle && c < r) return;
+    Options own = options;
+    own.interrupted = stopped;
+    const Result result = compare(rows[r], columns[c], nodes, edges, std::move(own), upper_bound);
+    const double fields[] = {result.energy, result.lower_bound, static_cast<double>(result.status),
+                             result.seconds};
+    for (int k = 0; k < 4; ++k) {
+      answer(k, r, c) = fields[k];
+      if (triangle) answer(k, c, r) = fields[k];
+    }
+  };
+  {
+    const py::gil_scoped_release unlock;
+    (void)threads;
+    const auto interrupted = calls.interrupted(main_thread);
+    for (std::size_t k = 0; k < rows.size() * columns.size() && !interrupted(); ++k)
+      job(k, interrupted);
+  }
+  return calls.exception;
+}
+
+}  // namespace
+
+void bind_graphs(py::module_& module) {
+  py::class_<Graph>(module, "Graph")
+      .def(py::init<std::vector<int>, const std::vector<std::pair<int, int>>&,
+                    const std::vector<int>&, bool>());
+  py::class_<EditCosts>(module, "EditCosts")
+      .def(py::init([](const Array<double>& remove, const Array<double>& insert,
+                       const Array<double>& substitute) {
+        return EditCosts(to_vector(remove), to_vector(insert), to_vector(substitute));
+      }));
+  module.def("compare_two", compare_two);
+  module.def("compare_all", compare_all);
+}
+
+}  // namespace ugm

@@ -1,0 +1,48 @@
+// Callbacks and Ctrl-C, for code that runs without the interpreter lock.
+#pragma once
+
+#include "bindings/bindings.hpp"
+#include "search/options.hpp"
+
+namespace ugm {
+
+// Runs Python code from a solve, which holds no interpreter lock. The first exception, Ctrl-C
+// included, stops the solve and is kept for the caller, so that the best matching is not lost.
+class PythonCalls {
+ public:
+  // Signals are only handled on the main thread; elsewhere, taking the lock would just contend.
+  std::function<bool()> interrupted(bool main_thread) {
+    return [this, main_thread] {
+      return main_thread && guarded([] {
+               if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+               return false;
+             });
+    };
+  }
+
+  std::function<bool(const Progress&)> callback(py::handle function) {
+    if (function.is_none()) return {};
+    return [this, function](const Progress& p) {
+      return guarded(
+          [&] { return function(p.seconds, p.lower_bound, p.energy, p.iterations).cast<bool>(); });
+    };
+  }
+
+  py::object exception = py::none();
+
+ private:
+  template <class Call>
+  bool guarded(Call call) {
+    const py::gil_scoped_acquire lock;
+    if (!exception.is_none()) return true;
+    try {
+      return call();
+    } catch (const py::error_already_set& error) {
+      if (error.trace()) PyException_SetTraceback(error.value().ptr(), error.trace().ptr());
+      exception = error.value();
+      return true;
+    }
+  }
+};
+
+}  // namespace ugm

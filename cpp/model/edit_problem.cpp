@@ -1,0 +1,157 @@
+#include "model/edit_problem.hpp"
+
+namespace ugm {
+namespace {
+
+bool before(const Graph::Link& a, const Graph::Link& b) {
+  return std::pair(a.from, a.to) < std::pair(b.from, b.to);
+}
+
+}  // namespace
+
+Graph::Graph(std::vector<int> kinds, const std::vector<std::pair<int, int>>& ends,
+             const std::vector<int>& edge_kinds, bool directed)
+    : kind(std::move(kinds)), loop(kind.size(), kNoEdge) {
+  for (std::size_t k = 0; k < ends.size(); ++k)
+    edges.push_back({ends[k].first, ends[k].second, edge_kinds[k]});
+  std::vector<Link> halves;
+  for (const auto& [from, to, edge] : edges) {
+    if (from == to) {
+      loop[from] = edge;
+      continue;
+    }
+    halves.push_back({from, to, edge, kNoEdge});
+    halves.push_back(directed ? Link{to, from, kNoEdge, edge} : Link{to, from, edge, kNoEdge});
+  }
+  std::sort(halves.begin(), halves.end(), before);
+  for (const Link& half : halves) {
+    if (links.empty() || before(links.back(), half)) links.push_back(half);
+    links.back().forth = std::max(links.back().forth, half.forth);
+    links.back().back = std::max(links.back().back, half.back);
+  }
+}
+
+int Graph::edge_kind(int from, int to) const {
+  if (from == to) return loop[from];
+  const Link wanted{from, to, kNoEdge, kNoEdge};
+  const auto found = std::lower_bound(links.begin(), links.end(), wanted, before);
+  return found == links.end() || before(wanted, *found) ? kNoEdge : found->forth;
+}
+
+EditCosts::EditCosts(std::vector<double> removals, std::vector<double> insertions,
+                     std::vector<double> substitutions)
+    : remove(std::move(removals)),
+      insert(std::move(insertions)),
+      substitute(std::move(substitutions)) {
+  for (const auto* list : {&remove, &insert, &substitute})
+    for (double cost : *list) {
+      negative |= cost < 0;
+      if (cost < kInfinity) largest = std::max(largest, std::abs(cost));
+    }
+}
+
+EditProblem::EditProblem(const Graph& graph1, const Graph& graph2, const EditCosts& nodes,
+                         const EditCosts& edges)
+    : graph1_(graph1), graph2_(graph2), nodes_(nodes), edges_(edges), constant_(replace_all()) {
+  if (constant_.value() < kInfinity) return;
+  // No reward can cancel an infinite constant, so forbidden deletions and insertions get a price.
+  // Allowed edits add up to between -span and span, and with that price to more than 3 span.
+  const double span =
+      nodes.largest * (graph1.size() + graph2.size()) +
+      edges.largest * static_cast<double>(graph1.edges.size() + graph2.edges.size());
+  most_ = span > 0 ? 2 * span : 1;
+  forbidden_price_ = 2 * most_;
+  constant_ = replace_all();
+}
+
+Sum EditProblem::replace_all() const {
+  Sum total;
+  for (int kind : graph1_.kind) total += priced(nodes_.remove[kind]);
+  for (int kind : graph2_.kind) total += priced(nodes_.insert[kind]);
+  for (const auto& [from, to, kind] : graph1_.edges) total += priced(edges_.remove[kind]);
+  for (const auto& [from, to, kind] : graph2_.edges) total += priced(edges_.insert[kind]);
+  return total;
+}
+
+// Adds what a substitution costs beyond a deletion and an insertion.
+void EditProblem::substitute(const EditCosts& costs, int kind1, int kind2, Sum& total) const {
+  total += costs.substitution(kind1, kind2);
+  total += -priced(costs.remove[kind1]);
+  total += -priced(costs.insert[kind2]);
+}
+
+// Matched nodes must be substituted, but the edges between them only where that pays.
+void EditProblem::substitute_edge(int kind1, int kind2, Sum& total) const {
+  if (kind1 == Graph::kNoEdge || kind2 == Graph::kNoEdge) return;
+  Sum change;
+  substitute(edges_, kind1, kind2, change);
+  if (change.value() < 0) substitute(edges_, kind1, kind2, total);
+}
+
+Sum EditProblem::cost(const Labeling& labeling) const {
+  Sum total = constant_;
+  for (int i = 0; i < graph1_.size(); ++i)
+    if (labeling[i] != kUnmatched)
+      substitute(nodes_, graph1_.kind[i], graph2_.kind[labeling[i]], total);
+  for (const auto& [from, to, kind] : graph1_.edges)
+    if (labeling[from] != kUnmatched && labeling[to] != kUnmatched)
+      substitute_edge(kind, graph2_.edge_kind(labeling[from], labeling[to]), total);
+  return total;
+}
+
+Model EditProblem::model() const {
+  Model model;
+  model.nodes = graph1_.size();
+  model.labels = graph2_.size();
+  model.unmatched.assign(model.nodes, 0);
+  add_candidates(model);
+  add_terms(model);
+  return model;
+}
+
+void EditProblem::add_candidates(Model& model) const {
+  model.label.reserve(std::size_t{1} * model.nodes * model.labels);
+  model.cost.reserve(model.label.capacity());
+  for (int i = 0; i < model.nodes; ++i) {
+    for (int s = 0; s < model.labels; ++s) {
+      if (nodes_.substitution(graph1_.kind[i], graph2_.kind[s]) == kInfinity) continue;
+      Sum cost;
+      substitute(nodes_, graph1_.kind[i], graph2_.kind[s], cost);
+      substitute_edge(graph1_.loop[i], graph2_.loop[s], cost);
+      model.label.push_back(s);
+      model.cost.push_back(rounded_down(cost));
+    }
+    model.first.push_back(static_cast<int>(model.label.size()));
+  }
+}
+
+// The links are sorted as a Model's groups and terms must be.
+void EditProblem::add_terms(Model& model) const {
+  std::vector<Term<2>>& terms = model.pairs.terms;
+  terms.reserve(graph1_.links.size() / 2 * graph2_.links.size());
+  std::vector<double> costs(graph2_.links.size());  // of `priced_link` with each of the other's
+  const Graph::Link* priced_link = nullptr;
+  for (const Graph::Link& link : graph1_.links) {
+    if (link.from > link.to) continue;
+    if (!priced_link || link.forth != priced_link->forth || link.back != priced_link->back) {
+      priced_link = &link;
+      for (std::size_t k = 0; k < costs.size(); ++k) {
+        Sum cost;
+        substitute_edge(link.forth, graph2_.links[k].forth, cost);
+        substitute_edge(link.back, graph2_.links[k].back, cost);
+        costs[k] = rounded_down(cost);
+      }
+    }
+    const std::size_t begin = terms.size();
+    for (std::size_t k = 0; k < costs.size(); ++k) {
+      if (costs[k] == 0) continue;
+      const int s = model.choice(link.from, graph2_.links[k].from);
+      const int t = model.choice(link.to, graph2_.links[k].to);
+      if (s >= 0 && t >= 0) terms.push_back({{s, t}, costs[k]});
+    }
+    if (terms.size() > begin)
+      model.pairs.groups.push_back({{link.from, link.to}, begin, terms.size()});
+  }
+}
+
+}  // namespace ugm

@@ -1,0 +1,88 @@
+// The edit distance of two graphs as a matching problem.
+//
+// Deleting all of the first graph and inserting all of the second costs a constant. Matching two
+// nodes, or the two ends of two edges, earns back what their substitution saves.
+#pragma once
+
+#include <utility>
+
+#include "model/model.hpp"
+
+namespace ugm {
+
+inline double rounded_down(const Sum& sum) {
+  const double value = sum.value();
+  return Sum(value) - sum > 0 ? std::nextafter(value, -kInfinity) : value;
+}
+
+// A graph without parallel edges. Nodes, and edges, of one kind have the same costs.
+class Graph {
+ public:
+  static constexpr int kNoEdge = -1;
+
+  struct Edge {
+    int from, to, kind;
+  };
+
+  // The kinds of the edges between two nodes. An undirected edge is `forth` from either end.
+  struct Link {
+    int from, to, forth, back;
+  };
+
+  Graph(std::vector<int> kinds, const std::vector<std::pair<int, int>>& ends,
+        const std::vector<int>& edge_kinds, bool directed);
+
+  int size() const { return static_cast<int>(kind.size()); }
+  int edge_kind(int from, int to) const;
+
+  std::vector<int> kind, loop;  // of each node, and of its loop
+  std::vector<Edge> edges;
+  std::vector<Link> links;  // in both directions, sorted
+};
+
+// For nodes or for edges, by kind: the first graph's are removed and the second's inserted.
+// An infinite cost forbids.
+struct EditCosts {
+  EditCosts(std::vector<double> removals, std::vector<double> insertions,
+            std::vector<double> substitutions);
+
+  double substitution(int kind1, int kind2) const {
+    return substitute[kind1 * insert.size() + kind2];
+  }
+
+  std::vector<double> remove, insert, substitute;
+  bool negative = false;  // whether any cost is
+  double largest = 0;     // magnitude of a finite cost
+};
+
+class EditProblem {
+ public:
+  EditProblem(const Graph& graph1, const Graph& graph2, const EditCosts& nodes,
+              const EditCosts& edges);
+
+  // Its costs are rounded down: constant() plus an energy is at most that matching's cost().
+  Model model() const;
+  const Sum& constant() const { return constant_; }
+
+  // Of the cheapest edits that substitute the matched nodes.
+  Sum cost(const Labeling& labeling) const;
+
+  // No edits cost less. And those that cost more than most() include a forbidden one.
+  double least() const { return nodes_.negative || edges_.negative ? -kInfinity : 0; }
+  double most() const { return most_; }
+
+ private:
+  Sum replace_all() const;
+  double priced(double cost) const { return cost < kInfinity ? cost : forbidden_price_; }
+  void substitute(const EditCosts& costs, int kind1, int kind2, Sum& total) const;
+  void substitute_edge(int kind1, int kind2, Sum& total) const;
+  void add_candidates(Model& model) const;
+  void add_terms(Model& model) const;
+
+  const Graph &graph1_, &graph2_;
+  const EditCosts &nodes_, &edges_;
+  double most_ = kInfinity, forbidden_price_ = kInfinity;
+  Sum constant_;
+};
+
+}  // namespace ugm

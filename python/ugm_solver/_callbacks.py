@@ -1,0 +1,28 @@
+"""How a running solve reaches Python."""
+
+import threading
+from collections.abc import Callable
+
+from ._display import ProgressLine
+from ._result import Progress
+
+Callback = Callable[[Progress], object]
+
+
+def hook_for(callback: Callback | None, line: ProgressLine | None) -> Callable[..., bool] | None:
+    if callback is not None and not callable(callback):
+        raise ValueError(f"callback must be callable, not {callback!r}")
+    if callback is None and line is None:
+        return None
+
+    def hook(seconds: float, lower_bound: float, energy: float, iterations: int) -> bool:
+        progress = Progress(seconds, lower_bound, energy, iterations)
+        if line:
+            line(progress)
+        return callback is not None and bool(callback(progress))
+
+    return hook
+
+
+def on_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()

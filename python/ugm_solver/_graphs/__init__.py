@@ -1,0 +1,1 @@
+"""NetworkX and torch-geometric graphs: matching them, edit distances and common subgraphs."""

@@ -1,0 +1,51 @@
+"""The extension knows no parallel edges: to it, all those between two nodes are one edge."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from .._convert import Reals
+from .graph import Graph
+
+Bundle: TypeAlias = tuple[int, ...]  # the sorted kinds of its edges
+
+
+class Bundles:
+    """Numbers the kinds of bundle as they appear."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[Bundle, int] = {}
+
+    def add(self, graph: Graph, edge_kinds: list[int]) -> list[int]:
+        """The kind of each of the graph's bundles."""
+        if len(graph.bundles) == len(edge_kinds):
+            keys: list[Bundle] = list(zip(edge_kinds))
+        else:
+            keys = [tuple(sorted(edge_kinds[k] for k in own)) for own in graph.bundles.values()]
+        return [self.numbers.setdefault(key, len(self.numbers)) for key in keys]
+
+    def parallel(self) -> bool:
+        """If not, each bundle's kind is its edge's."""
+        return any(len(bundle) > 1 for bundle in self.numbers)
+
+
+def bundle_table(
+    table: Reals, side1: Bundles, side2: Bundles, cost: Callable[[Bundle, Bundle], float]
+) -> Reals:
+    """The `cost` of each pair of bundles. That of two single edges is in `table`."""
+    if not (side1.parallel() or side2.parallel()):
+        return table
+    rows = [
+        [table[a[0], b[0]] if len(a) == len(b) == 1 else cost(a, b) for b in side2.numbers]
+        for a in side1.numbers
+    ]
+    return np.array(rows).reshape(len(side1.numbers), len(side2.numbers))
+
+
+def assignment(costs: Reals) -> list[tuple[int, int]]:
+    """The cheapest matching of the whole smaller side. Raises ValueError if all are infinite."""
+    from scipy.optimize import linear_sum_assignment  # slow to load, and only multigraphs need it
+
+    rows, columns = linear_sum_assignment(costs)
+    return list(zip(rows.tolist(), columns.tolist(), strict=True))

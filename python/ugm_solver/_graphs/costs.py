@@ -1,0 +1,126 @@
+"""What edits cost, from NetworkX's arguments to tables by kind."""
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from .._convert import Reals
+from .bundles import Bundles, assignment, bundle_table
+from .graph import Attributes
+from .kinds import Kinds, evaluate, number
+
+Match: TypeAlias = Callable[[Attributes, Attributes], Any] | str | Sequence[str] | None
+PairCost: TypeAlias = Callable[[Attributes, Attributes], float] | float | None
+ItemCost: TypeAlias = Callable[[Attributes], float] | float | None
+
+# Larger costs forbid, like inf. The price that stands for them must stay below the solver's limit.
+_MAX_COST = 1e250
+
+
+class Tables(NamedTuple):
+    """The costs of deleting each kind of one side, inserting each of the other, and each pair."""
+
+    remove: Reals
+    insert: Reals
+    substitute: Reals
+
+    def mirrors(self, other: "Tables") -> bool:
+        """Whether these are the other's costs with the sides exchanged."""
+        return all(map(np.array_equal, self, (other.insert, other.remove, other.substitute.T)))
+
+    def pair_up(self, kinds1: Sequence[int], kinds2: Sequence[int]) -> list[tuple[int, int]]:
+        """Which of two nodes' parallel edges the cheapest edits substitute for each other."""
+        if len(kinds1) == len(kinds2) == 1:
+            (a,), (b,) = kinds1, kinds2
+            cost = self.substitute[a, b]
+            return [(0, 0)] if cost < np.inf and cost <= self.remove[a] + self.insert[b] else []
+        costs = self.substitute[np.ix_(kinds1, kinds2)]
+        remove, insert = self.remove[list(kinds1)], self.insert[list(kinds2)]
+        finite = sum(abs(own[own < np.inf]).sum() for own in (costs, remove, insert))
+        remove, insert = (np.minimum(own, 4 * finite or 1) for own in (remove, insert))
+        extra = costs - remove[:, None] - insert
+        return [pair for pair in assignment(np.minimum(extra, 0)) if extra[pair] <= 0]
+
+    def of_bundles(self, side1: Bundles, side2: Bundles) -> "Tables":
+        """The same for bundles of parallel edges."""
+        if not (side1.parallel() or side2.parallel()):
+            return self
+        remove = np.array([math.fsum(self.remove[list(own)]) for own in side1.numbers])
+        insert = np.array([math.fsum(self.insert[list(own)]) for own in side2.numbers])
+        return Tables(
+            remove, insert, bundle_table(self.substitute, side1, side2, self._bundle_cost)
+        )
+
+    def _bundle_cost(self, kinds1: Sequence[int], kinds2: Sequence[int]) -> float:
+        costs1, costs2 = self.remove[list(kinds1)], self.insert[list(kinds2)]
+        for a, b in self.pair_up(kinds1, kinds2):
+            costs1[a], costs2[b] = self.substitute[kinds1[a], kinds2[b]], 0
+        return math.fsum([*costs1, *costs2])
+
+
+class Rule:
+    """The four arguments that price nodes, or edges."""
+
+    def __init__(
+        self, part: str, match: Match, substitute: PairCost, remove: ItemCost, insert: ItemCost
+    ) -> None:
+        self.part = part
+        self._match = None if callable(substitute) else _checked_match(f"{part}_match", match)
+        unlike = 0 if self._match is None else 1
+        self._substitute = _checked_cost(f"{part}_subst_cost", substitute, unlike)
+        self._remove = _checked_cost(f"{part}_del_cost", remove, 1)
+        self._insert = _checked_cost(f"{part}_ins_cost", insert, 1)
+
+    def kinds(self) -> Kinds:
+        """An empty set of kinds, as coarse as these costs allow."""
+        if any(map(callable, (self._match, self._substitute, self._remove, self._insert))):
+            return Kinds(self.part, None)
+        return Kinds(self.part, self._match if isinstance(self._match, tuple) else ())
+
+    def tables(self, side1: Kinds, side2: Kinds) -> Tables:
+        substitute = self._table("subst", self._substitute, side1, side2)
+        if self._match is not None:
+            substitute[self._alike(self._match, side1, side2)] = 0
+        remove = self._table("del", self._remove, side1)
+        return Tables(remove, self._table("ins", self._insert, side2), substitute)
+
+    def _table(self, edit: str, cost: Callable[..., float] | float, *sides: Kinds) -> Reals:
+        if not callable(cost):
+            return np.full([len(side) for side in sides], cost if cost <= _MAX_COST else np.inf)
+        table = evaluate(f"{self.part}_{edit}_cost", cost, -_MAX_COST, *sides)
+        table[table > _MAX_COST] = np.inf
+        return table
+
+    def _alike(self, match: Callable[..., Any] | tuple[str, ...], *sides: Kinds) -> Any:
+        argument = f"{self.part}_match"
+        if callable(match):
+            return evaluate(argument, match, 0, *sides) != 0
+        codes: dict[Hashable, int] = {}
+        rows, columns = (
+            [codes.setdefault(value, len(codes)) for value in side.values(argument, match)]
+            for side in sides
+        )
+        return np.equal.outer(rows, columns)
+
+
+def _checked_match(argument: str, match: Match) -> Callable[..., Any] | tuple[str, ...] | None:
+    if match is None or callable(match):
+        return match
+    names = [match] if isinstance(match, str) else match
+    if isinstance(names, list | tuple) and all(isinstance(name, str) for name in names):
+        return tuple(names)
+    raise ValueError(
+        f"{argument} must be a function, an attribute's name or a list of names, not {match!r}"
+    )
+
+
+def _checked_cost(argument: str, cost: Any, default: float) -> Callable[..., float] | float:
+    if callable(cost):
+        return cost  # type: ignore[no-any-return]
+    if not (value := number(default if cost is None else cost)) >= -_MAX_COST:
+        raise ValueError(
+            f"{argument} must be a function or a number from {-_MAX_COST:g} up, not {cost!r}"
+        )
+    return value

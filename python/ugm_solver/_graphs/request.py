@@ -1,0 +1,93 @@
+"""`solve`'s options, where nodes go by their names."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, get_args
+
+from .. import _core
+from .._convert import not_negative
+from .._options import options_for
+from .._result import Status
+from .block import Member
+from .graph import Graph
+from .kinds import number
+
+STATUSES: tuple[Status, ...] = get_args(Status)  # in the extension's order
+MAX_EDGE_PAIRS = 30_000_000  # each makes two terms, which take a gigabyte in all
+
+
+class Request:
+    """Everything about a comparison but its graphs and costs."""
+
+    def __init__(
+        self, roots: Any, upper_bound: Any, timeout: Any, options: Mapping[str, Any]
+    ) -> None:
+        self._options = dict(options)
+        self.callback = self._options.pop("callback", None)
+        self.verbose = bool(self._options.pop("verbose", False))
+        self.initial = self._options.pop("initial", None)
+        self.upper_bound = math.inf if upper_bound is None else number(upper_bound)
+        if math.isnan(self.upper_bound):
+            raise ValueError(f"upper_bound must be a number, not {upper_bound!r}")
+        if timeout is not None:
+            if self._options.get("time_limit") is not None:
+                raise ValueError("timeout and time_limit mean the same; give one of them")
+            self._options["time_limit"] = not_negative("timeout", timeout)
+
+        fixed = self._options.pop("fixed", None)
+        if fixed is not None and not isinstance(fixed, Mapping):
+            raise ValueError("fixed must map nodes of the first graph to nodes of the second")
+        self.fixed = dict(fixed or {})
+        self._named_by = "fixed" if roots is None else "roots or fixed" if fixed else "roots"
+        if roots is not None:
+            if not isinstance(roots, tuple | list) or len(roots) != 2:
+                raise ValueError(f"roots must be a node of each graph, not {roots!r}")
+            if self.fixed.setdefault(roots[0], roots[1]) != roots[1]:
+                raise ValueError(f"roots and fixed disagree about node {roots[0]!r}")
+
+    @property
+    def symmetric(self) -> bool:
+        """Whether it stays the same when the graphs are exchanged."""
+        return all(
+            node is not None and self.fixed.get(node, ...) == to for to, node in self.fixed.items()
+        )
+
+    def first(self, member: Member) -> tuple[_core.Graph, list[int]]:
+        return member.compiled, [_node(self._named_by, member.graph, node) for node in self.fixed]
+
+    def second(self, member: Member) -> tuple[_core.Graph, list[int]]:
+        return member.compiled, _labels(self._named_by, member.graph, self.fixed)
+
+    def options(self, one: Graph | None = None, two: Graph | None = None) -> _core.Options:
+        """Only `initial` depends on the graphs."""
+        if self.initial is None:
+            return options_for((0, 0), **self._options)
+        if one is None or two is None:
+            raise ValueError("initial belongs to one pair of graphs; use graph_edit_distance")
+        initial = self.initial
+        if isinstance(initial, Mapping):
+            initial = [-1] * len(one.number)
+            labels = _labels("initial", two, self.initial)
+            for node, label in zip(self.initial, labels, strict=True):
+                initial[_node("initial", one, node)] = label
+        return options_for((len(one.number), len(two.number)), initial=initial, **self._options)
+
+
+def _node(argument: str, graph: Graph, node: Any) -> int:
+    if node not in graph.number:
+        raise ValueError(f"{argument}: {graph.name} has no node {node!r}")
+    return graph.number[node]
+
+
+def _labels(argument: str, graph: Graph, mapping: Mapping[Any, Any]) -> list[int]:
+    """The positions of the nodes that are mapped to. None, or `solve`'s -1, is a deletion."""
+    labels, taken = [], set()
+    for node in mapping.values():
+        if node is None or (node == -1 and node not in graph.number and argument != "roots"):
+            labels.append(-1)
+            continue
+        labels.append(_node(argument, graph, node))
+        if node in taken:
+            raise ValueError(f"{argument}: two nodes are mapped to {node!r} of {graph.name}")
+        taken.add(node)
+    return labels

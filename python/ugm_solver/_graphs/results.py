@@ -1,0 +1,92 @@
+"""What a comparison of graphs reports."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._result import Status
+
+
+class Edit(NamedTuple):
+    """One step from the first graph to the second. Nodes and edges have their graph's names."""
+
+    action: Literal["delete", "insert", "substitute"]
+    part: Literal["node", "edge"]
+    source: Any
+    """In the first graph; None for an insertion."""
+    target: Any
+    """In the second graph; None for a deletion."""
+    cost: float
+
+    def __str__(self) -> str:
+        names = " -> ".join(repr(name) for name in (self.source, self.target) if name is not None)
+        return f"{self.action} {self.part} {names}: {self.cost:g}"
+
+
+Edit.__module__ = "ugm_solver"
+
+
+@dataclass(frozen=True, eq=False)
+class EditDistance:
+    """The cheapest edits that were found, and what is known of their quality."""
+
+    __module__ = "ugm_solver"
+
+    distance: float
+    """The cost of `edits`; inf if every way that was found is forbidden."""
+    lower_bound: float
+    """No edits cost less."""
+    status: Status
+    mapping: dict[Any, Any] = field(repr=False)
+    """From the nodes of the first graph that are kept to those of the second."""
+    edits: list[Edit] = field(repr=False)
+    """Without the substitutions that cost nothing."""
+    seconds: float
+
+    @property
+    def gap(self) -> float:
+        return 0.0 if self.distance == self.lower_bound else self.distance - self.lower_bound
+
+    def __float__(self) -> float:
+        return self.distance
+
+
+@dataclass(frozen=True, eq=False)
+class EditDistances:
+    """Matrices with a row for each of `graphs` and a column for each of `others`."""
+
+    __module__ = "ugm_solver"
+
+    distance: NDArray[np.float64]
+    lower_bound: NDArray[np.float64]
+    status: Status
+    """It is "optimal" if every pair's is, and otherwise that of the first pair whose is not."""
+    proven: NDArray[np.bool_] = field(repr=False)
+    """Where the status is "optimal"."""
+    seconds: NDArray[np.float64] = field(repr=False)
+
+    def __post_init__(self) -> None:
+        for matrix in self.distance, self.lower_bound, self.proven, self.seconds:
+            matrix.flags.writeable = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self.__post_init__()
+
+
+@dataclass(frozen=True, eq=False)
+class CommonSubgraph:
+    """The most edges that were found in both graphs, and how many there can be."""
+
+    __module__ = "ugm_solver"
+
+    mapping: dict[Any, Any]
+    """From the ends of `edges`, and the fixed nodes, to the nodes of the second graph."""
+    edges: list[Any]
+    """As the first graph names them."""
+    upper_bound: int
+    """No common subgraph has more edges."""
+    status: Status
+    seconds: float
