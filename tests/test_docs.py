@@ -29,6 +29,18 @@ def test_coming_from_other_libraries(section):
     exec(code, {})
 
 
+def test_the_edit_distance_page(tmp_path, monkeypatch, capsys):
+    """Its examples build on each other, and print what the page shows."""
+    for package in "rdkit", "torch_geometric":
+        pytest.importorskip(package)
+    monkeypatch.chdir(tmp_path)
+    page, names = (DOCS / "edit-distance.md").read_text("utf-8"), {}
+    for code, shown in re.findall(r"(?s)```python\n(.*?)```(?:\s*```text\n(.*?)```)?", page):
+        exec(code, names)
+        assert capsys.readouterr().out == shown
+    assert (tmp_path / "edits.png").stat().st_size
+
+
 def test_dependencies_run_one_way():
     order = re.findall(r"(?m)^\| `(\w+)/`", (DOCS / "code.md").read_text("utf-8"))
     for path in ROOT.glob("cpp/*/*pp"):

@@ -8,7 +8,7 @@ from .. import plots, tables
 from ..earlier import Release
 from ..runs import Collection, write_csv
 from ..solvers import installed
-from . import memory, proofs, published, throughput
+from . import graphs, memory, proofs, published, throughput
 from .row import Bench, Check
 
 GENERATED: list[Check] = [throughput.universe, throughput.linear, memory.scaling]
@@ -24,24 +24,33 @@ ON_FILES: list[Check] = [
     throughput.sweeps,
     published.published,
 ]
+ON_GRAPHS: list[Check] = [
+    graphs.tiny_graphs,
+    graphs.molecules,
+    graphs.chemical_costs,
+    graphs.imdb,
+    graphs.common_subgraphs,
+]
+ON_REQUEST: list[Check] = [graphs.all_chemical_costs]  # too long for a routine run
 
 
 def main() -> int:
-    checks = {check.__name__: check for check in ON_FILES + GENERATED}
+    checks = {check.__name__: check for check in ON_FILES + ON_GRAPHS + GENERATED + ON_REQUEST}
     parser = argparse.ArgumentParser("python -m bench.targets", description=__doc__)
     parser.add_argument("--data", type=Path, metavar="DIR", help="most targets need the instances")
     parser.add_argument(
         "--release", type=Path, metavar="DIR", help="an earlier release's install, to compare with"
     )
+    parser.add_argument("--graphs", type=Path, metavar="DIR", help="for the edit distances")
     parser.add_argument("--only", nargs="+", choices=checks)
     parser.add_argument("--out", type=Path, default=Path("bench-results"), metavar="DIR")
     args = parser.parse_args()
     if not (installed("pylibmgm") and installed("pytoulbar2")):
         parser.error("the targets are ratios to peers; run pip install '.[peers]'")
-    chosen = ON_FILES + GENERATED if args.data else GENERATED
+    chosen = (ON_FILES if args.data else []) + (ON_GRAPHS if args.graphs else []) + GENERATED
     rows = []
     try:
-        bench = Bench(Collection(args.data), args.release and Release(args.release))
+        bench = Bench(Collection(args.data), args.release and Release(args.release), args.graphs)
         args.out.mkdir(parents=True, exist_ok=True)
         for check in [checks[name] for name in args.only] if args.only else chosen:
             for work, target, measured, met in check(bench):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ class Bench:
 
     collection: Collection
     release: Release | None = None
+    graphs: Path | None = None  # the folder of the edit-distance benchmarks
     runs: list[Run] = field(default_factory=list)
 
     def run(
