@@ -36,6 +36,13 @@ add_library(ugm_core STATIC
   cpp/search/edit_distance.cpp
   cpp/primal/koopmans_tabu.cpp
   ${UGM_READER})
+target_sources(ugm_core PRIVATE
+  cpp/symmetry/automorphisms.cpp
+  cpp/symmetry/movable.cpp
+  cpp/symmetry/partition.cpp
+  cpp/symmetry/sides.cpp
+  cpp/symmetry/symmetry.cpp
+  cpp/symmetry/twins.cpp)
 target_include_directories(ugm_core PUBLIC cpp)
 target_link_libraries(ugm_core PUBLIC Threads::Threads)
 
@@ -66,6 +73,8 @@ endif()
 if(UGM_TESTS)
   add_executable(self_check cpp/tests/self_check.cpp)
   target_link_libraries(self_check PRIVATE ugm_core)
+  add_executable(symmetry_check cpp/tests/symmetry_check.cpp)
+  target_link_libraries(symmetry_check PRIVATE ugm_core)
 endif()
 
 if(UGM_FUZZ)
