@@ -43,6 +43,16 @@ target_sources(ugm_core PRIVATE
   cpp/symmetry/sides.cpp
   cpp/symmetry/symmetry.cpp
   cpp/symmetry/twins.cpp)
+target_sources(ugm_core PRIVATE
+  cpp/two_sided/halpern.cpp
+  cpp/two_sided/layout.cpp
+  cpp/two_sided/line_prices.cpp
+  cpp/two_sided/local_search.cpp
+  cpp/two_sided/program.cpp
+  cpp/two_sided/proof.cpp
+  cpp/two_sided/rounding.cpp
+  cpp/two_sided/terms.cpp
+  cpp/two_sided/two_sided.cpp)
 target_include_directories(ugm_core PUBLIC cpp)
 target_link_libraries(ugm_core PUBLIC Threads::Threads)
 

@@ -13,6 +13,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernels/saddle.hpp"
+
 namespace ugm {
 
 inline constexpr int kPad = 8;   // rows are padded to a multiple of this
@@ -94,6 +96,7 @@ struct KernelSet {
   const char* name;
   Kernels<std::int32_t> narrow;
   Kernels<std::int64_t> wide;
+  SaddleKernels saddle;
 };
 
 extern const KernelSet kPortableKernels, kAvx2Kernels, kAvx512Kernels;

@@ -1,0 +1,15 @@
+// The best prices of the nodes and labels, given all others: a linear assignment by shortest
+// augmenting paths, which starts from the prices that it is given and moves them little.
+#pragma once
+
+#include "two_sided/program.hpp"
+
+namespace ugm::two_sided {
+
+// Updates `price` and each pick's `reduced` cost under it, which ends at 0 or above if the pick is
+// alive. Returns an assignment with no reduced cost, or nothing if there is no assignment at all.
+std::optional<Choice> optimise_line_prices(const Program& program, const std::uint8_t* alive,
+                                           std::vector<Total>& price, std::vector<Total>& reduced,
+                                           Budget& budget);
+
+}  // namespace ugm::two_sided

@@ -1,0 +1,47 @@
+// A matching that is built and changed pick by pick, with what each pick would cost in it.
+#pragma once
+
+#include "core/random.hpp"
+#include "two_sided/terms.hpp"
+
+namespace ugm::two_sided {
+
+class LocalSearch {
+ public:
+  LocalSearch(const Terms& terms, Budget& budget);
+
+  const Choice& choice() const { return choice_; }
+  Total total() const { return total_; }
+
+  // Its node and its label must be free.
+  void take(int pick);
+  void release(int node);
+
+  // Gives every node without a pick one. Returns false if that is impossible.
+  bool complete();
+
+  // Moves and swaps, until none lowers the total. The matching must be complete.
+  void descend();
+
+ private:
+  // A node takes `pick`. If that displaces another node, that one takes `answer`.
+  struct Move {
+    int pick = kNone, answer = kNone;
+    Total change = 0;
+  };
+
+  Move best_move(int node);
+  void apply(const Move& move);
+  bool make_room(int node);
+
+  const Terms& terms_;
+  const Picks& picks_;
+  Budget& budget_;
+  Choice choice_;
+  std::vector<int> holder_;  // the node on each label
+  std::vector<Total> cost_;  // of each pick, with its terms to the picks that are taken
+  std::vector<Total> link_;  // per node: its term with the node that is about to move
+  Total total_;
+};
+
+}  // namespace ugm::two_sided

@@ -1,0 +1,80 @@
+#include "two_sided/proof.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cassert>
+
+#include "two_sided/line_prices.hpp"
+
+namespace ugm::two_sided {
+namespace {
+
+constexpr Total kDeadSlack = Total{1} << 60;
+
+}  // namespace
+
+Proof::Proof(const Program& program, const Point& point, Budget& budget)
+    : prices(point.prices), program_(program), slack_(program.rewards.size()) {
+  budget.spend(200 + 6 * program.size());
+  price_picks(program, prices, reduced);
+  for (std::size_t e = 0; e < slack_.size(); ++e)
+    slack_[e] =
+        point.reward_alive[e] ? slack_of(program.rewards[e], prices.star.data()) : kDeadSlack;
+  cover_rewards();
+  std::optional<Choice> best =
+      optimise_line_prices(program, point.pick_alive.data(), prices.line, reduced, budget);
+  if (!best) return;
+  assignment = std::move(*best);
+  auto sum = static_cast<std::uint64_t>(program.constant);  // only the whole sum is sure to fit
+  for (Total price : prices.line) sum -= static_cast<std::uint64_t>(price);
+  bound = static_cast<Total>(sum);
+}
+
+// What a reward lacks is charged to the pick with the higher reduced cost, where it matters less.
+void Proof::cover_rewards() {
+  for (std::size_t e = 0; e < slack_.size(); ++e) {
+    const Total lack = -slack_[e];
+    if (lack <= 0) continue;
+    const Reward& reward = program_.rewards[e];
+    const int end = reduced[reward.pick[1]] > reduced[reward.pick[0]], star = reward.star_of(end);
+    prices.star[star] += lack;
+    reduced[reward.pick[end]] -= lack;
+    for (int other : program_.star_rewards[star]) slack_[other] += lack;
+  }
+}
+
+// Given its owner, a star either goes unused and wastes its price, or has a reward whose slack and
+// other pick are paid. The stars of one side share no reward and no other pick, so these add up.
+void Proof::prune(Total limit, Point& point, Budget& budget) {
+  budget.spend(100 + 12 * program_.size());
+  const Total gap = limit - bound;
+  const std::vector<Reward>& rewards = program_.rewards;
+  std::vector<Total> waste = prices.star;
+  for (std::size_t e = 0; e < rewards.size(); ++e) {
+    const Reward& reward = rewards[e];
+    assert(slack_[e] >= 0);
+    for (int k = 0; k < 4; ++k)
+      waste[reward.star[k]] =
+          std::min(waste[reward.star[k]], slack_[e] + reduced[reward.pick[1 - k / 2]]);
+    waste[kNoStar] = 0;
+  }
+  std::vector<std::array<Total, 2>> wasted(reduced.size());
+  for (int a = 0; a < program_.picks.size(); ++a) {
+    for (int star = program_.first_star[a]; star < program_.first_star[a + 1]; ++star)
+      wasted[a][program_.star_line[star] >= program_.picks.nodes] += waste[star];
+  }
+  for (std::size_t e = 0; e < rewards.size(); ++e) {
+    const Reward& reward = rewards[e];
+    Total others = 0;
+    for (int k = 0; k < 4; ++k)
+      others = std::max(others, wasted[reward.pick[k / 2]][k % 2] - waste[reward.star[k]]);
+    point.reward_alive[e] &=
+        slack_[e] + reduced[reward.pick[0]] + reduced[reward.pick[1]] + others < gap;
+  }
+  for (int a = 0; a < program_.picks.size(); ++a) {
+    reduced[a] += std::max(wasted[a][0], wasted[a][1]);
+    point.pick_alive[a] &= reduced[a] < gap;
+  }
+}
+
+}  // namespace ugm::two_sided

@@ -1,0 +1,30 @@
+// The exact bound that a point's prices prove, and what it rules out.
+#pragma once
+
+#include "two_sided/program.hpp"
+
+namespace ugm::two_sided {
+
+// All numbers are in the program's units.
+class Proof {
+ public:
+  // Mends a copy of the prices until they cover every reward, and raises their bound.
+  Proof(const Program& program, const Point& point, Budget& budget);
+
+  // Kills the picks and the rewards that no matching below `limit` has.
+  void prune(Total limit, Point& point, Budget& budget);
+
+  Total bound = kNoMatching;
+  Prices prices;
+  // A matching with a pick costs at least the bound plus this. `prune` raises it.
+  std::vector<Total> reduced;
+  Choice assignment;  // one that attains the bound, but for the slack of its rewards and stars
+
+ private:
+  void cover_rewards();
+
+  const Program& program_;
+  std::vector<Total> slack_;
+};
+
+}  // namespace ugm::two_sided

@@ -1,0 +1,51 @@
+#include "two_sided/rounding.hpp"
+
+#include <algorithm>
+
+namespace ugm::two_sided {
+
+void grow_matching(const Region& region, Random* random, LocalSearch& search, Budget& budget) {
+  const Program& program = *region.program;
+  const Point& point = region.point;
+  for (int pick : program.fixed) search.take(pick);
+
+  const auto blurred = [&](float value) {
+    return random ? value * static_cast<float>(1 + tuning::kBlur * random->uniform()) : value;
+  };
+  std::vector<float> score(program.picks.size());
+  std::vector<std::pair<float, int>> queue;
+  queue.reserve(score.size());
+  for (int a = 0; a < program.picks.size(); ++a)
+    if (point.pick_alive[a] && point.x[a] > tuning::kLeastAmount)
+      queue.emplace_back(score[a] = blurred(point.x[a]), a);
+  budget.spend(100 + 2 * Work{program.picks.size()});
+  std::make_heap(queue.begin(), queue.end());
+
+  std::vector<std::uint8_t> taken(program.first_penalty_line());
+  const auto is_free = [&](int a) {
+    return !taken[program.picks.node[a]] && !taken[program.label_line(a)];
+  };
+  for (int left = program.picks.nodes; left > 0 && !queue.empty();) {
+    budget.spend(40);
+    std::pop_heap(queue.begin(), queue.end());
+    const int a = queue.back().second;
+    queue.pop_back();
+    if (!is_free(a)) continue;
+    taken[program.picks.node[a]] = taken[program.label_line(a)] = true;
+    --left;
+    search.take(program.origin[a]);
+    for (int star = program.first_star[a]; star < program.first_star[a + 1]; ++star)
+      for (int e : program.star_rewards[star]) {
+        const Reward& reward = program.rewards[e];
+        const int end = reward.pick[1] == a, b = reward.pick[1 - end];
+        const bool once = star == reward.star_of(end);
+        if (!once || point.y[e] <= tuning::kLeastAmount || !point.pick_alive[b] || !is_free(b))
+          continue;
+        score[b] += blurred(point.y[e] / std::max(point.x[a], point.y[e]));
+        queue.emplace_back(score[b], b);
+        std::push_heap(queue.begin(), queue.end());
+      }
+  }
+}
+
+}  // namespace ugm::two_sided
