@@ -112,7 +112,9 @@ Model DdBlock::finish(std::int64_t last_line) {
 
   std::vector<Assignment> at;
   for (const Listed& a : listed_) at.push_back(builder.assignment(a.node, a.label));
-  builder.reserve_pairs(pairs_.size());
+  for (const Term<2>& term : pairs_)
+    builder.expect_pairs(at[term.choice[0]].node, at[term.choice[1]].node, term.cost != 0);
+  builder.make_room();
   for (const Term<2>& term : std::exchange(pairs_, {}))
     builder.add(at[term.choice[0]], at[term.choice[1]], term.cost);
   for (const Term<3>& term : std::exchange(triples_, {}))

@@ -1,5 +1,7 @@
 #include "model/arrays.hpp"
 
+#include "model/lookup.hpp"
+
 namespace ugm {
 namespace {
 
@@ -10,26 +12,43 @@ template <class... Rest>
   reject(cost_fault(cost), " in ", name, "[", first, (text(", ", rest) + ... + ""), "]");
 }
 
+[[noreturn]] void reject_pair_cost(double cost, Index k) {
+  reject(cost_fault(cost), " in pairwise term ", k, ": pair_costs[", k, "]");
+}
+
 template <class... Where>
 double checked(double cost, const char* name, Where... where) {
   if (!valid_cost(cost)) reject_cost(cost, name, where...);
   return cost;
 }
 
+[[noreturn]] void reject_index(const char* name, Index row, Index column, Index value,
+                               const char* kind, int count) {
+  reject(kind, " index out of range: ", name, "[", row, ", ", column, "] is ", value,
+         ", but there are ", count, " ", kind, "s");
+}
+
 int checked_index(const char* name, const Index* rows, Index width, Index row, Index column,
                   const char* kind, int count) {
   const Index value = rows[row * width + column];
-  if (value < 0 || value >= count)
-    reject(kind, " index out of range: ", name, "[", row, ", ", column, "] is ", value,
-           ", but there are ", count, " ", kind, "s");
+  if (value < 0 || value >= count) reject_index(name, row, column, value, kind, count);
   return static_cast<int>(value);
 }
 
-Assignment checked_assignment(const Builder& builder, const char* name, const Index* rows,
-                              Index width, Index row, Index column) {
-  const int node = checked_index(name, rows, width, row, column, "node", builder.model().nodes);
-  return builder.assignment(
-      node, checked_index(name, rows, width, row, column + 1, "label", builder.model().labels));
+// `each(at, table)` calls table(i, j, terms) for pairs of nodes, and `terms(term)` calls
+// term(a, b, cost) for their terms. It runs twice: to count, and to add.
+template <class Each>
+void add_announced(Builder& builder, Index entries, Each each) {
+  const Lookup at(builder.model(), entries);
+  each(at, [&](int i, int j, auto terms) {
+    Index count = 0;
+    terms([&](Assignment a, Assignment b, double cost) { count += Builder::payable(a, b, cost); });
+    builder.expect_pairs(i, j, count);
+  });
+  builder.make_room();
+  each(at, [&](int, int, auto terms) {
+    terms([&](Assignment a, Assignment b, double cost) { builder.add(a, b, cost); });
+  });
 }
 
 void close(Builder& builder, Prices unmatched) {
@@ -65,52 +84,82 @@ Builder sparse_unary(const char* name, const Index* first, const Index* label, c
 
 void add_tables(Builder& builder, const Index* edges, const double* tables, Index count) {
   const int nodes = builder.model().nodes, labels = builder.model().labels;
-  for (Index e = 0; e < count; ++e) {
-    const int i = checked_index("edges", edges, 2, e, 0, "node", nodes);
-    const int j = checked_index("edges", edges, 2, e, 1, "node", nodes);
-    for (int s = 0; s < labels; ++s) {
-      const Assignment a = builder.assignment(i, s);
-      for (int t = 0; t < labels; ++t)
-        if (const double cost = checked(*tables++, "pairwise", e, s, t); cost != 0)
-          builder.add(a, builder.assignment(j, t), cost);
+  add_announced(builder, count * labels * labels, [&](const Lookup& at, auto table) {
+    const double* cost = tables;
+    for (Index e = 0; e < count; ++e) {
+      const int i = checked_index("edges", edges, 2, e, 0, "node", nodes);
+      const int j = checked_index("edges", edges, 2, e, 1, "node", nodes);
+      table(i, j, [&](auto term) {
+        for (int s = 0; s < labels; ++s) {
+          const Assignment a = at(i, s);
+          for (int t = 0; t < labels; ++t, ++cost)
+            if (*cost != 0) term(a, at(j, t), checked(*cost, "pairwise", e, s, t));
+        }
+      });
     }
-  }
+  });
 }
 
 void add_pairs(Builder& builder, const Index* rows, const double* costs, Index count) {
   if (count > kMaxTerms) reject(count, " pair terms are too many: the limit is ", kMaxTerms);
-  builder.reserve_pairs(count);
+  // By their nodes alone, which is quicker. What is wrong with a row is found below.
+  for (Index k = 0; k < count;) {
+    const Index i = rows[4 * k], j = rows[4 * k + 2];
+    Index terms = 0;
+    for (; k < count && rows[4 * k] == i && rows[4 * k + 2] == j; ++k) terms += costs[k] != 0;
+    builder.expect_pairs(static_cast<int>(i), static_cast<int>(j), terms);
+  }
+  builder.make_room();
+  const int nodes = builder.model().nodes, labels = builder.model().labels;
+  const Lookup at(builder.model(), count);
   for (Index k = 0; k < count; ++k) {
-    if (!valid_cost(costs[k]))
-      reject(cost_fault(costs[k]), " in pairwise term ", k, ": pair_costs[", k, "]");
-    const Assignment a = checked_assignment(builder, "pairs", rows, 4, k, 0);
-    builder.add(a, checked_assignment(builder, "pairs", rows, 4, k, 2), costs[k]);
+    const double cost = costs[k];
+    if (!valid_cost(cost)) reject_pair_cost(cost, k);
+    const int i = checked_index("pairs", rows, 4, k, 0, "node", nodes);
+    const int s = checked_index("pairs", rows, 4, k, 1, "label", labels);
+    const int j = checked_index("pairs", rows, 4, k, 2, "node", nodes);
+    const int t = checked_index("pairs", rows, 4, k, 3, "label", labels);
+    builder.add(at(i, s), at(j, t), cost);
   }
 }
 
 void add_triples(Builder& builder, const Index* rows, const double* costs, Index count) {
   if (count > kMaxTerms) reject(count, " ternary terms are too many: the limit is ", kMaxTerms);
   for (Index k = 0; k < count; ++k) {
-    Assignment at[3];
-    for (int d = 0; d < 3; ++d) at[d] = checked_assignment(builder, "triples", rows, 6, k, 2 * d);
-    builder.add(at[0], at[1], at[2], checked(costs[k], "triple_costs", k));
+    const auto node = [&](int d) { return static_cast<int>(rows[6 * k + 2 * d]); };
+    if (costs[k] != 0) builder.expect_triple({node(0), node(1), node(2)});
+  }
+  builder.make_room();
+  const int nodes = builder.model().nodes, labels = builder.model().labels;
+  const Lookup at(builder.model(), count);
+  for (Index k = 0; k < count; ++k) {
+    Assignment a[3];
+    for (int d = 0; d < 3; ++d) {
+      const int node = checked_index("triples", rows, 6, k, 2 * d, "node", nodes);
+      a[d] = at(node, checked_index("triples", rows, 6, k, 2 * d + 1, "label", labels));
+    }
+    builder.add(a[0], a[1], a[2], checked(costs[k], "triple_costs", k));
   }
 }
 
 void add_edge_costs(Builder& builder, const Index* edges1, Index count1, const Index* edges2,
                     Index count2, const double* costs) {
   const int nodes = builder.model().nodes, labels = builder.model().labels;
+  std::vector<std::array<int, 2>> ends(count2);
   for (Index b = 0; b < count2; ++b)
-    for (int end = 0; end < 2; ++end) checked_index("edges2", edges2, 2, b, end, "label", labels);
-  builder.reserve_pairs(std::min(count1 * count2, kMaxTerms));
-  for (Index a = 0; a < count1; ++a) {
-    const int i = checked_index("edges1", edges1, 2, a, 0, "node", nodes);
-    const int j = checked_index("edges1", edges1, 2, a, 1, "node", nodes);
-    for (Index b = 0; b < count2; ++b)
-      builder.add(builder.assignment(i, static_cast<int>(edges2[2 * b])),
-                  builder.assignment(j, static_cast<int>(edges2[2 * b + 1])),
-                  checked(*costs++, "edge_costs", a, b));
-  }
+    for (int d = 0; d < 2; ++d)
+      ends[b][d] = checked_index("edges2", edges2, 2, b, d, "label", labels);
+  add_announced(builder, count1 * count2, [&](const Lookup& at, auto table) {
+    for (Index a = 0; a < count1; ++a) {
+      const int i = checked_index("edges1", edges1, 2, a, 0, "node", nodes);
+      const int j = checked_index("edges1", edges1, 2, a, 1, "node", nodes);
+      table(i, j, [&](auto term) {
+        for (Index b = 0; b < count2; ++b)
+          term(at(i, ends[b][0]), at(j, ends[b][1]),
+               checked(costs[a * count2 + b], "edge_costs", a, b));
+      });
+    }
+  });
 }
 
 void add_tensor(Builder& builder, const char* name, const double* tensor) {

@@ -40,15 +40,34 @@ class Builder {
     return {node, model_.choice(node, label), label};
   }
 
+  static bool payable(Assignment a, Assignment b, double cost) {
+    return cost != 0 && a.choice >= 0 && b.choice >= 0 && !clash(a, b);
+  }
+
   // Terms that no matching can pay are dropped, and repeated assignments lower a term's order.
   void add(Assignment a, double cost);
   void add(Assignment a, Assignment b, double cost) {
     if (a.node == b.node && a.label == b.label) return add(a, cost);
-    if (cost == 0 || a.choice < 0 || b.choice < 0 || clash(a, b)) return;
+    if (!payable(a, b, cost)) return;
     if (a.node > b.node) std::swap(a, b);
     pairs_.add({a.node, b.node}, {{a.choice, b.choice}, cost});
   }
   void add(Assignment a, Assignment b, Assignment c, double cost);
+
+  // Terms take less time and memory if they are announced: `expect` them all, then call
+  // `make_room`, then add them. The counts need not be right.
+  void expect_pairs(int i, int j, std::int64_t count) {
+    if (i != j && count > 0) pairs_.expect({std::min(i, j), std::max(i, j)}, count);
+  }
+  void expect_triple(std::array<int, 3> nodes) {
+    std::sort(nodes.begin(), nodes.end());
+    if (nodes[0] < nodes[1] && nodes[1] < nodes[2]) triples_.expect(nodes, 1);
+  }
+  void make_room() {
+    pairs_.make_room();
+    triples_.make_room();
+  }
+  // For pair terms that are not announced.
   void reserve_pairs(std::size_t count) { pairs_.reserve(count); }
 
   Model finish();

@@ -1,4 +1,5 @@
-// Gathers terms in any order, then groups them by their nodes, sorts them and adds up repeats.
+// Gathers terms in any order, and groups them by their nodes. A term that was expected goes
+// straight to its place in the model; any other is put aside, which takes twice the memory.
 #pragma once
 
 #include <algorithm>
@@ -6,127 +7,137 @@
 #include <numeric>
 #include <utility>
 
+#include "core/buffer.hpp"
 #include "core/message.hpp"
 #include "model/model.hpp"
+#include "model/term_sorter.hpp"
 
 namespace ugm {
 
 template <int N>
 class TermCollector {
  public:
-  using Nodes = std::array<int, N>;
+  using Nodes = std::array<int, N>;  // ascending
 
-  void reserve(std::size_t count) {
-    terms_.reserve(count);
-    group_of_.reserve(count);
+  void expect(Nodes nodes, std::int64_t count) {
+    if ((wanted_ += count) > kMaxTerms) reject("too many terms: the limit is ", kMaxTerms);
+    slices_[slice_of(nodes)].wanted += static_cast<int>(count);
   }
 
-  // The nodes must ascend.
-  void add(const Nodes& nodes, const Term<N>& term) {
-    if (terms_.size() >= kMaxTerms) reject("too many terms: the limit is ", kMaxTerms);
-    const int group = find_or_add(nodes);
-    ++size_[group];
-    group_of_.push_back(group);
-    terms_.push_back(term);
+  // Lays the groups out in order, each with room for its expected terms.
+  void make_room() {
+    if (wanted_ == static_cast<std::int64_t>(terms_.size())) return;
+    std::vector<Term<N>> terms;
+    terms.reserve(wanted_);
+    advise_huge(terms.data(), wanted_ * sizeof(Term<N>));
+    terms.resize(wanted_);
+    sort_slices();
+    int begin = 0, old_begin = 0;
+    for (int k : order_) {
+      Slice& slice = slices_[k];
+      const int used = slice.end > 0 ? slice.next - old_begin : 0;
+      std::copy_n(terms_.data() + old_begin, used, terms.data() + begin);
+      old_begin = std::max(old_begin, slice.end);
+      slice.next = begin + used;
+      slice.end = begin += slice.wanted;
+    }
+    for (std::size_t k = 0; k < aside_.size(); ++k)
+      terms[slices_[slice_of_aside_[k]].next++] = aside_[k];
+    terms_ = std::move(terms);
+    aside_ = std::vector<Term<N>>();
+    slice_of_aside_ = std::vector<int>();
+  }
+
+  // Room for terms whose nodes are not known yet.
+  void reserve(std::size_t count) {
+    aside_.reserve(count);
+    slice_of_aside_.reserve(count);
+  }
+
+  void add(Nodes nodes, Term<N> term) {
+    const int k = slice_of(nodes);
+    if (Slice& slice = slices_[k]; slice.next < slice.end)
+      terms_[slice.next++] = term;
+    else
+      put_aside(k, term);
   }
 
   TermSet<N> finish(const Model& model) {
-    TermSet<N> set = grouped();
-    std::size_t kept = 0;
-    for (Group<N>& group : set.groups) {
-      Term<N>*begin = set.terms.data() + group.begin, *end = set.terms.data() + group.end;
-      sort(begin, end, group, model);
-      group.begin = kept;
-      while (begin != end) {
-        Term<N> term = *begin++;
-        for (; begin != end && !before(term, *begin); ++begin) term.cost += begin->cost;
-        if (term.cost > kMaxCost) term.cost = kInfinity;
-        if (term.cost != 0) set.terms[kept++] = term;
-      }
-      group.end = kept;
+    make_room();
+    slots_ = std::vector<int>();
+    TermSet<N> set;
+    set.groups.reserve(order_.size());
+    TermSorter<N> sorter(terms_.size());
+    Term<N>* const terms = terms_.data();
+    std::size_t begin = 0, kept = 0;
+    for (int k : order_) {
+      const Slice& slice = slices_[k];
+      Group<N> group{{}, kept, kept};
+      std::copy_n(slice.nodes.begin(), N, group.node);
+      kept =
+          sorter.tidy(model, group.node, terms + begin, terms + slice.next, terms + kept) - terms;
+      if ((group.end = kept) > group.begin) set.groups.push_back(group);
+      begin = slice.end;
     }
-    set.terms.resize(kept);
-    const auto empty = [](const Group<N>& group) { return group.begin == group.end; };
-    set.groups.erase(std::remove_if(set.groups.begin(), set.groups.end(), empty), set.groups.end());
+    terms_.resize(kept);
+    if (2 * kept < terms_.capacity()) terms_.shrink_to_fit();
+    set.terms = std::move(terms_);
     return set;
   }
 
  private:
-  static bool before(const Term<N>& a, const Term<N>& b) {
-    for (int k = 0; k < N - 1; ++k)
-      if (a.choice[k] != b.choice[k]) return a.choice[k] < b.choice[k];
-    return a.choice[N - 1] < b.choice[N - 1];
-  }
+  // A group's part of `terms_`, which begins where the one before it ends.
+  struct Slice {
+    Nodes nodes;
+    int wanted = 0, next = 0, end = 0;
+  };
 
-  // Open addressing: this runs once per term, where std::unordered_map would dominate the build.
-  int& slot(const Nodes& nodes) {
+  // Open addressing: this runs for every term, where std::unordered_map would dominate the build.
+  int& slot(Nodes nodes) {
     std::uint64_t hash = 0;
     for (int node : nodes) hash = (hash + node) * 0x9e3779b97f4a7c15;
     for (std::size_t k = hash >> 32;; ++k) {
-      int& group = slots_[k & (slots_.size() - 1)];
-      if (group < 0) return group;
+      int& slice = slots_[k & (slots_.size() - 1)];
+      if (slice < 0) return slice;
       bool same = true;
-      for (int d = 0; d < N; ++d) same &= nodes_[group][d] == nodes[d];
-      if (same) return group;
+      for (int d = 0; d < N; ++d) same &= slices_[slice].nodes[d] == nodes[d];
+      if (same) return slice;
     }
   }
 
-  int find_or_add(const Nodes& nodes) {
-    int& group = slot(nodes);
-    if (group >= 0) return group;
-    const int added = group = static_cast<int>(nodes_.size());
-    nodes_.push_back(nodes);
-    size_.push_back(0);
-    if (nodes_.size() * 8 > slots_.size()) {
+  int slice_of(Nodes nodes) {
+    const int found = slot(nodes);
+    return found >= 0 ? found : new_slice(nodes);
+  }
+
+  [[gnu::noinline]] int new_slice(Nodes nodes) {
+    const int added = slot(nodes) = static_cast<int>(slices_.size());
+    slices_.push_back({nodes});
+    if (slices_.size() * 8 > slots_.size()) {
       slots_.assign(slots_.size() * 2, -1);
-      for (int g = 0; g <= added; ++g) slot(nodes_[g]) = g;
+      for (int k = 0; k <= added; ++k) slot(slices_[k].nodes) = k;
     }
     return added;
   }
 
-  TermSet<N> grouped() {
-    std::vector<int> order(nodes_.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::sort(order.begin(), order.end(), [&](int a, int b) { return nodes_[a] < nodes_[b]; });
-    TermSet<N> set;
-    std::vector<std::size_t> next(order.size());
-    std::size_t used = 0;
-    for (int g : order) {
-      Group<N> group{{}, used, used + size_[g]};
-      std::copy_n(nodes_[g].begin(), N, group.node);
-      set.groups.push_back(group);
-      next[g] = std::exchange(used, group.end);
-    }
-    if (std::is_sorted(order.begin(), order.end()) &&
-        std::is_sorted(group_of_.begin(), group_of_.end())) {
-      set.terms = std::move(terms_);
-    } else {
-      set.terms.resize(used);
-      for (std::size_t k = 0; k < used; ++k) set.terms[next[group_of_[k]]++] = terms_[k];
-    }
-    terms_ = std::vector<Term<N>>();
-    group_of_ = std::vector<int>();
-    return set;
+  [[gnu::noinline]] void put_aside(int slice, Term<N> term) {
+    if (++wanted_ > kMaxTerms) reject("too many terms: the limit is ", kMaxTerms);
+    ++slices_[slice].wanted;
+    aside_.push_back(term);
+    slice_of_aside_.push_back(slice);
   }
 
-  // Stable, so that repeats add up in the order given.
-  void sort(Term<N>* begin, Term<N>* end, const Group<N>& group, const Model& model) {
-    if (std::is_sorted(begin, end, before)) return;
-    std::ptrdiff_t buckets = 0;
-    for (int node : group.node) buckets += model.count(node);
-    if (buckets > 8 * (end - begin)) return std::stable_sort(begin, end, before);
-    for (int d = N - 1; d >= 0; --d) {
-      terms_.assign(begin, end);
-      size_.assign(model.count(group.node[d]) + 1, 0);
-      for (const Term<N>& term : terms_) ++size_[term.choice[d] + 1];
-      std::partial_sum(size_.begin(), size_.end(), size_.begin());
-      for (const Term<N>& term : terms_) begin[size_[term.choice[d]]++] = term;
-    }
+  void sort_slices() {
+    order_.resize(slices_.size());
+    std::iota(order_.begin(), order_.end(), 0);
+    std::sort(order_.begin(), order_.end(),
+              [&](int a, int b) { return slices_[a].nodes < slices_[b].nodes; });
   }
 
-  std::vector<Term<N>> terms_;
-  std::vector<int> group_of_, size_, slots_ = std::vector<int>(256, -1);
-  std::vector<Nodes> nodes_;
+  std::vector<Term<N>> terms_, aside_;
+  std::vector<Slice> slices_;
+  std::vector<int> order_, slice_of_aside_, slots_ = std::vector<int>(256, -1);
+  std::int64_t wanted_ = 0;
 };
 
 }  // namespace ugm
