@@ -20,9 +20,19 @@ set(UGM_READER
   cpp/model/model.cpp
   cpp/model/transform.cpp)
 add_library(ugm_core STATIC
-  cpp/search/attempt_narrow.cpp
-  cpp/search/attempt_wide.cpp
-  cpp/search/batch.cpp
+  cpp/search/messages_narrow.cpp
+  cpp/search/messages_wide.cpp
+  cpp/core/batch.cpp
+  cpp/costs/scale.cpp
+  cpp/search/certificate.cpp
+  cpp/search/crew.cpp
+  cpp/search/goal.cpp
+  cpp/search/heuristics.cpp
+  cpp/search/linear.cpp
+  cpp/search/prover.cpp
+  cpp/search/region.cpp
+  cpp/search/tree.cpp
+  cpp/search/two_sided.cpp
   cpp/search/gilmore_lawler.cpp
   cpp/search/koopmans.cpp
   cpp/search/monitor.cpp

@@ -107,7 +107,7 @@ void bind_solve(py::module_& module) {
       .def(py::init([](int method, bool tighten, bool branch, std::optional<double> time_limit,
                        std::optional<std::int64_t> max_iterations, double tolerance,
                        std::optional<Labeling> initial, std::vector<std::pair<int, int>> fixed,
-                       std::uint64_t seed, const std::string& kernels) {
+                       std::uint64_t seed, const std::string& kernels, int threads, double cutoff) {
         return Options{static_cast<Method>(method),
                        tighten,
                        branch,
@@ -119,7 +119,9 @@ void bind_solve(py::module_& module) {
                        seed,
                        kernels_named(kernels).name,
                        {},
-                       {}};
+                       {},
+                       threads,
+                       cutoff};
       }));
   module.def("solve", solve_one);
   module.def("solve_many", solve_many);

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <utility>
 
 namespace ugm {
@@ -18,6 +19,8 @@ struct Halt {
 // Work is counted, not timed, so that schedules and the default limit repeat exactly. One unit is
 // about a nanosecond on a 2 GHz server core.
 using Work = std::int64_t;
+
+inline constexpr Work kEndless = std::numeric_limits<Work>::max() / 2;
 
 class Budget {
  public:
@@ -37,6 +40,7 @@ class Budget {
   }
 
   Work spent() const { return spent_; }
+  double seconds_left() const { return seconds_ - elapsed(); }
   double elapsed() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 
  private:

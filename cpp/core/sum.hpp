@@ -1,8 +1,9 @@
-// Sums of doubles that keep the digits a large offset would otherwise swallow.
+// Exact sums of doubles: no offset or huge cost swallows a small one.
 #pragma once
 
 #include <cmath>
 #include <limits>
+#include <vector>
 
 namespace ugm {
 
@@ -14,24 +15,75 @@ inline double rounding_error(double a, double b, double total) {
   return (a - (total - part)) + (b - part);
 }
 
+// Costs that are merged round down, so that a bound on the result is one on the costs as given.
+inline double sum_rounded_down(double a, double b) {
+  const double total = a + b;
+  return rounding_error(a, b, total) < 0 ? std::nextafter(total, -kInfinity) : total;
+}
+
 class Sum {
  public:
   Sum(double value = 0) : high_(value) {}
 
+  static Sum product(double a, double b) { return Sum(a * b) + std::fma(a, b, -(a * b)); }
+
   Sum& operator+=(double value) {
-    const double total = high_ + value;
-    if (std::isfinite(total)) low_ += rounding_error(high_, value, total);
-    high_ = total;
+    if (!std::isfinite(high_ + value)) {
+      high_ += value;
+    } else if (const double lost = add(low_, add(high_, value)); lost != 0) {
+      grow(rest_, lost);
+    }
     return *this;
   }
 
   friend Sum operator+(Sum sum, double value) { return sum += value; }
-  friend double operator-(Sum a, const Sum& b) { return (a + -b.high_ + -b.low_).value(); }
+  friend Sum operator+(const Sum& a, const Sum& b) { return combined(a, b, 1); }
+  // Rounded, but its sign is exact.
+  friend double operator-(const Sum& a, const Sum& b) { return combined(a, b, -1).value(); }
+  friend bool operator<(const Sum& a, const Sum& b) { return a - b < 0; }
 
-  double value() const { return high_ + low_; }
+  double value() const {
+    if (rest_.empty() || !std::isfinite(high_)) return high_ + low_;
+    std::vector<double> parts = rest_;
+    grow(parts, low_);
+    grow(parts, high_);
+    double total = 0, lost = 0;
+    for (double part : parts) lost += add(total, part);
+    return total + lost;
+  }
+
+  // The greatest double that is not above it.
+  double rounded_down() const {
+    const double nearest = value();
+    return *this < nearest ? std::nextafter(nearest, -kInfinity) : nearest;
+  }
 
  private:
+  // Returns what the addition loses.
+  static double add(double& total, double value) {
+    const double before = total;
+    total += value;
+    return rounding_error(before, value, total);
+  }
+
+  // Adds to a list of ascending numbers whose digits do not overlap (Shewchuk 1997).
+  static void grow(std::vector<double>& parts, double value) {
+    std::size_t kept = 0;
+    for (double part : parts)
+      if (const double lost = add(value, part); lost != 0) parts[kept++] = lost;
+    parts.resize(kept);
+    if (value != 0) parts.push_back(value);
+  }
+
+  static Sum combined(Sum a, const Sum& b, double sign) {
+    a += sign * b.high_;
+    a += sign * b.low_;
+    for (double part : b.rest_) a += sign * part;
+    return a;
+  }
+
   double high_, low_ = 0;
+  std::vector<double> rest_;  // empty unless the terms span more than about 100 bits
 };
 
 }  // namespace ugm

@@ -13,8 +13,31 @@ class Quantiser {
   Quantiser(const Model& model, const Survey& survey, const Grid& grid, Budget& budget)
       : model_(model), survey_(survey), grid_(grid), budget_(budget), place_(model.nodes) {}
 
+  // Without the tables, and in the Model's order.
+  std::shared_ptr<const Costs<V>> nodes_only(const Kernels<V>& kernels) {
+    std::vector<int> order(model_.nodes);
+    std::iota(order.begin(), order.end(), 0);
+    return with_nodes(kernels, std::move(order)).finish();
+  }
+
   std::shared_ptr<const Costs<V>> run(const Kernels<V>& kernels) {
-    std::vector<int> order = node_order(model_), count, model_label(model_.labels);
+    CostsWriter<V> writer = with_nodes(kernels, node_order(model_));
+    write<2>(model_.pairs, survey_.pairs, [&](auto nodes, V fill, const auto& entries) {
+      writer.add_listed(nodes[0], nodes[1], fill, entries);
+    });
+    write<3>(model_.triples, survey_.triples, [&](auto nodes, V fill, const auto& entries) {
+      budget_.spend(150 * static_cast<Work>(entries.size()));
+      writer.add_ternary(nodes, fill, entries);
+    });
+    writer.index();
+    return writer.finish();
+  }
+
+ private:
+  V convert(double cost, const Span& span) const { return static_cast<V>(grid_(cost, span.low)); }
+
+  CostsWriter<V> with_nodes(const Kernels<V>& kernels, std::vector<int> order) {
+    std::vector<int> count, model_label(model_.labels);
     std::iota(model_label.begin(), model_label.end(), 0);
     for (int node : order) {
       const bool optional = model_.unmatched[node] != kInfinity;
@@ -25,28 +48,7 @@ class Quantiser {
     CostsWriter<V> writer(kernels, static_cast<V>(grid_.top()), std::move(count), std::move(order),
                           std::move(model_label));
     write_nodes(writer.costs());
-    write<2>(model_.pairs, survey_.pairs, [&](auto nodes, V fill, const auto& entries) {
-      writer.add_listed(nodes[0], nodes[1], fill, entries);
-    });
-    write<3>(model_.triples, survey_.triples, [&](auto nodes, V fill, const auto& entries) {
-      budget_.spend(150 * static_cast<Work>(entries.size()));
-      writer.add_ternary(nodes, fill, entries);
-    });
-    if (!writer.costs().pairs.empty() || !writer.costs().ternaries.empty()) writer.index();
-    return writer.finish();
-  }
-
-  // A power of two that divides every cost. With whole-number costs, bounds round up to it.
-  Total grain() const {
-    const Total bits = bits_ | grid_.top();
-    return bits & -bits;
-  }
-
- private:
-  V convert(double cost, const Span& span) {
-    const Total value = grid_(cost, span.low);
-    bits_ |= value;
-    return static_cast<V>(value);
+    return writer;
   }
 
   void write_nodes(Costs<V>& costs) {
@@ -101,10 +103,9 @@ class Quantiser {
 
   const Model& model_;
   const Survey& survey_;
-  const Grid& grid_;
+  const Grid grid_;
   Budget& budget_;
   std::vector<int> place_;  // of each model node in the sweep order
-  Total bits_ = 0;
 };
 
 }  // namespace ugm

@@ -46,7 +46,8 @@ std::vector<Span> spans(const Model& model, const TermSet<N>& set, std::vector<d
     budget.spend(20 + 2 * static_cast<Work>(group.end - group.begin));
     Span span;
     for (std::size_t k = group.begin; k < group.end; ++k) include(span, set.terms[k].cost);
-    if (has_unlisted(model, group)) include(span, 0);
+    span.unlisted = has_unlisted(model, group);
+    if (span.unlisted) include(span, 0);
     if (span.low == kInfinity)
       throw Infeasible("infinite costs forbid every choice for some two or three assignments");
     for (int node : group.node) local[node] += span.high - span.low;
@@ -57,10 +58,11 @@ std::vector<Span> spans(const Model& model, const TermSet<N>& set, std::vector<d
 
 }  // namespace
 
-Survey::Survey(const Model& model, Budget& budget) : nodes(model.nodes) {
+Survey::Survey(const Model& model, Budget& budget, double tolerance)
+    : nodes(model.nodes), base(model.constant) {
   std::vector<double> local(model.nodes);
   for (int i = 0; i < model.nodes; ++i) {
-    budget.spend(5 + 2 * model.count(i));
+    budget.spend(5 + 2 * Work{model.count(i)});
     Span span;
     for (int c = model.first[i]; c < model.first[i + 1]; ++c) include(span, model.cost[c]);
     if (model.unmatched[i] != kInfinity) include(span, model.unmatched[i]);
@@ -71,40 +73,28 @@ Survey::Survey(const Model& model, Budget& budget) : nodes(model.nodes) {
   triples = spans(model, model.triples, local, budget);
   for (const std::vector<Span>* kind : {&nodes, &pairs, &triples})
     for (const Span& span : *kind) {
-      floor += span.low;
+      base += span.low;
       total_range += span.high - span.low;
       forbids |= span.forbids;
     }
-  for (double range : local) local_range = std::max(local_range, range);
+  for (int i = 0; i < model.nodes; ++i) {
+    local_range = std::max(local_range, local[i]);
+    if (states(model, i) > 1 && (widest_node < 0 || local[i] > local[widest_node])) widest_node = i;
+  }
+  scale = scale_of(model, *this, tolerance, budget);
 }
 
-void Survey::anchor(const Model& model, const Labeling& matching, double step) {
-  floor = 0;
-  const auto shift = [&](Span& span, double cost) {
-    const double length = std::ceil((cost - span.low) / step) * step;
-    double low = cost - length;
-    if (rounding_error(cost, -length, low) < 0) low = std::nextafter(low, -kInfinity);
-    if (low < span.low && span.low - low < 2 * step) {
-      total_range += span.low - low;
-      span.low = low;
-    }
-    floor += span.low;
-  };
-  std::vector<int> choice(model.nodes);
-  for (int i = 0; i < model.nodes; ++i) {
-    choice[i] = matching[i] == kUnmatched ? -1 : model.choice(i, matching[i]);
-    shift(nodes[i], choice[i] < 0 ? model.unmatched[i] : model.cost[model.first[i] + choice[i]]);
-  }
-  for (std::size_t g = 0; g < pairs.size(); ++g)
-    shift(pairs[g], model.pairs.paid(model.pairs.groups[g], choice));
-  for (std::size_t g = 0; g < triples.size(); ++g)
-    shift(triples[g], model.triples.paid(model.triples.groups[g], choice));
+bool Survey::linear() const {
+  const auto constant = [](const Span& span) { return span.constant(); };
+  return std::all_of(pairs.begin(), pairs.end(), constant) &&
+         std::all_of(triples.begin(), triples.end(), constant);
 }
 
 // Without forbidden terms no cost needs cutting off, and twice one node's range leaves the
 // messages room. Otherwise `top` must exceed all that a matching of interest pays.
 double Survey::reach(const Sum& energy) const {
-  return std::min({energy - floor, total_range, forbids ? kInfinity : 2 * local_range});
+  return std::min(
+      {std::max(0.0, energy - base), total_range, forbids ? kInfinity : 2 * local_range});
 }
 
 }  // namespace ugm

@@ -1,6 +1,9 @@
 // The schedule of messages: one sweep of dual block coordinate ascent.
 #pragma once
 
+#include <cassert>
+
+#include "core/tuning.hpp"
 #include "dual/flow_factor.hpp"
 #include "dual/triplet_factor.hpp"
 
@@ -15,30 +18,26 @@ class Ascent {
 
   // A forward and a backward pass over the nodes, then the triplets and the flow factor. Prunes the
   // states that cannot be part of a matching below `limit`, and stops once the bound reaches it.
-  void sweep(Dual<V>& dual, Total limit) {
+  // Returns the flow factor's matching, if there is one.
+  std::optional<States> sweep(Dual<V>& dual, Total limit) {
     ++dual.sweeps;
-    if (dual.bound >= limit) return;
+    std::optional<States> flow_matching;
     const Work end = budget_.spent() + (balanced_ ? dual.graph->triplet_pass_work : 0);
     for (bool last = false; !last;) {
       for (bool forward : {true, false}) {
-        pass(dual, forward, limit);
-        if (dual.bound >= limit) return;
+        if (dual.bound < limit) pass(dual, forward, limit);
+        if (dual.bound >= limit) return std::nullopt;
       }
       last = budget_.spent() >= end;
       if (last && !dual.graph->triplets.empty()) triplets_.update(dual, budget_);
       if (dual.uniqueness != Uniqueness::kFlow) continue;
       flow_matching = update_flow(dual, budget_);
-      if (flow_matching) continue;
-      dual.bound = limit;
-      return;
+      if (!flow_matching) dual.bound = limit;
     }
+    return flow_matching;
   }
 
-  std::optional<States> flow_matching;  // of the last sweep with a flow factor
-
  private:
-  static constexpr std::size_t kCacheBytes = 24 << 20;
-
   // Every table is minimised once in a pass and every node after its tables, so the sum of those
   // minima is a bound whatever the messages were before.
   void pass(Dual<V>& dual, bool forward, Total limit) {
@@ -47,8 +46,8 @@ class Ascent {
     const bool bidding = dual.uniqueness == Uniqueness::kLabels;
     if (bidding) std::fill_n(dual.price.data(), dual.price.size(), 0);
     if (list_.size() < 2 * static_cast<std::size_t>(costs.widest)) list_.resize(2 * costs.widest);
-    // The shares that a node keeps for its labels: few at first, so that the tables settle quickly.
-    const float keep = std::min(6.f, 1 + 0.3f * static_cast<float>(dual.sweeps));
+    using namespace tuning::messages;
+    const float keep = std::min(kMostKeep, 1 + kKeepGrowth * static_cast<float>(dual.sweeps));
     const bool cached = costs.bytes() < kCacheBytes;
     Pass<V> pass{costs.first.data(),
                  costs.count.data(),
@@ -57,7 +56,7 @@ class Ascent {
                  graph.first_later_arc.data(),
                  graph.arcs.data(),
                  costs.tables.data(),
-                 dual.work.data(),
+                 dual.working.data(),
                  dual.unary.data(),
                  dual.message.data(),
                  dual.reduced.data(),
@@ -65,7 +64,7 @@ class Ascent {
                  dual.bid.data(),
                  dual.rival.data(),
                  dual.price.data(),
-                 dual.edge_floor.data(),
+                 dual.edge_minimum.data(),
                  dual.live.data(),
                  scratch_.at_least(costs.widest),
                  list_.data(),
@@ -84,8 +83,9 @@ class Ascent {
         costs.kernels->prefetch(pass, forward ? node + 1 : node - 1);
       costs.kernels->visit(pass, node);
     }
-    for (Total floor : dual.triplet_floor) pass.total += floor;
+    for (Total minimum : dual.triplet_minimum) pass.total += minimum;
     for (int label = 0; label < costs.labels(); ++label) pass.total -= dual.price[label];
+    assert(pass.total >= dual.bound && "a plain update never lowers the bound");
     dual.bound = pass.total;
   }
 

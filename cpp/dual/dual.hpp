@@ -30,32 +30,23 @@ struct Dual {
         reduced(unary.size(), 0),
         share(unary.size(), 0),
         live(costs->count) {
-    restart(budget);
-  }
-
-  // Frees the large buffers. Only `restart` may follow.
-  void forget() { message = work = Buffer<V>(); }
-
-  // Sets all messages to zero. Dead states stay dead.
-  void restart(Budget& budget) {
     bid = Buffer<V>(unary.size(), 0);
     rival = Buffer<V>(unary.size(), 0);
     price = Buffer<V>(costs->labels() + 1, 0);
     message = Buffer<V>(graph->message_size, 0);
-    edge_floor = Buffer<V>(graph->edges.size(), 0);
-    work = Buffer<V>(graph->work_size);
-    triplet_floor.assign(graph->triplets.size(), 0);
-    bound = kNoBound;
+    edge_minimum = Buffer<V>(graph->edges.size(), 0);
+    working = Buffer<V>(graph->working_size);
+    triplet_minimum.assign(graph->triplets.size(), 0);
     budget.spend(1500 + 120 * static_cast<Work>(graph->edges.size()) + graph->message_size / 2);
     for (const Edge& edge : graph->edges) {
-      if (edge.work < 0) continue;
+      if (edge.working < 0) continue;
       budget.spend(area(edge));
-      write_costs(edge, &work[edge.work]);
+      write_costs(edge, &working[edge.working]);
       mirror(edge);
     }
     for (const Triplet& triplet : graph->triplets)
       for (int d = 0; d < 3; ++d)
-        std::fill_n(&work[triplet.taken[d]], area(graph->edges[triplet.edge[d]]), 0);
+        std::fill_n(&working[triplet.taken[d]], area(graph->edges[triplet.edge[d]]), 0);
   }
 
   bool alive(int node, int state) const {
@@ -65,7 +56,7 @@ struct Dual {
     return std::int64_t{costs->count[edge.node[0]]} * costs->stride(edge.node[1]);
   }
   std::size_t bytes() const {
-    return (5 * unary.size() + message.size() + work.size()) * sizeof(V);
+    return (5 * unary.size() + message.size() + working.size()) * sizeof(V);
   }
 
   // An edge's original costs as a dense table.
@@ -78,15 +69,27 @@ struct Dual {
 
   // Brings the transpose of an edge's working table up to date.
   void mirror(const Edge& edge) {
-    costs->kernels->transpose(&work[edge.work], costs->count[edge.node[0]],
+    costs->kernels->transpose(&working[edge.working], costs->count[edge.node[0]],
                               costs->count[edge.node[1]], costs->top,
-                              &work[edge.work + area(edge)]);
+                              &working[edge.working + area(edge)]);
   }
 
   // A row of an arc's table, after the triplets have had their say.
   const V* row(int node, const Arc& arc, int state, V* scratch) const {
-    if (arc.work < 0) return costs->row(node, {arc.to, arc.table}, state, scratch);
-    return &work[arc.work + std::int64_t{state} * costs->stride(arc.to)];
+    if (arc.working < 0) return costs->row(node, {arc.to, arc.table}, state, scratch);
+    return &working[arc.working + std::int64_t{state} * costs->stride(arc.to)];
+  }
+
+  // Lets the first pass see `price_of(label)` as the price of each of the Model's labels.
+  template <class PriceOf>
+  void start_from(PriceOf price_of) {
+    if (uniqueness == Uniqueness::kTables) return;
+    for (int i = 0; i < costs->nodes(); ++i)
+      for (int at = costs->first[i]; at < costs->first[i] + costs->count[i]; ++at) {
+        const int label = costs->label[at], known = costs->model_label[label];
+        if (known < 0) continue;
+        bid[at] = price[label] = static_cast<V>(std::min<Total>(price_of(known), costs->top));
+      }
   }
 
   // Derives `rival` for the next forward pass from the live states' bids.
@@ -113,10 +116,10 @@ struct Dual {
   Buffer<V> rival;    // the highest bid of the nodes still to come in the next pass
   Buffer<V> price;    // per label
 
-  Buffer<V> message;     // per arc: the table's min-marginals less their minimum,
-  Buffer<V> edge_floor;  // which is kept here
-  Buffer<V> work;        // working tables, and what the triplets took from them
-  std::vector<Total> triplet_floor;
+  Buffer<V> message;       // per arc: the table's min-marginals less their minimum,
+  Buffer<V> edge_minimum;  // which is kept here
+  Buffer<V> working;       // working tables, and what the triplets took from them
+  std::vector<Total> triplet_minimum;
   std::vector<int> live;  // per node: how many states are alive
 
   std::int64_t sweeps = 0;  // its ancestors' included

@@ -13,8 +13,8 @@ using NodeTriple = std::array<int, 3>;  // ascending
 struct Edge {
   NodePair node;
   int table;
-  int arc[2];              // from node[0], and from node[1]
-  std::int64_t work = -1;  // for an edge of a triplet: its working table, then the transpose
+  int arc[2];                 // from node[0], and from node[1]
+  std::int64_t working = -1;  // for an edge of a triplet: its working table, then the transpose
 };
 
 struct Triplet {
@@ -53,9 +53,9 @@ struct FactorGraph {
       for (int d = 0; d < 3; ++d) {
         const int i = triplet.node[lower_other(d)], j = triplet.node[upper_other(d)];
         Edge& edge = edges[triplet.edge[d] = find({i, j})];
-        if (edge.work < 0)
-          edge.work = std::exchange(work_size, work_size + area(i, j) + area(j, i));
-        triplet.taken[d] = std::exchange(work_size, work_size + area(i, j));
+        if (edge.working < 0)
+          edge.working = std::exchange(working_size, working_size + area(i, j) + area(j, i));
+        triplet.taken[d] = std::exchange(working_size, working_size + area(i, j));
       }
       triplet_pass_work += triplet_work(costs, triplet.node);
     }
@@ -79,7 +79,7 @@ struct FactorGraph {
   std::vector<int> first_arc, first_later_arc;
   Lists<int> triplets_of;
   std::vector<int> row_work;  // per node: what a live state adds to a visit, in 1/8 units
-  std::int64_t message_size = 0, work_size = 0;
+  std::int64_t message_size = 0, working_size = 0;
   Work triplet_pass_work = 0;
 
  private:
@@ -160,12 +160,12 @@ struct FactorGraph {
         arcs[edge.arc[d] = next_arc[i]++] = {j,
                                              static_cast<int>(e),
                                              edge.table + d,
-                                             edge.work < 0 ? -1 : edge.work + skip,
+                                             edge.working < 0 ? -1 : edge.working + skip,
                                              next_message[i],
                                              next_message[j]};
         const Table<V>& table = costs.tables[edge.table + d];
         row_work[i] +=
-            table.dense || edge.work >= 0
+            table.dense || edge.working >= 0
                 ? 3 + costs.stride(j) * static_cast<int>(sizeof(V)) / 8
                 : 12 + (table.dips ? 8 + 8 * table.row[costs.count[i]] / costs.count[i] : 0);
       }

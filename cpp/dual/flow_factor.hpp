@@ -38,7 +38,7 @@ std::optional<States> update_flow(Dual<V>& dual, Budget& budget) {
   LinearAssignment<V> flow(costs, cost.data(), dual.unary.data(), budget);
   if (!flow.feasible()) return std::nullopt;
   for (int round = 0; round < 2; ++round) centre_prices(dual, cost.data(), flow.states, flow.price);
-  budget.spend(20 * costs.size());
+  budget.spend(20 * Work{costs.size()});
 
   for (int label = 0; label < costs.labels(); ++label) {
     if (flow.price[label] > 2 * costs.top) dual.bound = kNoBound;

@@ -28,7 +28,7 @@ class Heir {
     Dual<V> child(part.costs, parent.uniqueness, triples, budget);
     Heir heir{parent, part, child};
     budget.spend(6 * child.costs->size() + 2 * child.graph->message_size +
-                 2 * child.graph->work_size + 60 * static_cast<Work>(child.graph->edges.size()));
+                 2 * child.graph->working_size + 60 * static_cast<Work>(child.graph->edges.size()));
     child.sweeps = parent.sweeps;
     heir.copy_nodes();
     heir.copy_edges();
@@ -93,10 +93,10 @@ class Heir {
         const Triplet& source = parent.graph->triplets[old];
         // Ternary costs that have become a constant took their part of the minimum with them.
         if (source.ternary >= 0 && triplet.ternary < 0) continue;
-        child.triplet_floor[k] = parent.triplet_floor[old];
+        child.triplet_minimum[k] = parent.triplet_minimum[old];
         for (int d = 0; d < 3; ++d)
-          add(triplet.edge[d],
-              {static_cast<int>(k), &child.work[triplet.taken[d]], &parent.work[source.taken[d]]});
+          add(triplet.edge[d], {static_cast<int>(k), &child.working[triplet.taken[d]],
+                                &parent.working[source.taken[d]]});
       }
     });
     for (std::size_t e = 0; e < graph.edges.size(); ++e)
@@ -114,7 +114,7 @@ class Heir {
     std::vector<Total> left(width), shortfall(held.size());
     for (int s = 0; s < costs.count[i]; ++s) {
       const std::int64_t row = std::int64_t{s} * costs.stride(j);
-      V* table = &child.work[edge.work + row];
+      V* table = &child.working[edge.working + row];
       std::copy_n(table, width, left.begin());
       for (const Holding& holding : held) {
         const V* from = holding.source + origins(i)[s] * old_stride;
@@ -132,7 +132,7 @@ class Heir {
       }
     }
     for (int h = 0; h < held.size(); ++h)
-      child.triplet_floor[held.first[h].triplet] -= shortfall[h];
+      child.triplet_minimum[held.first[h].triplet] -= shortfall[h];
     child.mirror(edge);
   }
 };

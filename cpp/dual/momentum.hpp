@@ -3,6 +3,7 @@
 // Any messages give a valid bound, but the bound may now fall from one sweep to the next.
 #pragma once
 
+#include "core/tuning.hpp"
 #include "dual/dual.hpp"
 
 namespace ugm {
@@ -22,9 +23,9 @@ class Momentum {
       best_ = dual.bound;
       return;
     }
-    streak_ = dual.bound >= best_ ? streak_ + 1 : streak_ * 0.9f;
+    streak_ = dual.bound >= best_ ? streak_ + 1 : streak_ * tuning::messages::kMomentumDecay;
     best_ = dual.bound;
-    const float part = std::min(0.95f, streak_ / (streak_ + 1));
+    const float part = std::min(tuning::messages::kMostMomentum, streak_ / (streak_ + 1));
     const Costs<V>& costs = *dual.costs;
     costs.kernels->extrapolate(dual.message.data(), message_.data(), message_.size(), part,
                                2 * costs.top);
@@ -32,6 +33,8 @@ class Momentum {
                                2 * costs.top);
     dual.bound = kNoBound;
   }
+
+  std::size_t bytes() const { return (message_.size() + rival_.size()) * sizeof(V); }
 
  private:
   std::shared_ptr<const FactorGraph> graph_;

@@ -43,9 +43,9 @@ Total pair_belief(const Dual<V>& dual, const Edge& edge, int s, int t) {
   const auto [i, j] = edge.node;
   const Arc& arc = dual.graph->arcs[edge.arc[0]];
   const Total cost =
-      arc.work < 0 ? costs.at(i, {j, arc.table}, s, t) : dual.row(i, arc, s, nullptr)[t];
+      arc.working < 0 ? costs.at(i, {j, arc.table}, s, t) : dual.row(i, arc, s, nullptr)[t];
   return cost + dual.share[costs.first[i] + s] - dual.message[arc.own + s] +
-         dual.share[costs.first[j] + t] - dual.message[arc.other + t] - dual.edge_floor[arc.edge];
+         dual.share[costs.first[j] + t] - dual.message[arc.other + t] - dual.edge_minimum[arc.edge];
 }
 
 // The state with the least reduced cost.

@@ -43,12 +43,16 @@ class Relaxation {
   virtual std::vector<ReducedCost> reduced_costs() const = 0;
 
   // Keeps only the matchings with this pick, or only those without. The pick need not be alive.
-  // `ascend` must follow before anything else but `restrict` and `clone`.
+  // `ascend` must follow before anything else but `restrict`, `split` and `clone`.
   virtual void restrict(Pick pick, bool take) = 0;
 
   // A matching near the relaxation's own solution; it need not lie in the region. One that is not
-  // below `cutoff` may be withheld, unless it is the region's only one.
+  // below `cutoff` may be withheld, unless it is the region's only one. A total of kNoMatching says
+  // that the region has none.
   virtual std::optional<Matching> round(Total cutoff, Budget& budget) const = 0;
+
+  // The labeling's picks for this relaxation's nodes, if it can tell their total.
+  virtual std::optional<Matching> restriction(const Labeling&) const { return std::nullopt; }
 
   // The pick to branch on, of a node that has another. Nothing if no node has.
   virtual std::optional<Pick> branching_pick(Total limit, Budget& budget) const = 0;

@@ -37,7 +37,7 @@ int tighten(Dual<V>& dual, Total least_gain, Work allowance, Random& random, Bud
   });
 
   std::vector<NodeTriple> chosen;
-  std::int64_t size = dual.graph->work_size;
+  std::int64_t size = dual.graph->working_size;
   for (const Candidate& candidate : found) {
     size += 3 * triplet_size(costs, candidate.node);
     if (allowance < 0 || size * static_cast<int>(sizeof(V)) > kTripletBytes) break;

@@ -18,10 +18,10 @@ class TripletFactors {
     for (std::size_t k = 0; k < dual.graph->triplets.size(); ++k) {
       const Triplet& triplet = dual.graph->triplets[k];
       budget.spend(triplet_work(costs, triplet.node));
-      dual.triplet_floor[k] = update(dual, triplet, budget);
+      dual.triplet_minimum[k] = update(dual, triplet, budget);
     }
     for (const Edge& edge : dual.graph->edges)
-      if (edge.work >= 0) dual.mirror(edge);
+      if (edge.working >= 0) dual.mirror(edge);
   }
 
  private:
@@ -31,13 +31,13 @@ class TripletFactors {
     const auto [i, j] = edge.node;
     const Arc& arc = dual.graph->arcs[edge.arc[0]];
     V *row_term = &terms_[2 * d * costs.widest], *column_term = row_term + costs.widest;
-    const V floor = dual.edge_floor[triplet.edge[d]];
+    const V minimum = dual.edge_minimum[triplet.edge[d]];
     const V *own = &dual.message[arc.own], *other = &dual.message[arc.other];
     const V* share = &dual.share[costs.first[j]];
-    for (int s = 0, n = costs.stride(i); s < n; ++s) row_term[s] = -own[s] - floor;
+    for (int s = 0, n = costs.stride(i); s < n; ++s) row_term[s] = -own[s] - minimum;
     for (int t = 0, n = costs.stride(j); t < n; ++t) column_term[t] = share[t] - other[t];
-    return {&dual.work[edge.work],
-            &dual.work[triplet.taken[d]],
+    return {&dual.working[edge.working],
+            &dual.working[triplet.taken[d]],
             row_term,
             column_term,
             &dual.unary[costs.first[i]],
@@ -61,7 +61,7 @@ class TripletFactors {
     V* kj = transposed_.at_least(static_cast<std::size_t>(costs.count[k]) * costs.stride(j));
     kernels.transpose(jk, costs.count[j], costs.count[k], costs.top, kj);
 
-    V floor = 0;
+    V minimum = 0;
     for (int d = 2; d >= 0; --d) {  // `others` is the rest of the triplet, minimised over node d
       live_.clear();
       for (int s = 0; s < costs.count[triplet.node[d]]; ++s)
@@ -80,10 +80,10 @@ class TripletFactors {
                  right[std::int64_t{s} * sides[d].stride + b];
         });
       }
-      if (d == 2) floor = kernels.lowest(sides[d], others);
-      kernels.release(sides[d], others, floor, 1.f / static_cast<float>(d + 1));
+      if (d == 2) minimum = kernels.lowest(sides[d], others);
+      kernels.release(sides[d], others, minimum, 1.f / static_cast<float>(d + 1));
     }
-    return floor;
+    return minimum;
   }
 
   // Corrects `others` for the ternary costs: cells with listed entries are minimised again.

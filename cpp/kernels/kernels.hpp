@@ -36,7 +36,7 @@ struct Table {
 struct Arc {
   int to, edge;
   int table;                // index of the oriented table; table ^ 1 is its transpose
-  std::int64_t work;        // where a dense copy that triplets have changed is, or -1
+  std::int64_t working;     // where a dense copy that triplets have changed is, or -1
   std::int64_t own, other;  // where the messages into this node and into `to` are
 };
 
@@ -47,8 +47,8 @@ struct Pass {
   const int *first_arc, *first_later_arc;
   const Arc* arcs;
   const Table<V>* tables;
-  const V* work;
-  V *unary, *message, *reduced, *share, *bid, *rival, *price, *edge_floor;
+  const V* working;
+  V *unary, *message, *reduced, *share, *bid, *rival, *price, *edge_minimum;
   int* live;
   V* scratch;  // 2 rows of the widest node
   int* list;   // likewise
@@ -82,8 +82,8 @@ struct Kernels {
   void (*absorb)(const Side<V>& side);
   // The least taken + others over the live entries.
   V (*lowest)(const Side<V>& side, const V* others);
-  // Moves `fraction` of taken + others - floor back to the table.
-  void (*release)(const Side<V>& side, const V* others, V floor, float fraction);
+  // Moves `fraction` of taken + others - minimum back to the table.
+  void (*release)(const Side<V>& side, const V* others, V minimum, float fraction);
   // Writes columns 0 .. columns - 1 as padded rows.
   void (*transpose)(const V* in, int rows, int columns, V padding, V* out);
   // now += fraction * (now - last), kept within [0, highest]; `last` becomes the old `now`.

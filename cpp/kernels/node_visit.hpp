@@ -43,7 +43,8 @@ void prefetch(const Pass<V>& pass, int node) {
   const int end = pass.forward ? pass.first_arc[node + 1] : pass.first_later_arc[node];
   if (2 * pass.live[node] < pass.count[node]) return;
   for (const Arc* arc = pass.arcs + begin; arc != pass.arcs + end; ++arc) {
-    const V* dense = arc->work >= 0 ? pass.work + arc->work : pass.tables[arc->table].dense;
+    const V* dense =
+        arc->working >= 0 ? pass.working + arc->working : pass.tables[arc->table].dense;
     const std::size_t stride = pass.first[arc->to + 1] - pass.first[arc->to];
     const std::size_t size = dense ? lesser<std::size_t>(pass.count[node] * stride, 4096) : 0;
     for (std::size_t at = 0; at < size; at += 64 / sizeof(V)) UGM_PREFETCH(dense + at);

@@ -14,7 +14,7 @@ UGM_INLINE void send(Pass<V>& pass, const Arc& arc, States from, const V* share,
   const int first = pass.first[arc.to], stride = pass.first[arc.to + 1] - first;
   V *in = pass.scratch, *out = pass.message + arc.other;
   const V* own = pass.message + arc.own;
-  const V* dense = arc.work >= 0 ? pass.work + arc.work : pass.tables[arc.table].dense;
+  const V* dense = arc.working >= 0 ? pass.working + arc.working : pass.tables[arc.table].dense;
   if (dense) {
     for (int s = 0; s < from.stride; s += kLanes<V>) store(in + s, load(share + s) - load(own + s));
     min_plus_row(in, 1, dense, stride, live, live_count, out);
@@ -27,10 +27,10 @@ UGM_INLINE void send(Pass<V>& pass, const Arc& arc, States from, const V* share,
                    {pass.label + first, pass.count[arc.to], stride}, pass.top, in, live, live_count,
                    pass.list + from.stride, out);
   }
-  const V floor = least(out, stride);
-  for (int t = 0; t < stride; t += kLanes<V>) store(out + t, load(out + t) - floor);
-  pass.edge_floor[arc.edge] = floor;
-  pass.total += floor;
+  const V minimum = least(out, stride);
+  for (int t = 0; t < stride; t += kLanes<V>) store(out + t, load(out + t) - minimum);
+  pass.edge_minimum[arc.edge] = minimum;
+  pass.total += minimum;
 }
 
 }  // namespace

@@ -50,12 +50,12 @@ V lowest(const Side<V>& side, const V* others) {
 }
 
 template <class V>
-void release(const Side<V>& given, const V* others, V floor, float fraction) {
+void release(const Side<V>& given, const V* others, V minimum, float fraction) {
   const Side<V> side = given;
   const Lanes<V> dead = splat<V>(kDead * side.top), zero = splat<V>(0);
   for_live_rows(side, [&](int, int t, std::size_t at) {
     const Lanes<V> table = load(side.table + at), taken = load(side.taken + at);
-    const Lanes<V> part = part_of<V>(taken + load(others + at) - floor, fraction);
+    const Lanes<V> part = part_of<V>(taken + load(others + at) - minimum, fraction);
     const Lanes<V> room = lesser(side.top - table, taken + side.top);
     const Lanes<V> amount = load(side.column_unary + t) < dead ? lesser(part, room) : zero;
     store(side.table + at, table + amount);

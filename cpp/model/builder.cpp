@@ -41,7 +41,7 @@ void Builder::close_candidates(std::optional<std::vector<double>> unmatched) {
 void Builder::add(Assignment a, double cost) {
   if (a.choice < 0) return;
   double& total = model_.cost[model_.first[a.node] + a.choice];
-  total += cost;
+  total = sum_rounded_down(total, cost);
   forbade_candidate_ |= total > kMaxCost;
 }
 

@@ -24,7 +24,7 @@ int Model::choice(int node, int wanted) const {
 }
 
 Sum Model::energy(const Labeling& labeling) const {
-  Sum total;
+  Sum total = constant;
   std::vector<int> chosen(nodes, -1);
   std::vector<bool> taken(labels);
   int matched = 0;

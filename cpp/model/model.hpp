@@ -79,6 +79,7 @@ struct Model {
   std::vector<double> cost;
   std::vector<double> unmatched;  // per node; infinite where the node must be matched
   bool cover_labels = false;      // every label must be taken: a full matching with nodes > labels
+  Sum constant;                   // paid by every matching
   TermSet<2> pairs;
   TermSet<3> triples;
   std::optional<Koopmans> koopmans;  // in place of `pairs`; every pair is then a candidate

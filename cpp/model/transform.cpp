@@ -42,11 +42,22 @@ void Selection::insert(const Model& model, int node, int label) {
     candidate[model.first[node] + model.choice(node, label)] = true;
 }
 
+bool Selection::within(const Model& model, const Labeling& labeling) const {
+  for (int i = 0; i < model.nodes; ++i) {
+    const auto other = [&](int label) { return labeling.empty() || labeling[i] != label; };
+    if (unmatched[i] && other(kUnmatched)) return false;
+    for (int c = model.first[i]; c < model.first[i + 1]; ++c)
+      if (candidate[c] && other(model.label[c])) return false;
+  }
+  return true;
+}
+
 Model restricted(const Model& model, const Selection& keep) {
   Model out;
   out.nodes = model.nodes;
   out.labels = model.labels;
   out.cover_labels = model.cover_labels;
+  out.constant = model.constant;
   std::vector<int> renumbered(model.label.size(), -1);
   for (int i = 0; i < model.nodes; ++i) {
     int count = 0;
@@ -88,6 +99,21 @@ Selection agreeing(const Model& model, const std::vector<std::pair<int, int>>& f
       if (const int holder = owner[model.label[c]]; holder >= 0 && holder != i)
         keep.candidate[c] = false;
   return keep;
+}
+
+Model shifted(Model model, const std::vector<double>& shift) {
+  for (double amount : shift) model.constant += -amount;
+  for (int i = 0; i < model.nodes; ++i) {
+    double low = model.unmatched[i];
+    for (int c = model.first[i]; c < model.first[i + 1]; ++c)
+      low = std::min(low, model.cost[c] + shift[model.label[c]]);
+    model.constant += low;
+    for (int c = model.first[i]; c < model.first[i + 1]; ++c)
+      model.cost[c] = (Sum(shift[model.label[c]]) + -low + model.cost[c]).rounded_down();
+    if (model.unmatched[i] != kInfinity)
+      model.unmatched[i] = (Sum(model.unmatched[i]) + -low).rounded_down();
+  }
+  return model;
 }
 
 Model transposed(const Model& model, Budget& budget) {

@@ -14,6 +14,8 @@ struct Selection {
       : candidate(model.label.size(), all), unmatched(model.nodes, all) {}
 
   void insert(const Model& model, int node, int label);
+  // Whether it has no option but the labeling's, which may be empty.
+  bool within(const Model& model, const Labeling& labeling) const;
 
   std::vector<char> candidate, unmatched;
 };
@@ -23,6 +25,11 @@ Model restricted(const Model& model, const Selection& keep);
 
 // The options that agree with the (node, label) pairs. Throws Infeasible if the pairs cannot hold.
 Selection agreeing(const Model& model, const std::vector<std::pair<int, int>>& fixed);
+
+// Adds shift[label] >= 0 to each label's costs, takes it from the constant, and moves each node's
+// lowest cost there too. A matching's energy stays, or falls by the shifts of the labels that it
+// leaves unused. What does not fit a double is rounded down.
+Model shifted(Model model, const std::vector<double>& shift);
 
 // Swaps nodes and labels of a model with `cover_labels`, so that every node must be matched.
 Model transposed(const Model& model, Budget& budget);

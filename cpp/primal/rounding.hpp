@@ -79,7 +79,7 @@ class Rounding {
     budget_.spend(20 + 4 * costs_.count[node]);
     Total* score = &score_[costs_.first[node]];
     for (int other : {lower_other(d), upper_other(d)}) {
-      const V* held = &dual_.work[triplet.taken[3 - d - other]];
+      const V* held = &dual_.working[triplet.taken[3 - d - other]];
       const std::int64_t stride = costs_.stride(triplet.node[std::max(d, other)]);
       const int t = states_[triplet.node[other]];
       for (int s = 0; s < costs_.count[node]; ++s)

@@ -31,7 +31,7 @@ void restate(const EditProblem& problem, const Model& model, const Options& opti
   if (result.energy == kInfinity) result.labels = only_fixed(model.nodes, options);
   const Sum cost = problem.cost(result.labels);
   // What rounding took from the model's costs. A huge deletion cost can swallow the others.
-  const double lost = (cost - problem.constant()) - model.energy(result.labels).value();
+  const double lost = cost - (problem.constant() + model.energy(result.labels));
   result.energy = distance_of(problem, cost);
   result.lower_bound = closed && lost == 0 ? result.energy : bound_of(problem, result.lower_bound);
   if (result.lower_bound >= result.energy) {

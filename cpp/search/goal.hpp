@@ -1,28 +1,60 @@
-// The search for the best matching of one set of nodes.
+// What a tree search is looking for, and what it has found out.
 #pragma once
 
-#include <functional>
+#include <algorithm>
 
-#include "search/subproblem.hpp"
+#include "costs/grid.hpp"
+#include "dual/relaxation.hpp"
 
 namespace ugm {
 
+// A grid's rounding, and how much more of a gap may stay open.
+struct Precision {
+  Total grain = 1, blur = 0, slack = 0;
+
+  Total round_up(Total bound) const { return bound <= 0 ? 0 : (bound + grain - 1) / grain * grain; }
+};
+
+// The picks of regions that hold no better matching as far as this grid can tell, or within the
+// slack. A finer grid has only these left to search.
+class Ties {
+ public:
+  void add(Total bound, const std::vector<Pick>& picks);
+  void add(const Ties& other) { add(other.bound_, other.picks_); }
+  // Drops them if they have all become too dear.
+  void keep_below(Total limit);
+
+  Total bound() const { return bound_; }
+  const std::vector<Pick>& picks() const { return picks_; }
+
+ private:
+  Total bound_ = kNoMatching;
+  std::vector<Pick> picks_;
+  std::size_t distinct_ = 0;  // how many there were when repeats were last removed
+};
+
 struct Goal {
-  Total cutoff;     // only matchings below this are wanted
-  Total slack = 0;  // a region this close to the cutoff is closed
-  std::optional<std::vector<Pick>> best;
-  Total floor = std::numeric_limits<Total>::max();  // the least bound of the regions closed so far
-  std::function<void(const std::vector<Pick>&)> on_matching;
-  std::function<void(Total)> on_bound;
+  Precision precision;
+  Total ceiling = kNoMatching;  // only totals below this are wanted
+  std::optional<Matching> best;
+  Ties ties;
 
-  // Once the search has returned, no matching costs less.
-  Total bound() const { return std::min(cutoff, floor); }
+  // A region at or above the limit holds nothing of interest. One at or above the cutoff holds
+  // nothing that is better on this grid.
+  Total limit() const {
+    if (!best) return ceiling;
+    return std::min(ceiling,
+                    best->total + (precision.blur > 0 ? precision.blur : 1 - precision.grain));
+  }
+  Total cutoff() const { return best ? std::min(best->total, ceiling) : ceiling; }
 
-  void offer(std::vector<Pick> picks, Total value) {
-    if (value >= cutoff) return;
-    cutoff = value;
-    best = std::move(picks);
-    if (on_matching) on_matching(*best);
+  // Of the regions that are closed.
+  Total bound() const { return precision.round_up(std::min(cutoff(), ties.bound())); }
+
+  void offer(Matching matching) {
+    if (matching.total >= cutoff()) return;
+    best = std::move(matching);
+    ties.keep_below(limit());
   }
 };
 

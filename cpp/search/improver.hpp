@@ -1,104 +1,101 @@
-// Looks for better matchings of the root's nodes: randomised rounding, tabu search, and fusion.
+// Looks for better matchings with a decomposition's help: randomised rounding, tabu search, fusion,
+// and exact search of neighbourhoods.
 #pragma once
 
-#include "primal/region.hpp"
-#include "search/branch_and_bound.hpp"
+#include "primal/neighbourhood.hpp"
+#include "search/decomposition.hpp"
+#include "search/tree.hpp"
 
 namespace ugm {
 
 template <class V>
-class Improver {
+class FusionImprover final : public Improver {
  public:
-  Improver(Budget& budget, Random& random, Total grain)
-      : budget_(budget), random_(random), grain_(grain) {}
+  FusionImprover(const Decomposition<V>& root, const Task& task, std::uint64_t seed)
+      : root_(root), task_(task), random_(seed), labeling_(task.model.nodes) {}
 
-  static bool works_by_region(const Costs<V>& costs) { return costs.nodes() >= kLarge; }
+  static bool is_large(const Costs<V>& costs) {
+    return costs.nodes() >= tuning::heuristics::kLargeNodes;
+  }
 
-  // One attempt, starting from the best matching if there is one.
-  std::optional<States> step(const Dual<V>& dual, const std::optional<States>& best) {
-    const Work start = budget_.spent();
-    const bool regional =
-        best && steps_ >= 2 && works_by_region(*dual.costs) && regional_work_ < global_work_;
-    std::optional<States> found = regional ? reoptimise_region(dual, *best) : propose(dual, best);
-    (regional ? regional_work_ : global_work_) += budget_.spent() - start;
-    return found;
+  std::optional<Labeling> step(const Labeling& given, Budget& budget) override {
+    const Work start = budget.spent();
+    const std::optional<States> best = project(root_.costs(), given);
+    const bool local = best && steps_ >= 2 && is_large(root_.costs()) && local_work_ < global_work_;
+    const std::optional<States> found =
+        local ? search_neighbourhood(*best, budget) : propose(best, budget);
+    (local ? local_work_ : global_work_) += budget.spent() - start;
+    if (!found || (found == best && root_.restriction(given))) return std::nullopt;
+    for (const auto& [node, label] : root_.completed(*found).picks) labeling_[node] = label;
+    return labeling_;
   }
 
  private:
-  static constexpr std::size_t kTreeBytes = 64 << 20;
-  static constexpr int kLarge = 60;       // with fewer nodes, a region is most of the problem
-  static constexpr int kBeforeTabu = 20;  // easy problems are solved by then
-  static constexpr Work kRegionPatience = 10'000, kFusionPatience = 2'000;  // per node and table
-
-  // Frees a region's nodes to take their most promising states. Regions grow while that is easy.
-  States reoptimise_region(const Dual<V>& dual, const States& best) {
+  // Frees some nodes to take their most promising states.
+  States search_neighbourhood(const States& best, Budget& budget) {
+    using namespace tuning::heuristics;
     const Buffer<V> marks =
-        region_around(dual, best, static_cast<int>(region_size_), random_, budget_);
-    States found = reoptimise(*dual.costs, marks, best, kRegionPatience);
-    region_size_ =
-        std::clamp<double>(region_size_ * (finished_ ? 1.1 : 0.8), 8, dual.costs->nodes());
+        neighbourhood(root_.dual, best, static_cast<int>(size_), random_, budget);
+    States found = reoptimise(marks, best, kNeighbourhoodPatience, budget);
+    size_ = std::clamp<double>(size_ * (finished_ ? kGrow : kShrink), kLeastNeighbourhood,
+                               root_.costs().nodes());
     return found;
   }
 
-  std::optional<States> propose(const Dual<V>& dual, const std::optional<States>& best) {
-    const Costs<V>& costs = *dual.costs;
-    std::optional<States> proposal = Rounding<V>(dual, budget_).run(growing_order(costs, random_));
+  std::optional<States> propose(const std::optional<States>& best, Budget& budget) {
+    using namespace tuning::heuristics;
+    const Costs<V>& costs = root_.costs();
+    std::optional<States> proposal =
+        Rounding<V>(root_.dual, budget).run(growing_order(costs, random_));
     if (!proposal) return std::nullopt;
-    LocalSearch<V> search(costs, dual.unary.data(), std::move(*proposal), budget_);
+    LocalSearch<V> search(costs, root_.dual.unary.data(), std::move(*proposal), budget);
     search.descend();
     proposal = search.states();
-    if (++steps_ > kBeforeTabu && steps_ % 4 == 0)
+    if (++steps_ > kStepsBeforeTabu && steps_ % kTabuEvery == 0)
       proposal = search.tabu(2 * costs.nodes(), random_);
     if (!best) return proposal;
-    return fuse(costs, *best, *proposal);
+    return fuse(*best, *proposal, budget);
   }
 
   // The best matching that gives each node its state in one of the two.
-  States fuse(const Costs<V>& costs, States a, States b) {
+  States fuse(States a, States b, Budget& budget) {
+    const Costs<V>& costs = root_.costs();
     if (a == b) return a;
     if (costs.evaluate(b) < costs.evaluate(a)) std::swap(a, b);
     Buffer<V> marks(costs.size(), costs.dead());
     for (int i = 0; i < costs.nodes(); ++i)
       marks[costs.first[i] + a[i]] = marks[costs.first[i] + b[i]] = 0;
-    return reoptimise(costs, marks, std::move(a), kFusionPatience);
+    return reoptimise(marks, std::move(a), tuning::heuristics::kFusionPatience, budget);
   }
 
   // Searches the marked states for a short while, each independent part on its own.
-  States reoptimise(const Costs<V>& costs, const Buffer<V>& marks, States states, Work patience) {
+  States reoptimise(const Buffer<V>& marks, States states, Work patience, Budget& budget) {
+    const Costs<V>& costs = root_.costs();
     finished_ = true;
-    Folder<V> folder(costs, marks.data(), true, budget_);
-    const Labeling no_hint;
+    for (int i = 0; i < costs.nodes(); ++i)
+      labeling_[costs.model_node[i]] = pick_of(costs, i, states[i]).label;
+    const Forest forest{labeling_, nullptr, task_.options.tree_bytes / 4};
+    Folder<V> folder(costs, marks.data(), true, budget);
     for (int k = 0; k < folder.parts(); ++k) {
-      const Part<V> part = folder.part(k);
-      const Costs<V>& small = *part.costs;
-      States start(small.nodes());
-      for (int i = 0; i < small.nodes(); ++i)
-        while (part.parent_state[small.first[i] + start[i]] != states[part.parent_node[i]])
-          ++start[i];
-      Goal goal{small.evaluate(start)};
-      goal.slack = goal.cutoff >> 20;
-      BranchAndBound<V> search(budget_, grain_, no_hint, kTreeBytes);
-      const Work size = static_cast<Work>(small.nodes() + small.pairs.size());
-      finished_ &= search.run({Dual<V>(part.costs, Uniqueness::kLabels, {}, budget_)}, goal,
-                              patience * size);
-      if (!goal.best) continue;
-      for (const auto& [node, label] : *goal.best) {
-        if (node >= static_cast<int>(labeling_.size())) labeling_.resize(node + 1);
-        labeling_[node] = label;
-      }
-      const States found = *project(small, labeling_);
-      for (int i = 0; i < small.nodes(); ++i)
-        states[part.parent_node[i]] = part.parent_state[small.first[i] + found[i]];
+      const std::shared_ptr<const Costs<V>> part = folder.part(k).costs;
+      Tree tree(std::make_shared<Decomposition<V>>(Dual<V>(part, Uniqueness::kLabels, {}, budget)),
+                forest, {task_.grid.grain()});
+      if (!task_.grid.exact()) tree.goal.precision.slack = tree.goal.cutoff() >> 20;
+      const auto size = static_cast<Work>(part->nodes() + part->pairs.size());
+      Lane lane{budget, budget.spent() + patience * size};
+      tree.dive(lane);
+      finished_ &= tree.finished();
+      for (const auto& [node, label] : tree.goal.best->picks) labeling_[node] = label;
     }
-    return states;
+    return *project(costs, labeling_);
   }
 
-  Budget& budget_;
-  Random& random_;
-  Total grain_;
+  const Decomposition<V>& root_;
+  const Task& task_;
+  Random random_;
   std::int64_t steps_ = 0;
-  Work regional_work_ = 0, global_work_ = 0;
-  double region_size_ = 50;
+  Work local_work_ = 0, global_work_ = 0;
+  double size_ = tuning::heuristics::kFirstNeighbourhood;
   bool finished_ = true;  // the last reoptimisation ran to its end
   Labeling labeling_;
 };

@@ -32,14 +32,14 @@ void solve_koopmans(const Model& model, const Options& options, Monitor& monitor
     bound_by_rows(model, monitor);
     // Writing the terms out should stay a small part of the work done so far.
     while (terms > kMaxExpanded || static_cast<double>(monitor.budget.spent()) < 400 * terms) {
-      if (monitor.closed()) return;
-      monitor.count_iteration();
+      if (monitor.certificate().closed()) return;
+      monitor.count_iterations();
       search();
     }
   }
   Model plain = expanded(model, monitor.budget);
   if (!options.fixed.empty()) plain = restricted(plain, allowed);
-  solve_on_grids(plain, options, monitor, false, search);
+  solve_on_grids(plain, options, monitor, false);
 }
 
 }  // namespace ugm

@@ -1,6 +1,7 @@
-// The best matching and the best bound of a solve, in the user's own costs, and its limits.
+// The best matching of a solve with its certificate, and the solve's limits and reports.
 #pragma once
 
+#include "search/certificate.hpp"
 #include "search/options.hpp"
 
 namespace ugm {
@@ -15,38 +16,39 @@ class Monitor {
 
   // Keeps the labeling if it is a matching that beats the best.
   bool offer(const Labeling& labeling);
-  // No matching that beats the best has less than this energy.
+  // No matching up to the certificate's `wanted` has less than this energy.
   void raise_bound(const Sum& bound);
-  // The tolerance is relative to how far the energy is above these: the trivial bound for the
-  // status, and for stopping early the stricter one that includes the best linear assignment.
-  void set_trivial_bound(const Sum& bound);
-  void set_linear_bound(const Sum& bound);
-  void count_iteration();
+  // Sets the certificate's scale. No energy is below `base`.
+  void calibrate(const Scale& scale, const Sum& base);
+  // Runs a search of only some of the matchings, and returns the bound that it proves for them.
+  Sum bound_of_case(const std::function<void()>& search);
 
-  bool has_matching() const { return energy_.value() < kInfinity; }
-  const Labeling& best() const { return best_; }
-  const Sum& energy() const { return energy_; }
-  double gap() const { return std::max(0.0, energy_ - bound_); }
-  double allowed_gap() const;
-  bool closed() const { return has_matching() && gap() <= allowed_gap(); }
-  bool within(double tolerance) const;  // of the distance to the trivial bound
+  std::int64_t iterations_left() const;
+  void count_iterations(std::int64_t count = 1);  // halts if there are not so many left
 
+  const Certificate& certificate() const { return certificate_; }
+  const Labeling& best() const { return best_; }  // empty while there is no matching
+  Work energy_work() const;                       // to evaluate a labeling
+
+  // `status` is the reason for stopping, which counts only if the certificate is not closed.
   Result result(Status status);
+
+  void poll();  // asks whether the user has stopped the solve
 
   Budget budget;
 
  private:
+  const Certificate& whole() const { return outer_.empty() ? certificate_ : outer_.front(); }
   Progress progress() const;
   void record();
   void notify();
-  void poll();
 
   const Model& model_;
   const Options& options_;
   bool transposed_ = false;
   Labeling best_;
-  Sum energy_ = kInfinity, bound_ = -kInfinity;
-  std::optional<Sum> trivial_, linear_;
+  Certificate certificate_;
+  std::vector<Certificate> outer_;  // of the searches that the running one is a case of
   std::int64_t iterations_ = 0;
   std::vector<Progress> history_;
   double polled_ = 0, notified_ = 0;

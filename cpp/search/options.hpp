@@ -10,7 +10,7 @@
 
 namespace ugm {
 
-enum class Method { kAuto, kGm, kAmcf, kAmp };
+enum class Method { kAuto, kGm, kAmcf, kAmp, kTwoSided };
 
 struct Progress {
   double seconds, lower_bound, energy;
@@ -30,11 +30,15 @@ struct Options {
   // Either may end the solve by returning true. `interrupted` is asked every 20 ms.
   std::function<bool(const Progress&)> callback;
   std::function<bool()> interrupted;
-  std::size_t tree_bytes = 256 << 20;  // for the messages of the regions that wait in the tree
+  int threads = 1;
+  double cutoff = kInfinity;  // the solve stops once no matching can have at most this energy
+  std::size_t tree_bytes = 256 << 20;  // for the multipliers of the regions that wait in the tree
 
   // A method as Swoboda et al. give it: only its own rounding finds matchings, and there is no
   // momentum until triplets have been added.
-  bool published() const { return method != Method::kAuto && !branch; }
+  bool published() const {
+    return method != Method::kAuto && method != Method::kTwoSided && !branch;
+  }
 };
 
 struct Result {

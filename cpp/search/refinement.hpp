@@ -1,13 +1,14 @@
-// Solves a model on ever finer grids, until rounding the costs no longer hides the answer.
+// Solves a model on ever finer grids, until the certificate is closed.
 #pragma once
 
-#include "search/monitor.hpp"
+#include "search/heuristics.hpp"
 
 namespace ugm {
 
-// Returns when the gap is closed or cannot be closed further. Throws Infeasible or Halt otherwise.
-// `transposed` only changes the wording of errors.
+// The model must not have `cover_labels` or `koopmans`. `transposed` only words the errors. A
+// `specialist` is an improver that knows the model's structure, and gets most of the heuristics'
+// work.
 void solve_on_grids(const Model& model, const Options& options, Monitor& monitor, bool transposed,
-                    const std::function<void()>& specialist = {});
+                    const ImproverFactory& specialist = {});
 
 }  // namespace ugm

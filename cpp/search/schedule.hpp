@@ -1,80 +1,161 @@
-// Decides which of the root's moves comes next, from the progress that each has made.
+// Decides what a decomposition does next, from the progress that each move has made: ascent,
+// tightening, or the tree.
 #pragma once
 
 #include "costs/quantise.hpp"
+#include "dual/tightening.hpp"
 #include "kernels/dispatch.hpp"
-#include "search/root.hpp"
+#include "search/improver.hpp"
+#include "search/messages.hpp"
+#include "search/prover.hpp"
 
 namespace ugm {
 
-// Ascent and the tree search take turns, each with twice the work of the last. Once a turn of
-// ascent closes less than a tenth of the gap, nearly all work goes to the tree.
 template <class V>
-Outcome::End ascend_and_branch(Root<V>& root, const Task& task, const Ledger& ledger) {
-  const Budget& budget = task.monitor.budget;
-  do {
-    if (root.ascend(3)) return Outcome::kSolved;
-  } while (!root.slower_than(0.02));
-  if (task.may_refine && ledger.too_coarse()) return Outcome::kTooCoarse;
+class Schedule {
+ public:
+  explicit Schedule(const MessageTask& task)
+      : task_(task),
+        options_(task.options),
+        budget_(task.monitor.budget),
+        random_(options_.seed),
+        root_(std::make_shared<Decomposition<V>>(first_dual(task))),
+        prover_(task, root_, with_specialist(task.specialist, [this](std::uint64_t seed) {
+                  return std::make_unique<FusionImprover<V>>(*root_, task_, seed);
+                })) {
+    root_->balanced = !options_.branch;
+  }
 
-  constexpr Work kLongest = Work{1} << 54;
-  bool ascent_pays = true;
-  for (Work turn = 625 * root.sweep_work();; turn = std::min(2 * turn, kLongest)) {
-    if (!ascent_pays) turn = std::min(4 * turn, kLongest);
-    if (root.search(ascent_pays ? turn + turn / 4 : 64 * turn))
-      return ledger.gave_up() ? Outcome::kStalled : Outcome::kSolved;
-    const double before = root.gap();
-    const Work end = budget.spent() + turn;
-    for (int idle = 0; budget.spent() < end && idle < 3;) {
-      if (root.ascend(10)) return Outcome::kSolved;
-      if (!root.slower_than(0.01)) continue;
-      idle = root.add_triplets() || !root.slower_than(1e-4) ? 0 : idle + 1;
+  Outcome run() { return options_.branch ? ascend_and_branch() : ascend_only(); }
+
+ private:
+  static Dual<V> first_dual(const MessageTask& task) {
+    Budget& budget = task.monitor.budget;
+    const Method method = task.options.method;
+    const Kernels<V>& kernels = kernels_for<V>(kernels_named(task.options.kernels));
+    Dual<V> dual(Quantiser<V>(task.model, task.survey, task.grid, budget).run(kernels),
+                 method == Method::kGm     ? Uniqueness::kTables
+                 : method == Method::kAmcf ? Uniqueness::kFlow
+                                           : Uniqueness::kLabels,
+                 {}, budget);
+    dual.start_from([&](int label) { return task.grid.steps_in(task.prices[label]); });
+    return dual;
+  }
+
+  // Ascent and the tree take turns, each with twice the work of the last, while ascent pays.
+  Outcome ascend_and_branch() {
+    using namespace tuning::schedule;
+    while (ascend(kFirstSweeps) && !slower_than(kSlow)) {
     }
-    ascent_pays = root.gap() < 0.9 * before;
+    if (too_coarse()) return prover_.outcome();
+    bool pays = true;
+    for (Work turn = kFirstTurn * sweep_work_; !prover_.done();
+         turn = std::min(2 * turn, kEndless / kTreeTurns)) {
+      prover_.search(pays ? turn : kTreeTurns * turn);
+      const double before = prover_.gap();
+      const Work end = budget_.spent() + turn;
+      for (int idle = 0; budget_.spent() < end && idle < kIdleRounds && ascend(kTurnSweeps);)
+        if (slower_than(kTighten)) idle = add_triplets() || !slower_than(kIdle) ? 0 : idle + 1;
+      pays = prover_.gap() < kPayingTurn * before;
+      if (pays) prover_.renew_tree();
+    }
+    return prover_.outcome();
   }
-}
 
-// Adds triplets when ascent is slow, and gives up when nothing has helped for a long while.
-template <class V>
-Outcome::End ascend_only(Root<V>& root, const Task& task, const Ledger& ledger) {
-  for (int idle = 0;;) {
-    if (root.ascend(20)) return Outcome::kSolved;
-    if (task.may_refine && ledger.too_coarse() && ledger.blur() > 0.1 * task.monitor.gap())
-      return Outcome::kTooCoarse;
-    if (!root.slower_than(0.002)) continue;
-    idle = root.slower_than(1e-6) ? idle + 1 : 0;
-    if (idle >= (root.add_triplets() ? 20 : 5)) return Outcome::kStalled;
+  // Adds triplets when ascent is slow, and gives up when nothing has helped for a long while.
+  Outcome ascend_only() {
+    using namespace tuning::schedule;
+    for (int idle = 0; ascend(kPublishedSweeps) && !too_coarse();) {
+      if (!slower_than(kTightenAlone)) continue;
+      idle = slower_than(kIdleAlone) ? idle + 1 : 0;
+      if (idle >= (add_triplets() ? kIdleRoundsTightening : kIdleRoundsAlone)) return {true};
+    }
+    return prover_.outcome();
   }
-}
 
-template <class V>
-Outcome attempt(const Task& task) {
-  Monitor& monitor = task.monitor;
-  Quantiser<V> quantiser(task.model, task.survey, task.grid, monitor.budget);
-  const auto costs = quantiser.run(kernels_for<V>(kernels_named(task.options.kernels)));
-  Ledger ledger(task.grid, monitor, quantiser.grain());
-
-  // The unary costs alone give a first bound, and show whether there is any matching.
-  Outcome outcome;
-  const LinearAssignment<V> linear(*costs, costs->unary.data(), costs->unary.data(),
-                                   monitor.budget);
-  for (int node : linear.crowded) outcome.crowded.push_back(costs->model_node[node]);
-  if (!linear.feasible()) return outcome;
-  const bool is_all = costs->pairs.empty() && costs->ternaries.empty();
-  if (is_all || !task.options.published()) {
-    std::vector<Pick> picks;
-    for (int i = 0; i < costs->nodes(); ++i) picks.push_back(pick(*costs, i, linear.states[i]));
-    ledger.publish(picks);
+  // Returns whether there is more to do.
+  bool ascend(int sweeps) {
+    const Total before = reached_;
+    for (int k = 0; k < sweeps && !prover_.done(); ++k) {
+      root_->with_momentum =
+          options_.published() ? tightened_ : sweeps_ >= tuning::messages::kPlainSweeps;
+      const Work start = budget_.spent();
+      prover_.ascend();
+      sweep_work_ = std::max<Work>(1, budget_.spent() - start);
+      reached_ = root_->bound();
+      ++sweeps_;
+      if (prover_.done()) break;
+      if (options_.published())
+        round_as_published();
+      else
+        improve();
+      if (!prover_.done()) root_->compact(budget_);
+    }
+    gain_ = static_cast<double>(reached_ - before) / sweeps;
+    return !prover_.done();
   }
-  monitor.set_linear_bound(task.grid.energy(linear.total));
-  if (is_all || monitor.closed()) return outcome;
 
-  ledger.adopt_best(*costs);
-  Root<V> root(task, costs, ledger, quantiser.grain(), linear.total);
-  outcome.end =
-      task.options.branch ? ascend_and_branch(root, task, ledger) : ascend_only(root, task, ledger);
-  if (!monitor.closed() && monitor.has_matching()) outcome.survivors = root.survivors();
-  return outcome;
-}
+  // Whether the last call of `ascend` gained at most this share of the gap per sweep.
+  bool slower_than(double share) const { return gain_ <= share * prover_.gap(); }
+
+  // Rounding hides much of what is left of the gap, or the search is cheaper on a grid for less.
+  bool too_coarse() const {
+    const Certificate& certificate = task_.monitor.certificate();
+    if (!task_.may_refine || !certificate.has_matching() || task_.grid.exact()) return false;
+    const auto best = root_->restriction(task_.monitor.best());
+    const double hidden =
+        static_cast<double>(best ? prover_.limit() - best->total : task_.grid.blur());
+    return hidden > tuning::grids::kBlurShare * prover_.gap();
+  }
+
+  // Returns whether it added any.
+  bool add_triplets() {
+    using namespace tuning::schedule;
+    const FactorGraph& graph = *root_->dual.graph;
+    Work allowance = sweep_work_ / 2;
+    if (options_.branch) {
+      if (graph.triplets.size() > kTripletsPerNode * root_->costs().count.size()) return false;
+      const Work plain = sweep_work_ - graph.triplet_pass_work;
+      allowance =
+          std::min(kTripletRound * sweep_work_, kTripletTotal * plain - graph.triplet_pass_work);
+    }
+    if (!options_.tighten || allowance <= 0) return false;
+    const auto least_gain = static_cast<Total>(std::max(gain_, kLeastTripletGain * prover_.gap()));
+    const bool added = tighten(root_->dual, least_gain, allowance, random_, budget_) > 0;
+    tightened_ |= added;
+    return added;
+  }
+
+  void round_as_published() {
+    std::optional<States> states = std::exchange(root_->flow_matching, std::nullopt);
+    if (!states) {
+      std::vector<int> order(root_->costs().nodes());
+      std::iota(order.begin(), order.end(), 0);
+      if (sweeps_ % 2 == 0) order = growing_order(root_->costs(), random_);
+      states = Rounding<V>(root_->dual, budget_).run(order);
+    }
+    prover_.accept(states ? root_->completed(*states) : Matching{{}, kNoMatching});
+  }
+
+  void improve() {
+    using namespace tuning::heuristics;
+    prover_.improve(kRootShare);
+    while (FusionImprover<V>::is_large(root_->costs()) && sweeps_ >= kSettledSweeps &&
+           prover_.heuristics().successful() && prover_.improve(kLargeShare)) {
+    }
+  }
+
+  const MessageTask& task_;
+  const Options& options_;
+  Budget& budget_;
+  Random random_;
+  std::shared_ptr<Decomposition<V>> root_;
+  Prover prover_;
+  Total reached_ = kNoBound;  // by the last sweep
+  double gain_ = 0;           // per sweep, of late
+  Work sweep_work_ = 1;
+  bool tightened_ = false;
+  std::int64_t sweeps_ = 0;
+};
 
 }  // namespace ugm

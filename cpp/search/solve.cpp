@@ -55,4 +55,22 @@ Result solve(const Model& model, const Options& options) {
   return monitor.result(Status::kStalled);
 }
 
+void solve_all(std::vector<Job>& jobs, int threads, const std::function<bool()>& interrupted) {
+  struct Failed {};
+  const auto solve_job = [&](std::size_t k, const Stopped& stopped) {
+    Job& job = jobs[k];
+    job.options.interrupted = stopped;
+    try {
+      job.result = solve(*job.model, job.options);
+    } catch (...) {
+      job.error = std::current_exception();
+      throw Failed{};
+    }
+  };
+  try {
+    run_batch(jobs.size(), threads, solve_job, interrupted);
+  } catch (const Failed&) {
+  }
+}
+
 }  // namespace ugm

@@ -3,6 +3,7 @@
 
 #include <exception>
 
+#include "core/batch.hpp"
 #include "search/options.hpp"
 
 namespace ugm {

@@ -75,9 +75,9 @@ class Search {
       const auto arcs = graph_.from(vertex), images = graph_.from(image_[vertex]);
       budget_.spend(Work{3} * arcs.size());
       bool kept = arcs.size() == images.size();
-      for (const Arc& arc : images) colour_to_[arc.head] = arc.colour;
-      for (const Arc& arc : arcs) kept &= colour_to_[image_[arc.head]] == arc.colour;
-      for (const Arc& arc : images) colour_to_[arc.head] = -1;
+      for (const ColouredArc& arc : images) colour_to_[arc.head] = arc.colour;
+      for (const ColouredArc& arc : arcs) kept &= colour_to_[image_[arc.head]] == arc.colour;
+      for (const ColouredArc& arc : images) colour_to_[arc.head] = -1;
       if (!kept) return false;
     }
     return true;

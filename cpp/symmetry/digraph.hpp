@@ -7,7 +7,7 @@
 
 namespace ugm {
 
-struct Arc {
+struct ColouredArc {
   int head, colour;
 };
 
@@ -15,10 +15,10 @@ struct Arc {
 struct Digraph {
   std::vector<int> colour;  // per vertex
   std::vector<std::size_t> first{0};
-  std::vector<Arc> arcs;  // by tail, and then by head
+  std::vector<ColouredArc> arcs;  // by tail, and then by head
 
   int size() const { return static_cast<int>(colour.size()); }
-  Lists<Arc>::Range from(int tail) const {
+  Lists<ColouredArc>::Range from(int tail) const {
     return {arcs.data() + first[tail], arcs.data() + first[tail + 1]};
   }
 };

@@ -37,7 +37,7 @@ void Partition::refine(const Digraph& graph, Budget& budget) {
     if (discrete()) continue;
     tails.assign(members(splitting).begin(), members(splitting).end());
     for (int tail : tails) {
-      for (const Arc& arc : graph.from(tail)) {
+      for (const ColouredArc& arc : graph.from(tail)) {
         Vertex& head = vertices_[arc.head];
         Place& cell = places_[head.cell];
         if (cell.size == 1) continue;

@@ -10,7 +10,7 @@ namespace {
 bool are_twins(const Digraph& graph, int u, int v) {
   const auto of_u = graph.from(u), of_v = graph.from(v);
   if (graph.colour[u] != graph.colour[v] || of_u.size() != of_v.size()) return false;
-  const Arc *a = of_u.begin(), *b = of_v.begin();
+  const ColouredArc *a = of_u.begin(), *b = of_v.begin();
   int there = -1, back = -1;
   for (;; ++a, ++b) {
     if (a != of_u.end() && a->head == v) there = a++->colour;
@@ -38,7 +38,7 @@ std::vector<int> least_twins(const Digraph& graph, const Partition& cells, Budge
   for (int v = 0; v < graph.size(); ++v) {
     if (cells.alone(v)) continue;
     arcs[v] = cells.cell_of(v);
-    for (const Arc& arc : graph.from(v)) arcs[v] += hash_of(arc.head, arc.colour);
+    for (const ColouredArc& arc : graph.from(v)) arcs[v] += hash_of(arc.head, arc.colour);
     for (const auto [u, colour] : graph.from(v)) {
       if (u > v || least[v] != v) break;
       if (arcs[v] - hash_of(u, colour) == arcs[u] - hash_of(v, colour)) propose(u, v);

@@ -111,6 +111,8 @@ class Options:
         fixed: Sequence[tuple[int, int]],
         seed: int,
         kernels: str,
+        threads: int,
+        cutoff: float,
         /,
     ) -> None: ...
 

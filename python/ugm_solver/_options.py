@@ -1,5 +1,6 @@
 """Checks a solve's options and hands them to the extension."""
 
+import math
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from . import _core
 from ._convert import labeling, not_negative, whole
 
-METHODS = ("auto", "gm", "amcf", "amp")  # in the extension's order
+METHODS = ("auto", "gm", "amcf", "amp", "two-sided")  # in the extension's order
 
 
 def options_for(
@@ -22,6 +23,8 @@ def options_for(
     initial: Any = None,
     fixed: Mapping[int, int] | None = None,
     seed: int = 0,
+    threads: int | None = 1,
+    cutoff: float = math.inf,
 ) -> _core.Options:
     if not isinstance(method, str) or method.lower() not in METHODS:
         raise ValueError(f"method must be one of {', '.join(map(repr, METHODS))}, not {method!r}")
@@ -41,7 +44,19 @@ def options_for(
         [] if fixed is None else _fixed_pairs(fixed, shape),
         whole("seed", seed) % 2**64,
         os.environ.get("UGM_SOLVER_KERNELS", ""),
+        thread_count(threads),
+        cutoff,
     )
+
+
+def thread_count(threads: int | None) -> int:
+    """None is every core that the process may run on."""
+    if threads is None:
+        affinity = getattr(os, "sched_getaffinity", None)
+        return len(affinity(0)) if affinity else os.cpu_count() or 1
+    if not hasattr(threads, "__index__") or threads < 1:
+        raise ValueError(f"threads must be an integer from 1 up, not {threads!r}")
+    return min(int(threads), 2**16)
 
 
 def _fixed_pairs(fixed: Mapping[int, int], shape: tuple[int, int]) -> list[tuple[int, int]]:

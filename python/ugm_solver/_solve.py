@@ -9,7 +9,7 @@ from typing import Any
 from . import _core
 from ._convert import as_array, builder, is_sparse
 from ._display import ProgressLine, summary
-from ._options import options_for
+from ._options import options_for, thread_count
 from ._problem import Problem, read
 from ._result import InfeasibleError, Progress, Result
 
@@ -30,25 +30,27 @@ def solve(
     seed: int = 0,
     callback: Callback | None = None,
     verbose: bool = False,
+    threads: int | None = None,
 ) -> Result:
     """Finds the matching of least energy, and a lower bound that proves it.
 
     Args:
         costs: A `Problem`, a path, an (n, m) matrix, or an (n, m, n, m) tensor.
-        method: "gm", "amcf", "amp" or "auto". With `branch=False`, the first three are the
-            published algorithms.
+        method: "gm", "amcf", "amp", "two-sided" or "auto". With `branch=False`, the first three
+            are the published algorithms.
         tighten: Add triplet factors where the relaxation is loose.
         branch: Close the remaining gap by branch and bound.
         time_limit: In seconds. With no limit at all, a fixed amount of work is the limit, and the
             answer is repeatable. `math.inf` runs until the optimum is proven.
         max_iterations: The most sweeps of the relaxation, those in the search tree included.
-        tolerance: The gap that counts as optimal, relative to how far the energy is above the sum
-            of each node's and each table's lowest cost.
+        tolerance: The gap that counts as optimal, relative to an ordinary difference between two
+            costs. Where the costs are multiples of a unit, such as integers, "optimal" is exact.
         initial: A labeling to start from. The result is never worse.
         fixed: Maps nodes to the labels they must take, or to -1.
         seed: For the randomised searches.
         callback: Gets a `Progress` at each improvement, and every 0.1 s. Returns True to stop.
         verbose: Show progress on standard error.
+        threads: How many may share a long search; None is every core. The answer is the same.
 
     Raises:
         InfeasibleError: No matching exists.
@@ -66,6 +68,7 @@ def solve(
         initial=initial,
         fixed=fixed,
         seed=seed,
+        threads=threads,
     )
     line = ProgressLine() if verbose else None
     try:
@@ -95,11 +98,7 @@ def solve_batch(
     """
     if isinstance(problems, str | os.PathLike | Problem):
         raise ValueError("problems must be a sequence of problems; use solve for a single one")
-    if threads is None:
-        affinity = getattr(os, "sched_getaffinity", None)
-        threads = len(affinity(0)) if affinity else os.cpu_count() or 1
-    if not hasattr(threads, "__index__") or threads < 1:
-        raise ValueError(f"threads must be an integer from 1 up, not {threads!r}")
+    threads = thread_count(threads)
     hook, verbose = _hook(options.pop("callback", None), None), options.pop("verbose", False)
     models, settings = [], {}
     for index, costs in enumerate(problems):

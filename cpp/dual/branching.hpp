@@ -11,7 +11,7 @@ namespace ugm {
 template <class V>
 int branching_node(const Dual<V>& dual, Total gap) {
   const Costs<V>& costs = *dual.costs;
-  std::vector<double> doubt(costs.nodes()), mass(costs.nodes());
+  std::vector<double> torn(costs.nodes()), mass(costs.nodes());
   const double unit = 0.1 * static_cast<double>(gap) + 1;
   for (int i = 0; i < costs.nodes(); ++i) {
     if (dual.live[i] == 1) continue;
@@ -22,16 +22,16 @@ int branching_node(const Dual<V>& dual, Total gap) {
         sum += 1 / (1 + x * x);
       }
     mass[i] = sum;
-    doubt[i] = std::max(1e-9, 1 - 1 / std::max(sum, 1.0));
+    torn[i] = std::max(1e-9, 1 - 1 / std::max(sum, 1.0));
   }
   int best = -1;
   double highest = -1;
   for (int i = 0; i < costs.nodes(); ++i) {
     if (dual.live[i] == 1) continue;
     double around = 1;
-    for (const auto& link : costs.links[i]) around += doubt[link.to];
+    for (const auto& link : costs.links[i]) around += torn[link.to];
     around += costs.ternaries_of[i].size();
-    const double score = around * std::sqrt(doubt[i] / (mass[i] + 1e-9));
+    const double score = around * std::sqrt(torn[i] / (mass[i] + 1e-9));
     if (score > highest) highest = score, best = i;
   }
   return best;

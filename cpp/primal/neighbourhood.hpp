@@ -7,12 +7,13 @@
 
 namespace ugm {
 
-// Returns marks that are dead for all but the matching's states and the region's promising ones.
+// Returns marks that are dead for all but the matching's states and the neighbourhood's promising
+// ones.
 template <class V>
-Buffer<V> region_around(const Dual<V>& dual, const States& states, int size, Random& random,
+Buffer<V> neighbourhood(const Dual<V>& dual, const States& states, int size, Random& random,
                         Budget& budget) {
   constexpr int kPromising = 7;  // states per node
-  constexpr int kContested = 3;  // of those: their labels' owners may join the region
+  constexpr int kContested = 3;  // of those: their labels' owners may join
   const Costs<V>& costs = *dual.costs;
   budget.spend(costs.size() + 10 * costs.nodes() + Work{size} * 20 * costs.widest);
   Buffer<V> marks(costs.size(), costs.dead());

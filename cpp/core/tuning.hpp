@@ -1,0 +1,101 @@
+// The numbers that steer the search, each with its reason. None of them affects what is true: they
+// only decide how soon it is found.
+#pragma once
+
+#include <cstddef>
+
+#include "core/budget.hpp"
+
+namespace ugm::tuning {
+
+// Limits and reports.
+inline constexpr Work kDefaultWork = 6'000'000'000;  // about as long as people wait unasked
+inline constexpr double kPollSeconds = 0.02;         // Ctrl-C feels immediate
+inline constexpr double kCallbackSeconds = 0.1;      // a progress line looks alive
+inline constexpr std::size_t kHistoryRows = 4096;    // more than a plot shows
+
+namespace grids {
+// Prices this many times the gap cost the grid more precision than a second set-up costs time.
+inline constexpr double kShiftAbove = 32;
+// Another grid is worth a fresh start only if it is this much finer.
+inline constexpr double kFiner = 4;
+// Rounding may hide this share of the gap before the tree is better off on a finer grid.
+inline constexpr double kBlurShare = 0.25;
+// Cases grow exponentially, so they get this much work or as much as has been spent already.
+inline constexpr Work kCaseWork = 300'000'000;
+}  // namespace grids
+
+namespace messages {
+inline constexpr int kPlainSweeps = 3;  // the first steps are too large for momentum to repeat
+inline constexpr float kMostMomentum = 0.95f;  // more overshoots
+inline constexpr float kMomentumDecay = 0.9f;  // a fall of the bound is normal, so it only brakes
+// The shares that a node keeps for its labels: few at first, so that the tables settle quickly.
+inline constexpr float kKeepGrowth = 0.3f, kMostKeep = 6;
+// Folding costs about two sweeps. The root has many sweeps left to repay it, and a region few.
+inline constexpr double kFoldRootBelow = 0.5, kFoldRegionBelow = 0.35;
+// A sweep that gains less than this share of the gap is worth less than branching. All regions
+// profit from the first one's sweeps.
+inline constexpr double kSlowInRegion = 0.1, kSlowBeforeBranching = 0.03;
+inline constexpr std::size_t kCacheBytes = 24 << 20;  // larger tables are prefetched
+}  // namespace messages
+
+namespace schedule {
+// Progress is judged over a few sweeps, because momentum makes single ones erratic.
+inline constexpr int kFirstSweeps = 3, kTurnSweeps = 10, kPublishedSweeps = 20;
+// Gains per sweep, as shares of the gap: below these the tree starts, triplets are added, and
+// ascent counts as idle.
+inline constexpr double kSlow = 0.02, kTighten = 0.01, kIdle = 1e-4;
+inline constexpr int kIdleRounds = 3;
+// Without a tree, ascent is all there is, so it is far more patient.
+inline constexpr double kTightenAlone = 0.002, kIdleAlone = 1e-6;
+inline constexpr int kIdleRoundsAlone = 5, kIdleRoundsTightening = 20;
+// In sweeps. Most trees that end at all end within it.
+inline constexpr Work kFirstTurn = 625;
+// A turn of ascent pays if it leaves at most this share of the gap. If not, the tree's next turn
+// is this many times as long.
+inline constexpr double kPayingTurn = 0.9;
+inline constexpr Work kTreeTurns = 256;
+// Every region pays for the root's triplets, so a tree gets few: a round of them may cost this
+// many sweeps, and all of them this many sweeps without any.
+inline constexpr Work kTripletRound = 4, kTripletTotal = 20;
+inline constexpr std::size_t kTripletsPerNode = 2;
+inline constexpr double kLeastTripletGain = 1e-5;  // of the gap; less is noise
+}  // namespace schedule
+
+namespace heuristics {
+// Their share of all work at the root, where a better matching prunes more. In the tree it is half
+// of the relative gap, within these limits: the wider the gap, the less the tree finds by itself.
+inline constexpr double kRootShare = 0.2, kLeastShare = 0.1, kMostShare = 0.75;
+// A step on a large problem covers one neighbourhood and does little. Once the reduced costs that
+// choose it have settled, steps get most of the work until this many times their last success's.
+inline constexpr int kLargeNodes = 60, kSettledSweeps = 6;
+inline constexpr double kLargeShare = 0.65;
+inline constexpr Work kPersistence = 3;
+inline constexpr int kStepsBeforeTabu = 20;  // easy problems are solved by then
+inline constexpr int kTabuEvery = 4;         // it costs about as much as three other steps
+inline constexpr int kGeneralEvery = 8;      // beside a specialist, which finds far more
+// Work per node and table, after which an exact search of a part is not worth finishing.
+inline constexpr Work kNeighbourhoodPatience = 10'000, kFusionPatience = 2'000;
+// Neighbourhoods grow while their searches finish, so that about two in three do.
+inline constexpr double kFirstNeighbourhood = 50, kLeastNeighbourhood = 8;
+inline constexpr double kGrow = 1.1, kShrink = 0.8;
+}  // namespace heuristics
+
+namespace tree {
+// Lanes learn of each other's matchings between rounds, so a round is a small share of the work
+// so far. A lane's turn must outweigh starting a thread, and stay short enough to wait for.
+inline constexpr Work kRoundsPerDoubling = 4;
+inline constexpr Work kShortestLane = 1'000'000, kLongestLane = 4'000'000;
+inline constexpr int kMostLanes = 64;       // whatever the number of threads, so answers agree
+inline constexpr Work kEvenLanes = 16;      // with so many, threads end a round nearly together
+inline constexpr Work kHeuristicLanes = 8;  // few, because an improver learns from step to step
+inline constexpr double kGraceSeconds =
+    0.005;  // past the time limit, for a lane to hand in its results
+inline constexpr std::size_t kRegionsPerLane = 16;  // enough that no lane runs dry
+// Best-first search raises the bound but widens the frontier. Past this many regions, or this
+// share of the frontier's memory, the deepest go first.
+inline constexpr std::size_t kWideFrontier = 4096;
+inline constexpr double kBestFirstMemory = 0.1;
+}  // namespace tree
+
+}  // namespace ugm::tuning

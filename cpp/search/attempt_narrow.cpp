@@ -1,3 +1,0 @@
-#include "search/schedule.hpp"
-
-ugm::Outcome ugm::attempt_narrow(const Task& task) { return attempt<std::int32_t>(task); }

@@ -1,0 +1,34 @@
+// Spreads a round of the tree and the heuristics over the threads.
+//
+// A round has a number of lanes that depends only on the work done so far. Each starts from what
+// was known when the round began, and their results are merged in order. So the threads decide
+// only how soon a round ends, never what it finds.
+#pragma once
+
+#include "search/heuristics.hpp"
+
+namespace ugm {
+
+class Crew {
+ public:
+  Crew(const Task& task, Heuristics& heuristics) : task_(task), heuristics_(heuristics) {}
+
+  // How many lanes the next round may give a tree.
+  int lanes() const { return static_cast<int>(round_work() / lane_work()); }
+  void run(std::size_t count, const std::function<void(std::size_t, Lane&)>& job);
+  // Takes in the heuristics' matchings and counts the round's work. Call it once the round's other
+  // results are safe with the monitor, because a limit may end the solve here.
+  void settle();
+
+  double heuristic_share = 0;
+
+ private:
+  Work round_work() const;
+  Work lane_work() const;
+
+  const Task& task_;
+  Heuristics& heuristics_;
+  Work spent_ = 0, unsettled_ = 0;
+};
+
+}  // namespace ugm

@@ -1,0 +1,124 @@
+#include "search/prover.hpp"
+
+#include "core/tuning.hpp"
+
+namespace ugm {
+namespace {
+
+// Half of the allowed gap is for the search, and half for rounding to the grid.
+Precision precision_of(const Task& task) {
+  const Grid& grid = task.grid;
+  const double slack = grid.exact() ? 0 : task.monitor.certificate().allowed_gap() / 2;
+  return {grid.grain(), grid.blur(), std::min(grid.steps_in(slack), grid.ceiling())};
+}
+
+}  // namespace
+
+Prover::Prover(const Task& task, std::shared_ptr<Relaxation> root, ImproverFactory improvers)
+    : task_(task),
+      monitor_(task.monitor),
+      root_(std::move(root)),
+      precision_(precision_of(task)),
+      heuristics_(task, std::move(improvers)),
+      crew_(task, heuristics_),
+      forest_{hint_, nullptr, task.options.tree_bytes},
+      first_bound_(task.grid.beyond(monitor_.certificate().bound())) {}
+
+bool Prover::ascend() {
+  monitor_.count_iterations();
+  const bool rising = root_->ascend(limit(), monitor_.budget);
+  bound_ = std::max(bound_, precision_.round_up(root_->bound()));
+  report(bound_);
+  return rising;
+}
+
+bool Prover::improve(double share) {
+  if (done() || !heuristics_.step(share)) return false;
+  report(bound_);
+  return true;
+}
+
+void Prover::accept(const std::optional<Matching>& matching) {
+  if (!matching) return;
+  if (matching->total == kNoMatching) return report(kNoMatching);
+  if (matching->total < limit()) publish(matching->picks);
+  report(bound_);
+}
+
+// Offers the best matching with these nodes changed.
+void Prover::publish(const std::vector<Pick>& picks) {
+  Labeling labeling = monitor_.best();
+  if (labeling.empty() && picks.size() < static_cast<std::size_t>(task_.model.nodes)) return;
+  labeling.resize(task_.model.nodes);
+  for (const auto& [node, label] : picks) labeling[node] = label;
+  if (labeling != monitor_.best()) monitor_.offer(labeling);
+}
+
+void Prover::report(Total bound) {
+  if (bound < limit()) return monitor_.raise_bound(task_.grid.energy(bound));
+  finished_ = true;
+  monitor_.raise_bound(kInfinity);
+}
+
+void Prover::plant_tree() {
+  symmetry_.emplace(task_.model, monitor_.budget);
+  if (!symmetry_->trivial()) forest_.symmetry = &*symmetry_;
+  hint_ = monitor_.best();
+  tree_.emplace(root_, forest_, precision_, !symmetry_->trivial());
+}
+
+void Prover::search(Work work) {
+  using namespace tuning::heuristics;
+  if (done()) return;
+  if (!tree_) plant_tree();
+  for (const Work start = monitor_.budget.spent();
+       !done() && monitor_.budget.spent() - start < work;) {
+    hint_ = monitor_.best();
+    tree_->goal.ceiling = limit();
+    const double open = gap() / static_cast<double>(std::max<Total>(1, limit() - first_bound_));
+    crew_.heuristic_share = std::clamp(open / 2, kLeastShare, kMostShare);
+    if (const std::vector<Pick> found = tree_->advance(crew_); !found.empty()) publish(found);
+    report(std::max(bound_, tree_->bound()));
+    finished_ |= tree_->finished();
+    if (done()) crew_.heuristic_share = 0;
+    crew_.settle();
+  }
+}
+
+void Prover::renew_tree() {
+  if (tree_) tree_->cool();
+}
+
+Outcome Prover::run() {
+  using namespace tuning::schedule;
+  Total before = kNoBound;
+  for (int idle = 0; !done();) {
+    const bool rising = ascend();
+    if (!done()) accept(root_->round(limit(), monitor_.budget));
+    while (improve(tuning::heuristics::kRootShare)) {
+    }
+    if (rising || done()) continue;
+    if (task_.options.branch) search(kEndless);
+    idle = static_cast<double>(bound_ - before) > kIdleAlone * gap() ? 0 : idle + 1;
+    if (!done() && idle >= kIdleRoundsTightening) return {true};
+    before = bound_;
+  }
+  return outcome();
+}
+
+Outcome Prover::outcome() const {
+  if (monitor_.certificate().closed()) return {};
+  const bool searched = tree_ && tree_->finished();
+  if (searched && task_.grid.exact()) return {true};
+  Selection keep(task_.model, false);
+  if (searched) {
+    for (const auto& [node, label] : tree_->goal.ties.picks())
+      keep.insert(task_.model, node, label);
+  } else {
+    for (const auto& [pick, cost] : root_->reduced_costs())
+      keep.insert(task_.model, pick.node, pick.label);
+  }
+  return {false, std::move(keep)};
+}
+
+}  // namespace ugm
