@@ -28,9 +28,7 @@ class Release:
     def run(self, job: Callable[[], T]) -> T:
         return self._process.submit(job).result()
 
-    def in_turns(
-        self, ours: Callable[[], float], theirs: Callable[[], float], repeats: int = 3
-    ) -> tuple[float, float]:
-        """The least seconds that each job reports: `ours` here, and `theirs` in the release."""
-        times = [(ours(), self.run(theirs)) for _ in range(repeats)]
+    def in_turns(self, job: Callable[[], float], repeats: int = 3) -> tuple[float, float]:
+        """The least seconds that the job reports here, and in the release."""
+        times = [(job(), self.run(job)) for _ in range(repeats)]
         return min(own for own, _ in times), min(old for _, old in times)

@@ -18,6 +18,11 @@ from .solvers import SOLVERS
 Source = Callable[[], Instance | Qap]
 
 
+def allowance(reference: float) -> float:
+    """References have a few decimals, and some files' costs are rounded."""
+    return 1e-5 + 3e-6 * abs(reference)
+
+
 @dataclass(frozen=True)
 class Run:
     family: str
@@ -29,8 +34,7 @@ class Run:
 
     @property
     def allowance(self) -> float:
-        """References have a few decimals, and some files' costs are rounded."""
-        return 1e-5 + 3e-6 * abs(self.reference)
+        return allowance(self.reference)
 
     @property
     def reaches_reference(self) -> bool:

@@ -77,4 +77,4 @@ def test_an_earlier_release_runs_in_its_own_process(tmp_path):
     (tmp_path / "ugm_solver").mkdir()
     (tmp_path / "ugm_solver/__init__.py").write_text("seconds = 7.0")
     job = partial(eval, "getattr(__import__('ugm_solver'), 'seconds', 2.0)")
-    assert Release(tmp_path).in_turns(job, job) == (2, 7)
+    assert Release(tmp_path).in_turns(job) == (2, 7)

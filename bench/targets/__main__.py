@@ -8,7 +8,7 @@ from .. import plots, tables
 from ..earlier import Release
 from ..runs import Collection, write_csv
 from ..solvers import installed
-from . import graphs, memory, proofs, published, throughput
+from . import graphs, memory, proofs, published, release, throughput
 from .row import Bench, Check
 
 GENERATED: list[Check] = [throughput.universe, throughput.linear, memory.scaling]
@@ -31,11 +31,13 @@ ON_GRAPHS: list[Check] = [
     graphs.imdb,
     graphs.common_subgraphs,
 ]
+AGAINST_RELEASE: list[Check] = [release.no_slower]
 ON_REQUEST: list[Check] = [graphs.all_chemical_costs]  # too long for a routine run
 
 
 def main() -> int:
-    checks = {check.__name__: check for check in ON_FILES + ON_GRAPHS + GENERATED + ON_REQUEST}
+    every = ON_FILES + ON_GRAPHS + GENERATED + AGAINST_RELEASE + ON_REQUEST
+    checks = {check.__name__: check for check in every}
     parser = argparse.ArgumentParser("python -m bench.targets", description=__doc__)
     parser.add_argument("--data", type=Path, metavar="DIR", help="most targets need the instances")
     parser.add_argument(
@@ -48,6 +50,7 @@ def main() -> int:
     if not (installed("pylibmgm") and installed("pytoulbar2")):
         parser.error("the targets are ratios to peers; run pip install '.[peers]'")
     chosen = (ON_FILES if args.data else []) + (ON_GRAPHS if args.graphs else []) + GENERATED
+    chosen += AGAINST_RELEASE if args.data and args.release else []
     rows = []
     try:
         bench = Bench(Collection(args.data), args.release and Release(args.release), args.graphs)

@@ -10,8 +10,8 @@ from ..runs import Run
 from ..tables import duration
 from .row import Bench, Row
 
-_SPEED_UP = {"hotel": 10, "house-dense": 10, "house-sparse": 15, "car": 10, "motor": 10}
-_HARD = ("car4", "car5", "car28")
+SPEED_UP = {"hotel": 10, "house-dense": 10, "house-sparse": 15, "car": 10, "motor": 10}
+HARD = ("car4", "car5", "car28")
 
 
 def _faster(ours: list[Run], peer: list[Run], factor: int) -> Row:
@@ -36,26 +36,20 @@ def _all_proven(work: str, runs: list[Run], seconds: float) -> Row:
     )
 
 
-def _time_to(run: Run, energy: float) -> float:
-    assert run.answer.history is not None
-    seconds, _, energies = run.answer.history.T
-    return float(seconds[energies <= energy].min(initial=np.inf))
-
-
 def standard(bench: Bench) -> Iterator[Row]:
     everything = []
-    for family, factor in _SPEED_UP.items():
+    for family, factor in SPEED_UP.items():
         ours, peer = bench.run(family, ["ugm", "pylibmgm"], 10)
         everything += ours
         yield _faster(ours, peer, factor)
-    easy = [run for run in everything if run.instance not in _HARD]
+    easy = [run for run in everything if run.instance not in HARD]
     yield _all_proven("these five families, but for the next row", easy, 2)
-    yield _all_proven(", ".join(_HARD), [r for r in everything if r.instance in _HARD], 10)
+    yield _all_proven(", ".join(HARD), [r for r in everything if r.instance in HARD], 10)
 
 
 def exact_peer(bench: Bench) -> Iterator[Row]:
     """Where pytoulbar2 is stopped at 10 s, the ratio is too low."""
-    for family in _SPEED_UP:
+    for family in SPEED_UP:
         ours = list(bench.collection.run(family, ["ugm"], 10, count=9))
         yield _faster(ours, bench.run(family, ["pytoulbar2"], 10, count=9)[0], 10)
 
@@ -75,7 +69,7 @@ def worms(bench: Bench) -> Iterator[Row]:
 
 def pairs(bench: Bench) -> Iterator[Row]:
     for ours, peer in zip(*bench.run("pairs-like", ["ugm", "pylibmgm"], 60), strict=True):
-        seconds = _time_to(ours, peer.energy + 1e-6)
+        seconds = ours.answer.time_to(peer.energy + 1e-6)
         tenth = state_at(ours, np.array([peer.answer.seconds / 10]))[0, 1]
         yield Row(
             ours.instance,
@@ -90,7 +84,7 @@ def pairs(bench: Bench) -> Iterator[Row]:
 def weak_bounds(bench: Bench) -> Iterator[Row]:
     runs = list(bench.collection.run("caltech-small", ["ugm"], 1))
     runs += [r for r in bench.collection.run("original", ["ugm"], 1) if r.instance == "opengm1"]
-    times = [_time_to(run, run.reference + run.allowance) for run in runs]
+    times = [run.answer.time_to(run.reference + run.allowance) for run in runs]
     reached = [seconds for seconds in times if seconds <= 1]
     missed = {run.instance for run, seconds in zip(runs, times, strict=True) if seconds > 1}
     yield Row(

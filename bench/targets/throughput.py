@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -15,7 +16,9 @@ from scipy.optimize import linear_sum_assignment
 from ugm_solver import Problem, _core, read, solve, solve_batch
 
 from .. import files, generate, peers
-from ..solvers import ours
+from ..instance import Reals
+from ..runs import Collection
+from ..solvers import ONE_THREAD, ours
 from ..tables import duration
 from .row import Bench, Row, least_seconds
 
@@ -40,15 +43,20 @@ def universe(bench: Bench) -> Iterator[Row]:
     )
 
 
-def linear(bench: Bench) -> Iterator[Row]:
+def linear_matrices() -> dict[str, Reals]:
     rng = np.random.default_rng(0)
     first, second = rng.random((2, 1000, 1, 2))
-    matrices = {
+    return {
         "uniform costs": rng.random((1000, 1000)),
         "distances between points": np.linalg.norm(first - second[:, 0], axis=2),
     }
-    for kind, matrix in matrices.items():
-        own, theirs = least_seconds(partial(solve, matrix), partial(linear_sum_assignment, matrix))
+
+
+def linear(bench: Bench) -> Iterator[Row]:
+    for kind, matrix in linear_matrices().items():
+        own, theirs = least_seconds(
+            partial(solve, matrix, **ONE_THREAD), partial(linear_sum_assignment, matrix)
+        )
         measured = f"{theirs / own:.2f}x its speed: {duration(own)} against {duration(theirs)}"
         yield Row(f"1,000 x 1,000 linear, {kind}", "no slower than scipy", measured, own <= theirs)
 
@@ -58,7 +66,9 @@ def sweep_seconds(problem: Problem) -> float:
 
     def once(sweeps: int) -> float:
         """Counted from the last report of the set-up, whose own time varies more than a sweep's."""
-        history = solve(problem, method="amp", branch=False, max_iterations=sweeps).history
+        history = solve(
+            problem, method="amp", branch=False, max_iterations=sweeps, **ONE_THREAD
+        ).history
         return float(history[-1, 0] - history[:-1][np.isinf(history[:-1, 2])][-1, 0])
 
     times = [(once(0), once(1)) for _ in range(15)]
@@ -84,15 +94,22 @@ def sweeps(bench: Bench) -> Iterator[Row]:
         yield Row(f"{family}: vector kernels against portable", "none", measured, None)
 
 
+@contextmanager
+def plain_file(collection: Collection, family: str) -> Iterator[Path]:
+    """The family's first instance, not compressed."""
+    collection.sample(family)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "plain.dd")
+        with files.open_text(collection.paths[family][0]) as text, path.open("w") as out:
+            shutil.copyfileobj(text, out)
+        yield path
+
+
 def reading(bench: Bench) -> Iterator[Row]:
     import pylibmgm
 
     for family in "hotel", "worms-like":
-        bench.collection.sample(family)
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "plain.dd")
-            with files.open_text(bench.collection.paths[family][0]) as text, path.open("w") as out:
-                shutil.copyfileobj(text, out)
+        with plain_file(bench.collection, family) as path:
             jobs = partial(read, path), partial(pylibmgm.io.parse_dd_file_gm, path)
             own, theirs = least_seconds(*jobs, repeats=3)
         measured = f"{theirs / own:.1f}x: {duration(own)} against {duration(theirs)}"
