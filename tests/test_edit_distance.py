@@ -40,6 +40,7 @@ UNUSUAL = {
         lambda a: math.inf if a["size"] == 1 else 1,
         lambda b: math.inf if b["size"] == 2 else 2,
     ),
+    "huge": every(lambda a, b: abs(a["size"] - b["size"]), lambda a: 1e9, lambda b: 1),
 }
 PATH = nx.path_graph("abc")
 
@@ -94,6 +95,29 @@ def test_against_networkx(name, kind):
         expected = nx.graph_edit_distance(one, two, roots=roots, **arguments)
         result = graph_edit_distance(one, two, roots=roots, **arguments)
         assert float(result) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS | UNUSUAL)
+def test_a_similarity_search(name):
+    rng, functions = np.random.default_rng(6), (FUNCTIONS | UNUSUAL)[name]
+    for k in range(24):
+        one, two = (random_graph(rng, KINDS[k % 4]) for _ in range(2))
+        best = enumerated_distance(one, two, functions)
+        for limit in -99, 0.01, best - 0.5, best + 1e-9, best + 2:
+            result = graph_edit_distance(one, two, upper_bound=limit, **functions)
+            assert result.lower_bound <= best + 1e-12
+            if best <= limit:
+                assert (result.status, result.distance) == ("optimal", pytest.approx(best))
+            else:
+                assert limit < result.lower_bound <= result.distance
+
+
+def test_a_similarity_search_stops_early():
+    one, two = (nx.gnm_random_graph(30, 60, seed) for seed in range(2))
+    result = graph_edit_distance(one, two, upper_bound=3, timeout=math.inf)
+    assert result.status == "stopped"
+    assert 3 < result.lower_bound < result.distance
+    assert graph_edit_distance(PATH, nx.path_graph(4), upper_bound=2).status == "optimal"
 
 
 def test_the_bound_is_true_to_the_last_bit():
@@ -185,6 +209,13 @@ def test_callbacks_see_distances_and_ctrl_c_keeps_the_result():
 
 def test_loops_are_not_ordinary_edges():
     assert graph_edit_distance(nx.Graph([(0, 0), (1, 1)]), nx.path_graph(2)).distance == 3
+    rng = np.random.default_rng(7)
+    for k in range(30):  # NetworkX may substitute one for the other
+        one, two = (random_graph(rng, KINDS[k % 2]) for _ in range(2))
+        assert nx.graph_edit_distance(one, two) <= graph_edit_distance(one, two).distance
+        for graph in one, two:
+            graph.remove_edges_from([(a, b) for a, b in graph.edges if a != b])
+        assert nx.graph_edit_distance(one, two) == graph_edit_distance(one, two).distance
 
 
 LABELLED = nx.Graph([("a", "b", {"order": 1}), ("b", "c", {"order": math.nan})])

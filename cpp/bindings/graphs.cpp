@@ -15,7 +15,7 @@ std::vector<double> to_vector(const Array<double>& values) {
 }
 
 Result compare(const Side& one, const Side& two, const EditCosts& nodes, const EditCosts& edges,
-               Options options, double upper_bound) {
+               Options options) {
   for (std::size_t k = 0; k < one.second.size(); ++k)
     options.fixed.emplace_back(one.second[k], two.second[k]);
   std::sort(options.fixed.begin(), options.fixed.end());
@@ -23,19 +23,19 @@ Result compare(const Side& one, const Side& two, const EditCosts& nodes, const E
     options.initial.emplace(one.first->size());
     std::iota(options.initial->begin(), options.initial->end(), 0);
   }
-  return edit_distance({*one.first, *two.first, nodes, edges}, std::move(options), upper_bound);
+  return edit_distance({*one.first, *two.first, nodes, edges}, options);
 }
 
 py::tuple compare_two(const Side& one, const Side& two, const EditCosts& nodes,
-                      const EditCosts& edges, Options options, double upper_bound,
-                      py::object callback, bool main_thread) {
+                      const EditCosts& edges, Options options, py::object callback,
+                      bool main_thread) {
   PythonCalls calls;
   options.callback = calls.callback(callback);
   options.interrupted = calls.interrupted(main_thread);
   Result result;
   {
     const py::gil_scoped_release unlock;
-    result = compare(one, two, nodes, edges, std::move(options), upper_bound);
+    result = compare(one, two, nodes, edges, std::move(options));
   }
   return py::make_tuple(py::make_tuple(result.labels, result.energy, result.lower_bound,
                                        static_cast<int>(result.status), result.seconds),
@@ -46,17 +46,18 @@ py::tuple compare_two(const Side& one, const Side& two, const EditCosts& nodes,
 // below the diagonal mirror those above. Workers build their own problems, so few exist at a time.
 py::object compare_all(const std::vector<Side>& rows, const std::vector<Side>& columns,
                        const EditCosts& nodes, const EditCosts& edges, Options options,
-                       double upper_bound, py::object callback, bool main_thread, int threads,
-                       bool triangle, py::array_t<double> answers) {
+                       py::object callback, bool main_thread, bool triangle,
+                       py::array_t<double> answers) {
   PythonCalls calls;
   options.callback = calls.callback(callback);
   auto answer = answers.mutable_unchecked<3>();
-  const auto job = [&](std::size_t index, const std::function<bool()>& stopped) {
+  const auto job = [&](std::size_t index, const Stopped& stopped) {
     const std::size_t r = index / columns.size(), c = index % columns.size();
     if (triangle && c < r) return;
     Options own = options;
+    own.threads = 1;
     own.interrupted = stopped;
-    const Result result = compare(rows[r], columns[c], nodes, edges, std::move(own), upper_bound);
+    const Result result = compare(rows[r], columns[c], nodes, edges, std::move(own));
     const double fields[] = {result.energy, result.lower_bound, static_cast<double>(result.status),
                              result.seconds};
     for (int k = 0; k < 4; ++k) {
@@ -66,10 +67,7 @@ py::object compare_all(const std::vector<Side>& rows, const std::vector<Side>& c
   };
   {
     const py::gil_scoped_release unlock;
-    (void)threads;
-    const auto interrupted = calls.interrupted(main_thread);
-    for (std::size_t k = 0; k < rows.size() * columns.size() && !interrupted(); ++k)
-      job(k, interrupted);
+    run_batch(rows.size() * columns.size(), options.threads, job, calls.interrupted(main_thread));
   }
   return calls.exception;
 }

@@ -1,6 +1,6 @@
 #include "search/solve.hpp"
 
-#include "bindings/bindings.hpp"
+#include "bindings/python_calls.hpp"
 #include "core/message.hpp"
 #include "kernels/dispatch.hpp"
 
@@ -21,45 +21,6 @@ py::tuple fields(const Result& result) {
                         kStatusNames[static_cast<int>(result.status)], result.iterations,
                         result.seconds, history);
 }
-
-// Runs Python code from a solve, which holds no interpreter lock. The first exception, Ctrl-C
-// included, stops the solve and is kept for the caller, so that the best matching is not lost.
-class PythonCalls {
- public:
-  // Signals are only handled on the main thread; elsewhere, taking the lock would just contend.
-  std::function<bool()> interrupted(bool main_thread) {
-    return [this, main_thread] {
-      return main_thread && guarded([] {
-               if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-               return false;
-             });
-    };
-  }
-
-  std::function<bool(const Progress&)> callback(py::handle function) {
-    if (function.is_none()) return {};
-    return [this, function](const Progress& p) {
-      return guarded(
-          [&] { return function(p.seconds, p.lower_bound, p.energy, p.iterations).cast<bool>(); });
-    };
-  }
-
-  py::object exception = py::none();
-
- private:
-  template <class Call>
-  bool guarded(Call call) {
-    const py::gil_scoped_acquire lock;
-    if (!exception.is_none()) return true;
-    try {
-      return call();
-    } catch (const py::error_already_set& error) {
-      if (error.trace()) PyException_SetTraceback(error.value().ptr(), error.trace().ptr());
-      exception = error.value();
-      return true;
-    }
-  }
-};
 
 py::tuple solve_one(const Model& model, Options options, py::object callback, bool main_thread) {
   PythonCalls calls;

@@ -7,11 +7,30 @@ bool before(const Graph::Link& a, const Graph::Link& b) {
   return std::pair(a.from, a.to) < std::pair(b.from, b.to);
 }
 
+std::vector<Graph::Tally> tallies(std::vector<int> kinds) {
+  std::sort(kinds.begin(), kinds.end());
+  std::vector<Graph::Tally> found;
+  for (int kind : kinds) {
+    if (found.empty() || found.back().kind != kind) found.push_back({kind, 0});
+    ++found.back().count;
+  }
+  return found;
+}
+
+int total_count(const std::vector<Graph::Tally>& side) {
+  int total = 0;
+  for (const Graph::Tally& tally : side) total += tally.count;
+  return total;
+}
+
 }  // namespace
 
 Graph::Graph(std::vector<int> kinds, const std::vector<std::pair<int, int>>& ends,
              const std::vector<int>& edge_kinds, bool directed)
-    : kind(std::move(kinds)), loop(kind.size(), kNoEdge) {
+    : kind(std::move(kinds)),
+      loop(kind.size(), kNoEdge),
+      node_tallies(tallies(kind)),
+      edge_tallies(tallies(edge_kinds)) {
   for (std::size_t k = 0; k < ends.size(); ++k)
     edges.push_back({ends[k].first, ends[k].second, edge_kinds[k]});
   std::vector<Link> halves;
@@ -43,11 +62,21 @@ EditCosts::EditCosts(std::vector<double> removals, std::vector<double> insertion
     : remove(std::move(removals)),
       insert(std::move(insertions)),
       substitute(std::move(substitutions)) {
-  for (const auto* list : {&remove, &insert, &substitute})
+  constexpr std::size_t kSample = 256;  // of each list: enough for a quartile
+  std::vector<double> sample;
+  for (const auto* list : {&remove, &insert, &substitute}) {
+    const std::size_t stride = list->size() / kSample + 1;
+    std::size_t seen = 0;
     for (double cost : *list) {
+      if (cost == 0 || cost == kInfinity) continue;
       negative |= cost < 0;
-      if (cost < kInfinity) largest = std::max(largest, std::abs(cost));
+      largest = std::max(largest, std::abs(cost));
+      if (seen++ % stride == 0) sample.push_back(std::abs(cost));
     }
+  }
+  std::sort(sample.begin(), sample.end());
+  sample.erase(std::unique(sample.begin(), sample.end()), sample.end());
+  ordinary = sample.empty() ? kInfinity : sample[(sample.size() - 1) / 4];
 }
 
 EditProblem::EditProblem(const Graph& graph1, const Graph& graph2, const EditCosts& nodes,
@@ -55,13 +84,21 @@ EditProblem::EditProblem(const Graph& graph1, const Graph& graph2, const EditCos
     : graph1_(graph1), graph2_(graph2), nodes_(nodes), edges_(edges), constant_(replace_all()) {
   if (constant_.value() < kInfinity) return;
   // No reward can cancel an infinite constant, so forbidden deletions and insertions get a price.
-  // Allowed edits add up to between -span and span, and with that price to more than 3 span.
-  const double span =
-      nodes.largest * (graph1.size() + graph2.size()) +
-      edges.largest * static_cast<double>(graph1.edges.size() + graph2.edges.size());
-  most_ = span > 0 ? 2 * span : 1;
+  // With it, edits cost more than three times the span.
+  most_ = span() > 0 ? 2 * span() : 1;
   forbidden_price_ = 2 * most_;
   constant_ = replace_all();
+}
+
+// Allowed edits add up to no more than this, in magnitude.
+double EditProblem::span() const {
+  return nodes_.largest * (graph1_.size() + graph2_.size()) +
+         edges_.largest * static_cast<double>(graph1_.edges.size() + graph2_.edges.size());
+}
+
+// Each cost that a matching pays loses a last bit at most, and the constant covers their prices.
+double EditProblem::rounding() const {
+  return std::numeric_limits<double>::epsilon() * (std::abs(constant_.value()) + 2 * span());
 }
 
 Sum EditProblem::replace_all() const {
@@ -99,17 +136,51 @@ Sum EditProblem::cost(const Labeling& labeling) const {
   return total;
 }
 
-Model EditProblem::model() const {
+Sum EditProblem::counting_bound(Budget& budget) const {
+  return constant_ + least_change(nodes_, graph1_.node_tallies, graph2_.node_tallies, budget) +
+         least_change(edges_, graph1_.edge_tallies, graph2_.edge_tallies, budget);
+}
+
+// There are as many substitutions as the smaller side has items, at most. Each saves no more than
+// the poorest does, unless it takes one of the few partners with which its kind saves more.
+Sum EditProblem::least_change(const EditCosts& costs, const std::vector<Graph::Tally>& side1,
+                              const std::vector<Graph::Tally>& side2, Budget& budget) const {
+  const auto change = [&](const Graph::Tally& one, const Graph::Tally& two) {
+    budget.spend(10);
+    Sum total;
+    substitute(costs, one.kind, two.kind, total);
+    return total.value() < 0 ? total.rounded_down() : 0;
+  };
+  if (side1.empty() || side2.empty()) return 0;
+  double poorest = -kInfinity;
+  for (const Graph::Tally& one : side1)
+    for (const Graph::Tally& two : side2) poorest = std::max(poorest, change(one, two));
+  Sum total = Sum::product(std::min(total_count(side1), total_count(side2)), poorest);
+  for (const Graph::Tally& one : side1) {
+    double best = poorest;
+    int partners = 0;
+    for (const Graph::Tally& two : side2)
+      if (const double own = change(one, two); own < poorest) {
+        best = std::min(best, own);
+        partners += two.count;
+      }
+    const int count = std::min(one.count, partners);
+    total = total + Sum::product(count, best) + Sum::product(-count, poorest);
+  }
+  return total;
+}
+
+Model EditProblem::model(Budget& budget) const {
   Model model;
   model.nodes = graph1_.size();
   model.labels = graph2_.size();
   model.unmatched.assign(model.nodes, 0);
-  add_candidates(model);
-  add_terms(model);
+  add_candidates(model, budget);
+  add_terms(model, budget);
   return model;
 }
 
-void EditProblem::add_candidates(Model& model) const {
+void EditProblem::add_candidates(Model& model, Budget& budget) const {
   model.label.reserve(std::size_t{1} * model.nodes * model.labels);
   model.cost.reserve(model.label.capacity());
   for (int i = 0; i < model.nodes; ++i) {
@@ -119,14 +190,15 @@ void EditProblem::add_candidates(Model& model) const {
       substitute(nodes_, graph1_.kind[i], graph2_.kind[s], cost);
       substitute_edge(graph1_.loop[i], graph2_.loop[s], cost);
       model.label.push_back(s);
-      model.cost.push_back(rounded_down(cost));
+      model.cost.push_back(cost.rounded_down());
     }
+    budget.spend(15 * Work{model.labels});
     model.first.push_back(static_cast<int>(model.label.size()));
   }
 }
 
 // The links are sorted as a Model's groups and terms must be.
-void EditProblem::add_terms(Model& model) const {
+void EditProblem::add_terms(Model& model, Budget& budget) const {
   std::vector<Term<2>>& terms = model.pairs.terms;
   terms.reserve(graph1_.links.size() / 2 * graph2_.links.size());
   std::vector<double> costs(graph2_.links.size());  // of `priced_link` with each of the other's
@@ -139,9 +211,10 @@ void EditProblem::add_terms(Model& model) const {
         Sum cost;
         substitute_edge(link.forth, graph2_.links[k].forth, cost);
         substitute_edge(link.back, graph2_.links[k].back, cost);
-        costs[k] = rounded_down(cost);
+        costs[k] = cost.rounded_down();
       }
     }
+    budget.spend(10 * static_cast<Work>(costs.size()));
     const std::size_t begin = terms.size();
     for (std::size_t k = 0; k < costs.size(); ++k) {
       if (costs[k] == 0) continue;

@@ -6,14 +6,10 @@
 
 #include <utility>
 
+#include "core/budget.hpp"
 #include "model/model.hpp"
 
 namespace ugm {
-
-inline double rounded_down(const Sum& sum) {
-  const double value = sum.value();
-  return Sum(value) - sum > 0 ? std::nextafter(value, -kInfinity) : value;
-}
 
 // A graph without parallel edges. Nodes, and edges, of one kind have the same costs.
 class Graph {
@@ -29,6 +25,10 @@ class Graph {
     int from, to, forth, back;
   };
 
+  struct Tally {
+    int kind, count;
+  };
+
   Graph(std::vector<int> kinds, const std::vector<std::pair<int, int>>& ends,
         const std::vector<int>& edge_kinds, bool directed);
 
@@ -38,6 +38,7 @@ class Graph {
   std::vector<int> kind, loop;  // of each node, and of its loop
   std::vector<Edge> edges;
   std::vector<Link> links;  // in both directions, sorted
+  std::vector<Tally> node_tallies, edge_tallies;
 };
 
 // For nodes or for edges, by kind: the first graph's are removed and the second's inserted.
@@ -53,6 +54,7 @@ struct EditCosts {
   std::vector<double> remove, insert, substitute;
   bool negative = false;  // whether any cost is
   double largest = 0;     // magnitude of a finite cost
+  double ordinary;        // a small one that is not 0, or infinity
 };
 
 class EditProblem {
@@ -60,24 +62,37 @@ class EditProblem {
   EditProblem(const Graph& graph1, const Graph& graph2, const EditCosts& nodes,
               const EditCosts& edges);
 
+  int nodes() const { return graph1_.size(); }
+
   // Its costs are rounded down: constant() plus an energy is at most that matching's cost().
-  Model model() const;
+  Model model(Budget& budget) const;
   const Sum& constant() const { return constant_; }
 
   // Of the cheapest edits that substitute the matched nodes.
   Sum cost(const Labeling& labeling) const;
 
-  // No edits cost less. And those that cost more than most() include a forbidden one.
+  // No edits cost less, as counting each graph's nodes and edges by kind shows.
+  Sum counting_bound(Budget& budget) const;
+
+  // No edits cost less, whatever the graphs.
   double least() const { return nodes_.negative || edges_.negative ? -kInfinity : 0; }
+  // Edits that cost more include a forbidden one.
   double most() const { return most_; }
 
+  // How far an energy may be from its matching's cost, and a cost to compare that with.
+  double rounding() const;
+  double ordinary() const { return std::min(nodes_.ordinary, edges_.ordinary); }
+
  private:
+  double span() const;
   Sum replace_all() const;
   double priced(double cost) const { return cost < kInfinity ? cost : forbidden_price_; }
   void substitute(const EditCosts& costs, int kind1, int kind2, Sum& total) const;
   void substitute_edge(int kind1, int kind2, Sum& total) const;
-  void add_candidates(Model& model) const;
-  void add_terms(Model& model) const;
+  Sum least_change(const EditCosts& costs, const std::vector<Graph::Tally>& side1,
+                   const std::vector<Graph::Tally>& side2, Budget& budget) const;
+  void add_candidates(Model& model, Budget& budget) const;
+  void add_terms(Model& model, Budget& budget) const;
 
   const Graph &graph1_, &graph2_;
   const EditCosts &nodes_, &edges_;

@@ -1,70 +1,113 @@
 #include "search/edit_distance.hpp"
 
 #include "core/message.hpp"
+#include "core/tuning.hpp"
 #include "search/solve.hpp"
 
 namespace ugm {
 namespace {
 
-// The share of a distance that the rounding of ordinary costs may take, whatever the tolerance.
-constexpr double kRoundingShare = 1e-12;
-
-double distance_of(const EditProblem& problem, const Sum& cost) {
-  return cost.value() > problem.most() ? kInfinity : cost.value();
-}
-
-double bound_of(const EditProblem& problem, double energy_bound) {
-  const double bound = rounded_down(problem.constant() + energy_bound);
-  return bound > problem.most() ? kInfinity : std::max(bound, problem.least());
-}
-
-// Where a limit came before the first matching, only the fixed nodes are kept.
-Labeling only_fixed(int nodes, const Options& options) {
-  Labeling labels(nodes, kUnmatched);
-  for (const auto& [node, label] : options.fixed) labels[node] = label;
-  return labels;
-}
-
-void restate(const EditProblem& problem, const Model& model, const Options& options,
-             Result& result) {
-  const bool closed = result.lower_bound == result.energy;
-  if (result.energy == kInfinity) result.labels = only_fixed(model.nodes, options);
-  const Sum cost = problem.cost(result.labels);
-  // What rounding took from the model's costs. A huge deletion cost can swallow the others.
-  const double lost = cost - (problem.constant() + model.energy(result.labels));
-  result.energy = distance_of(problem, cost);
-  result.lower_bound = closed && lost == 0 ? result.energy : bound_of(problem, result.lower_bound);
-  if (result.lower_bound >= result.energy) {
-    result.lower_bound = result.energy;
-    result.status = Status::kOptimal;
-  } else if (result.status == Status::kOptimal &&
-             lost > std::max(options.tolerance, kRoundingShare) * std::abs(result.energy)) {
-    result.status = Status::kStalled;
+// The cheapest edits that are known, and what is known of the others.
+class Comparison {
+ public:
+  Comparison(const EditProblem& problem, const Options& options)
+      : problem_(problem),
+        options_(options),
+        budget_(options.time_limit.value_or(kInfinity), kEndless, [this] { poll(); }),
+        labels_(problem.nodes(), kUnmatched),
+        bound_(problem.least()) {
+    for (const auto& [node, label] : options.fixed) labels_[node] = label;
+    cost_ = problem.cost(labels_);
   }
-}
+
+  Result run() {
+    try {
+      bound_ = std::max(bound_, problem_.counting_bound(budget_));
+      const bool too_far = stated_bound(bound_) > options_.cutoff;
+      return result(too_far && !options_.initial ? Status::kStopped : search());
+    } catch (const Halt& halt) {
+      return result(halt.status);
+    } catch (const Infeasible&) {  // a fixed substitution is forbidden
+      bound_ = kInfinity;
+      return result(Status::kOptimal);
+    }
+  }
+
+ private:
+  void poll() {
+    if (budget_.elapsed() - polled_ < tuning::kPollSeconds) return;
+    polled_ = budget_.elapsed();
+    if (options_.interrupted && options_.interrupted()) throw Halt{Status::kStopped};
+  }
+
+  double stated_cost(const Sum& cost) const {
+    return cost.value() > problem_.most() ? kInfinity : cost.value();
+  }
+
+  double stated_bound(const Sum& bound) const {
+    const double below = bound.rounded_down();
+    return below > problem_.most() ? kInfinity : std::max(below, problem_.least());
+  }
+
+  // From distances to the model's energies.
+  Options model_options() const {
+    const auto above = [](double value) { return std::nextafter(value, kInfinity); };
+    Options options = options_;
+    if (options.time_limit) options.time_limit = std::max(0.0, budget_.seconds_left());
+    if (const double cutoff = std::min(options.cutoff, problem_.most()); std::isfinite(cutoff))
+      options.cutoff = above(above(cutoff) - problem_.constant());
+    if (options.callback)
+      options.callback = [this](Progress progress) {
+        progress.energy = stated_cost(problem_.constant() + progress.energy);
+        progress.lower_bound = stated_bound(problem_.constant() + progress.lower_bound);
+        return options_.callback(progress);
+      };
+    return options;
+  }
+
+  Status search() {
+    const Model model = problem_.model(budget_);
+    const Result found = solve(model, model_options());
+    Sum energy_bound = found.lower_bound;
+    if (found.energy < kInfinity) {
+      if (const Sum cost = problem_.cost(found.labels); !(cost_ < cost)) {
+        cost_ = cost;
+        labels_ = found.labels;
+      }
+      // A bound that meets the energy is rounded with it, perhaps up.
+      if (found.lower_bound == found.energy)
+        energy_bound = std::min(energy_bound, model.energy(found.labels));
+    }
+    bound_ = std::max(bound_, problem_.constant() + energy_bound);
+    // In the model's costs, a huge deletion cost can swallow the others. Its proof then is none.
+    const double allowed = options_.tolerance * problem_.ordinary();
+    const bool blurred = problem_.rounding() > allowed && cost_ - bound_ > allowed;
+    return found.status == Status::kOptimal && blurred ? Status::kStalled : found.status;
+  }
+
+  Result result(Status status) {
+    Result result;
+    result.labels = std::move(labels_);
+    result.energy = stated_cost(cost_);
+    const bool closed = stated_bound(bound_) == kInfinity || !(bound_ < cost_);
+    result.lower_bound = closed ? result.energy : stated_bound(bound_);
+    result.status = closed ? Status::kOptimal : status;
+    result.seconds = budget_.elapsed();
+    return result;
+  }
+
+  const EditProblem& problem_;
+  const Options& options_;
+  Budget budget_;
+  double polled_ = 0;
+  Labeling labels_;
+  Sum cost_, bound_;
+};
 
 }  // namespace
 
-Result edit_distance(const EditProblem& problem, Options options, double upper_bound) {
-  if (options.callback)
-    options.callback = [&problem, report = std::move(options.callback)](Progress progress) {
-      progress.energy = distance_of(problem, problem.constant() + progress.energy);
-      progress.lower_bound = bound_of(problem, progress.lower_bound);
-      return report(progress);
-    };
-  (void)upper_bound;
-  const Model model = problem.model();
-  Result result;
-  try {
-    result = solve(model, options);
-  } catch (const Infeasible&) {  // a fixed substitution is forbidden
-    result.labels.assign(model.nodes, kUnmatched);
-    result.lower_bound = kInfinity;
-    result.status = Status::kOptimal;
-    return result;
-  }
-  restate(problem, model, options, result);
-  return result;
+Result edit_distance(const EditProblem& problem, const Options& options) {
+  return Comparison(problem, options).run();
 }
 
 }  // namespace ugm

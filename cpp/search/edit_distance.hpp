@@ -6,8 +6,8 @@
 
 namespace ugm {
 
-// Energies and bounds, the callback's too, are distances, and infinite where every way is
-// forbidden. The search stops once the bound exceeds `upper_bound`.
-Result edit_distance(const EditProblem& problem, Options options, double upper_bound);
+// Energies and bounds are distances, in the callback and the cutoff too, and infinite where every
+// way is forbidden. The result has no history.
+Result edit_distance(const EditProblem& problem, const Options& options);
 
 }  // namespace ugm

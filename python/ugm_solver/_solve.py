@@ -2,18 +2,16 @@
 
 import os
 import sys
-import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from . import _core
+from ._callbacks import Callback, hook_for, on_main_thread
 from ._convert import as_array, builder, is_sparse
 from ._display import ProgressLine, summary
 from ._options import options_for, thread_count
 from ._problem import Problem, read
-from ._result import InfeasibleError, Progress, Result
-
-Callback = Callable[[Progress], object]
+from ._result import InfeasibleError, Result
 
 
 def solve(
@@ -72,7 +70,9 @@ def solve(
     )
     line = ProgressLine() if verbose else None
     try:
-        fields, error = _core.solve(problem._model, options, _hook(callback, line), _main_thread())
+        fields, error = _core.solve(
+            problem._model, options, hook_for(callback, line), on_main_thread()
+        )
     except _core.Infeasible as infeasible:
         raise InfeasibleError(*infeasible.args) from None
     finally:
@@ -99,7 +99,7 @@ def solve_batch(
     if isinstance(problems, str | os.PathLike | Problem):
         raise ValueError("problems must be a sequence of problems; use solve for a single one")
     threads = thread_count(threads)
-    hook, verbose = _hook(options.pop("callback", None), None), options.pop("verbose", False)
+    hook, verbose = hook_for(options.pop("callback", None), None), options.pop("verbose", False)
     models, settings = [], {}
     for index, costs in enumerate(problems):
         try:
@@ -113,7 +113,7 @@ def solve_batch(
         return []
     try:
         rows, failure = _core.solve_many(
-            models, settings[models[0].shape], hook, min(threads, len(models)), _main_thread()
+            models, settings[models[0].shape], hook, min(threads, len(models)), on_main_thread()
         )
     except _core.Infeasible as infeasible:
         raise InfeasibleError(*infeasible.args) from None
@@ -141,22 +141,3 @@ def _as_problem(costs: Any) -> Problem:
                 f"not an array of shape {costs.shape}"
             )
     return Problem._of(builder("unary", costs, None).finish())
-
-
-def _hook(callback: Callback | None, line: ProgressLine | None) -> Callable[..., bool] | None:
-    if callback is not None and not callable(callback):
-        raise ValueError(f"callback must be callable, not {callback!r}")
-    if callback is None and line is None:
-        return None
-
-    def hook(seconds: float, lower_bound: float, energy: float, iterations: int) -> bool:
-        progress = Progress(seconds, lower_bound, energy, iterations)
-        if line:
-            line(progress)
-        return callback is not None and bool(callback(progress))
-
-    return hook
-
-
-def _main_thread() -> bool:
-    return threading.current_thread() is threading.main_thread()

@@ -48,7 +48,7 @@ def edit_distances(
     """
     nodes = Rule("node", node_match, node_subst_cost, node_del_cost, node_ins_cost)
     edges = Rule("edge", edge_match, edge_subst_cost, edge_del_cost, edge_ins_cost)
-    request = Request(roots, upper_bound, timeout, options)
+    request = Request(roots, upper_bound, timeout, options | {"threads": threads})
     named = _named("graphs", graphs)
     named_others = {} if others is None else _named("others", others)
     shape = len(named), len(named if others is None else named_others)
@@ -56,7 +56,7 @@ def edit_distances(
         raise ValueError(
             f"{shape[0]} x {shape[1]} pairs of graphs are too many: the limit is {_MAX_PAIRS}"
         )
-    matrix = _Matrix(shape, request, threads)
+    matrix = _Matrix(shape, request)
     read = read_graphs(named | named_others)
     first, second = read[: shape[0]], read[len(read) - shape[1] :]
     check_sizes(first, second, MAX_EDGE_PAIRS)
@@ -86,9 +86,9 @@ def _named(argument: str, graphs: Any) -> dict[str, Any]:
 
 
 class _Matrix:
-    def __init__(self, shape: tuple[int, int], request: Request, threads: int | None) -> None:
+    def __init__(self, shape: tuple[int, int], request: Request) -> None:
         self._request, self._options = request, request.options()
-        self._hook, self._threads = hook_for(request.callback, None), threads or 1
+        self._hook = hook_for(request.callback, None)
         self._answers: Reals = np.empty((4, *shape))  # distance, bound, status and seconds
         self._answers.T[:] = np.inf, -np.inf, STATUSES.index("stopped"), 0
 
@@ -98,10 +98,8 @@ class _Matrix:
             [self._request.second(member) for member in two.members],
             *prices.compiled(),
             self._options,
-            self._request.upper_bound,
             self._hook,
             on_main_thread(),
-            self._threads,
             triangle,
             self._answers[:, one.span, two.span],
         )

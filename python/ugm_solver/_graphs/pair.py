@@ -122,7 +122,6 @@ class _Pair:
                 request.second(self.two),
                 *self._prices.compiled(),
                 options,
-                request.upper_bound,
                 hook_for(request.callback, line),
                 on_main_thread(),
             )

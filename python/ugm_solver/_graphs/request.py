@@ -22,12 +22,12 @@ class Request:
     def __init__(
         self, roots: Any, upper_bound: Any, timeout: Any, options: Mapping[str, Any]
     ) -> None:
-        self._options = dict(options)
+        self._options = {"method": "two-sided", "threads": None, **options}
         self.callback = self._options.pop("callback", None)
         self.verbose = bool(self._options.pop("verbose", False))
-        self.initial = self._options.pop("initial", None)
-        self.upper_bound = math.inf if upper_bound is None else number(upper_bound)
-        if math.isnan(self.upper_bound):
+        self._initial = self._options.pop("initial", None)
+        self._cutoff = math.inf if upper_bound is None else number(upper_bound)
+        if math.isnan(self._cutoff):
             raise ValueError(f"upper_bound must be a number, not {upper_bound!r}")
         if timeout is not None:
             if self._options.get("time_limit") is not None:
@@ -60,17 +60,16 @@ class Request:
 
     def options(self, one: Graph | None = None, two: Graph | None = None) -> _core.Options:
         """Only `initial` depends on the graphs."""
-        if self.initial is None:
-            return options_for((0, 0), **self._options)
-        if one is None or two is None:
-            raise ValueError("initial belongs to one pair of graphs; use graph_edit_distance")
-        initial = self.initial
-        if isinstance(initial, Mapping):
-            initial = [-1] * len(one.number)
-            labels = _labels("initial", two, self.initial)
-            for node, label in zip(self.initial, labels, strict=True):
-                initial[_node("initial", one, node)] = label
-        return options_for((len(one.number), len(two.number)), initial=initial, **self._options)
+        initial, shape = self._initial, (0, 0)
+        if initial is not None:
+            if one is None or two is None:
+                raise ValueError("initial belongs to one pair of graphs; use graph_edit_distance")
+            shape = len(one.number), len(two.number)
+            if isinstance(initial, Mapping):
+                nodes = [_node("initial", one, node) for node in initial]
+                labels = dict(zip(nodes, _labels("initial", two, initial), strict=True))
+                initial = [labels.get(node, -1) for node in range(shape[0])]
+        return options_for(shape, initial=initial, cutoff=self._cutoff, **self._options)
 
 
 def _node(argument: str, graph: Graph, node: Any) -> int:
