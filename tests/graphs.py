@@ -26,7 +26,8 @@ def shuffled(graph, rng):
     copy, nodes = type(graph)(), list(graph)
     name = dict(zip(nodes, rng.permutation(len(nodes)).tolist(), strict=True))
     copy.add_nodes_from(sorted((name[node], own) for node, own in graph.nodes(data=True)))
-    copy.add_edges_from((name[a], name[b], own) for a, b, own in graph.edges(data=True))
+    edges = [(name[a], name[b], own) for a, b, own in graph.edges(data=True)]
+    copy.add_edges_from(edges[k] for k in rng.permutation(len(edges)))
     return copy
 
 

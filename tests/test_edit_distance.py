@@ -135,8 +135,8 @@ def test_the_bound_is_true_to_the_last_bit():
 def test_a_cost_that_swallows_the_others_proves_nothing_false():
     rng = np.random.default_rng(3)
     functions = every(lambda a, b: abs(a["size"] - b["size"]), lambda a: 1e19, lambda b: 1)
-    for _ in range(20):
-        one = random_graph(rng)
+    for k in range(40):
+        one = random_graph(rng, KINDS[k % 4])
         two = shuffled(one, rng)
         result = graph_edit_distance(one, two, **functions)
         assert result.lower_bound == 0
@@ -246,6 +246,7 @@ LABELLED = nx.Graph([("a", "b", {"order": 1}), ("b", "c", {"order": math.nan})])
         ({"timeout": 1, "time_limit": 2}, "give one of them"),
         ({"method": "fast"}, "method must be one of"),
         ({"graph2": nx.DiGraph()}, "graph2 is directed and graph1 is not"),
+        ({"graph2": nx.MultiGraph([(0, 1)] * 1001)}, r"1001 parallel edges at \(0, 1\)"),
         ({"graph2": np.eye(2)}, "graph2 must be a NetworkX graph or a torch-geometric Data"),
         (dict.fromkeys(["graph1", "graph2"], nx.complete_graph(120)), "the limit is 30000000"),
     ],

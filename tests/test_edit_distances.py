@@ -119,3 +119,16 @@ def test_torch_geometric(kind):
         graph_edit_distance(
             geometric.data.Data(edge_index=torch.tensor([[0], [2]]), num_nodes=2), graphs[0]
         )
+
+
+def test_the_fields_of_a_data_set():
+    geometric = pytest.importorskip("torch_geometric")
+    import torch
+
+    graphs = [nx.Graph([(0, 1, {"weight": 1}), (1, 2, {"weight": weight})]) for weight in (1, 2)]
+    dataset = geometric.data.InMemoryDataset()
+    converted = [geometric.utils.from_networkx(graph) for graph in graphs]
+    for data in converted:
+        data.y = torch.arange(4)  # as long as the list of edges
+    dataset.data, dataset.slices = dataset.collate(converted)
+    assert edit_distances(dataset, edge_match="weight").distance.tolist() == [[0, 1], [1, 0]]

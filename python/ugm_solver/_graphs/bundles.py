@@ -10,6 +10,8 @@ from .graph import Graph
 
 Bundle: TypeAlias = tuple[int, ...]  # the sorted kinds of its edges
 
+_MAX_PARALLEL = 1000  # each pair of bundles is an assignment problem, which Ctrl-C cannot stop
+
 
 class Bundles:
     """Numbers the kinds of bundle as they appear."""
@@ -22,12 +24,22 @@ class Bundles:
         if len(graph.bundles) == len(edge_kinds):
             keys: list[Bundle] = list(zip(edge_kinds))
         else:
+            _check_parallel(graph)
             keys = [tuple(sorted(edge_kinds[k] for k in own)) for own in graph.bundles.values()]
         return [self.numbers.setdefault(key, len(self.numbers)) for key in keys]
 
     def parallel(self) -> bool:
         """If not, each bundle's kind is its edge's."""
         return any(len(bundle) > 1 for bundle in self.numbers)
+
+
+def _check_parallel(graph: Graph) -> None:
+    largest = max(graph.bundles.values(), key=len)
+    if len(largest) > _MAX_PARALLEL:
+        raise ValueError(
+            f"{graph.name} has {len(largest)} parallel edges at "
+            f"{graph.edges.names[largest[0]][:2]!r}: the limit is {_MAX_PARALLEL}"
+        )
 
 
 def bundle_table(
@@ -44,8 +56,11 @@ def bundle_table(
 
 
 def assignment(costs: Reals) -> list[tuple[int, int]]:
-    """The cheapest matching of the whole smaller side. Raises ValueError if all are infinite."""
+    """The cheapest matching of the whole smaller side. Empty if every one is infinite."""
     from scipy.optimize import linear_sum_assignment  # slow to load, and only multigraphs need it
 
-    rows, columns = linear_sum_assignment(costs)
+    try:
+        rows, columns = linear_sum_assignment(costs)
+    except ValueError:
+        return []
     return list(zip(rows.tolist(), columns.tolist(), strict=True))

@@ -36,12 +36,12 @@ class Tables(NamedTuple):
             (a,), (b,) = kinds1, kinds2
             cost = self.substitute[a, b]
             return [(0, 0)] if cost < np.inf and cost <= self.remove[a] + self.insert[b] else []
-        costs = self.substitute[np.ix_(kinds1, kinds2)]
-        remove, insert = self.remove[list(kinds1)], self.insert[list(kinds2)]
-        finite = sum(abs(own[own < np.inf]).sum() for own in (costs, remove, insert))
-        remove, insert = (np.minimum(own, 4 * finite or 1) for own in (remove, insert))
-        extra = costs - remove[:, None] - insert
-        return [pair for pair in assignment(np.minimum(extra, 0)) if extra[pair] <= 0]
+        n, m = len(kinds1), len(kinds2)
+        costs = np.full((n + m, m + n), np.inf)  # with a column for each deletion, a row to insert
+        costs[:n, :m], costs[n:, m:] = self.substitute[np.ix_(kinds1, kinds2)], 0
+        np.fill_diagonal(costs[:n, m:], self.remove[list(kinds1)])
+        np.fill_diagonal(costs[n:, :m], self.insert[list(kinds2)])
+        return [(a, b) for a, b in assignment(costs) if a < n and b < m]
 
     def of_bundles(self, side1: Bundles, side2: Bundles) -> "Tables":
         """The same for bundles of parallel edges."""

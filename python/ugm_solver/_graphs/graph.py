@@ -4,10 +4,8 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-
 from .. import _core
-from .._convert import indices
+from .geometric import Data, is_data
 
 Attributes: TypeAlias = Mapping[str, Any]
 
@@ -34,25 +32,25 @@ class Graph:
 
 def read_graphs(graphs: Mapping[str, Any]) -> list[Graph]:
     """Reads graphs that are to be compared, by their names in errors."""
-    listed = {}
+    data, stated = {}, {}
     for name, graph in graphs.items():
-        if not hasattr(graph, "is_multigraph"):
-            listed[name] = _read_data(name, graph)
-    stated = {g.is_directed(): name for name, g in graphs.items() if name not in listed}
-    one_way = next((name for name, (_, edges) in listed.items() if not _two_way(edges)), None)
-    directed = True in stated or one_way is not None
-    if directed and False in stated:
-        raise ValueError(
-            f"{stated.get(True, one_way)} is directed and {stated[False]} is not; use to_directed()"
-        )
-    result = []
+        if hasattr(graph, "is_multigraph"):
+            stated[graph.is_directed()] = name
+        elif is_data(graph):
+            data[name] = Data(name, graph)
+        else:
+            raise ValueError(
+                f"{name} must be a NetworkX graph or a torch-geometric Data, "
+                f"not {type(graph).__name__}"
+            )
+    one_way = stated.get(True) or next((name for name in data if not data[name].undirected()), None)
+    if one_way and False in stated:
+        raise ValueError(f"{one_way} is directed and {stated[False]} is not; use to_directed()")
+    directed, read = one_way is not None, []
     for name, graph in graphs.items():
-        nodes, edges = listed.get(name) or _read_networkx(graph)
-        if name in listed and not directed:
-            kept = [k for k, (a, b) in enumerate(edges.names) if a <= b]
-            edges = Items([edges.names[k] for k in kept], [edges.attributes[k] for k in kept])
-        result.append(_graph(name, directed, nodes, edges))
-    return result
+        nodes, edges = _read_data(data[name], directed) if name in data else _read_networkx(graph)
+        read.append(_graph(name, directed, nodes, edges))
+    return read
 
 
 def check_sizes(graphs1: list[Graph], graphs2: list[Graph], max_edge_pairs: int) -> None:
@@ -80,33 +78,7 @@ def _read_networkx(graph: Any) -> tuple[Items, Items]:
     return nodes, Items([row[:-1] for row in rows], [row[-1] for row in rows])
 
 
-def _read_data(name: str, data: Any) -> tuple[Items, Items]:
-    """A torch-geometric `Data`. Each row of a tensor becomes a list, as in its `to_networkx`."""
-    if not (hasattr(data, "edge_index") and hasattr(data, "to_dict")):
-        raise ValueError(
-            f"{name} must be a NetworkX graph or a torch-geometric Data, not {type(data).__name__}"
-        )
-    fields, size = data.to_dict(), int(data.num_nodes or 0)
-    _core.check_size(size, 0, 0)
-    if "edge_index" not in fields and {"adj", "adj_t"} & set(fields):
-        raise ValueError(f"{name} has its edges in a sparse matrix; give them as edge_index")
-    ends = indices(f"{name}.edge_index", fields.pop("edge_index", np.zeros((2, 0))), (2, "E"))
-    for end in ends[(ends < 0) | (ends >= size)][:1]:
-        raise ValueError(f"{name}.edge_index names node {end}, but there are {size} nodes")
-    nodes = Items(list(range(size)), [{} for _ in range(size)])
-    edges = Items(list(zip(*ends.tolist(), strict=True)), [{} for _ in range(ends.shape[1])])
-    for key, values in fields.items():
-        items = edges if "edge" in key else nodes
-        rows = values.tolist() if hasattr(values, "tolist") else values
-        if isinstance(rows, list | tuple) and len(rows) == len(items.names):
-            for attributes, row in zip(items.attributes, rows, strict=True):
-                attributes[key] = row  # type: ignore[index]
-    return nodes, edges
-
-
-def _two_way(edges: Items) -> bool:
-    """Whether each edge is also listed in reverse, with the same attributes."""
-    found: dict[tuple[int, int], list[str]] = {}
-    for ends, attributes in zip(*edges, strict=True):
-        found.setdefault(ends, []).append(repr(attributes))
-    return all(sorted(own) == sorted(found.get((b, a), ())) for (a, b), own in found.items())
+def _read_data(data: Data, directed: bool) -> tuple[Items, Items]:
+    kept = [k for k, (a, b) in enumerate(data.ends) if directed or a <= b]
+    nodes = Items(list(range(len(data.nodes))), list(data.nodes))
+    return nodes, Items([data.ends[k] for k in kept], [data.edges[k] for k in kept])

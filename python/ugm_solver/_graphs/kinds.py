@@ -11,6 +11,9 @@ from .._convert import Reals
 from .graph import Attributes, Items
 
 _PLAIN = frozenset({str, int, float, bool, type(None)})
+_FLOATS = frozenset({float, bool, np.float64})  # need no check
+_NOT_REAL = str, bytes, complex, np.complexfloating  # though float() may take them
+_CHUNK = 10_000  # of a function's values, checked at once
 
 
 class Example(NamedTuple):
@@ -64,18 +67,21 @@ class Kinds:
 def evaluate(argument: str, function: Callable[..., Any], lowest: float, *sides: Kinds) -> Reals:
     """A user's function of each kind, or of each pair of kinds. It must give `lowest` or more."""
     table = np.empty([len(side) for side in sides])
-    cells = table.reshape(-1)
-    for k, own in enumerate(
-        itertools.product(*([e.attributes for e in s.examples] for s in sides))
-    ):
+    cells = itertools.product(*([one.attributes for one in side.examples] for side in sides))
+    for start in range(0, table.size, _CHUNK):
+        values = []
         try:
-            value = function(*own)
+            for attributes in itertools.islice(cells, _CHUNK):
+                values.append(function(*attributes))
         except Exception as error:
-            raise ValueError(f"{argument} raised {error!r} for {_describe(k, sides)}") from error
-        cells[k] = cost = number(value)
-        if not cost >= lowest:
+            where = _describe(start + len(values), sides)
+            raise ValueError(f"{argument} raised {error!r} for {where}") from error
+        costs = table.reshape(-1)[start : start + _CHUNK]
+        costs[:] = values if set(map(type, values)) <= _FLOATS else list(map(number, values))
+        if not (valid := costs >= lowest).all():
+            k = int(valid.argmin())
             raise ValueError(
-                f"{argument} gave {value!r} for {_describe(k, sides)}, "
+                f"{argument} gave {values[k]!r} for {_describe(start + k, sides)}, "
                 f"but must give a number from {lowest:g} up"
             )
     return table
@@ -83,7 +89,7 @@ def evaluate(argument: str, function: Callable[..., Any], lowest: float, *sides:
 
 def number(value: Any) -> float:
     """NaN for anything that is not a real number."""
-    if isinstance(value, str | bytes | complex | np.complexfloating):
+    if isinstance(value, _NOT_REAL):
         return math.nan
     try:
         return float(value.item() if isinstance(value, np.ndarray) else value)

@@ -57,9 +57,7 @@ def _by_bundle(
 
     def cost(own1: Bundle, own2: Bundle) -> float:
         costs = table[np.ix_(own1, own2)]
-        try:
-            return math.fsum(costs[pair] for pair in assignment(costs))
-        except ValueError:
-            return math.inf
+        pairs = assignment(costs)
+        return math.fsum(costs[pair] for pair in pairs) if pairs else math.inf
 
     return bundle_table(table, side1, side2, cost), rows, columns

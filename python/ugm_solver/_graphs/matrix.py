@@ -57,11 +57,11 @@ def edit_distances(
             f"{shape[0]} x {shape[1]} pairs of graphs are too many: the limit is {_MAX_PAIRS}"
         )
     matrix = _Matrix(shape, request)
-    read = read_graphs(named | named_others)
-    first, second = read[: shape[0]], read[len(read) - shape[1] :]
-    check_sizes(first, second, MAX_EDGE_PAIRS)
-    rows = list(blocks(first, nodes, edges))
     try:
+        read = read_graphs(named | named_others)
+        first, second = read[: shape[0]], read[len(read) - shape[1] :]
+        check_sizes(first, second, MAX_EDGE_PAIRS)
+        rows = list(blocks(first, nodes, edges))
         if others is None:
             for k, one in enumerate(rows):
                 for two in rows[k:]:

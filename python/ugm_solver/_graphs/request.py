@@ -13,7 +13,7 @@ from .graph import Graph
 from .kinds import number
 
 STATUSES: tuple[Status, ...] = get_args(Status)  # in the extension's order
-MAX_EDGE_PAIRS = 30_000_000  # each makes two terms, which take a gigabyte in all
+MAX_EDGE_PAIRS = 30_000_000  # each makes two terms, and a solve takes gigabytes for so many
 
 
 class Request:
