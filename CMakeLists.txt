@@ -33,7 +33,6 @@ add_library(ugm_core STATIC
   cpp/search/region.cpp
   cpp/search/tree.cpp
   cpp/search/two_sided.cpp
-  cpp/search/gilmore_lawler.cpp
   cpp/search/koopmans.cpp
   cpp/search/monitor.cpp
   cpp/search/refinement.cpp
@@ -44,7 +43,6 @@ add_library(ugm_core STATIC
   cpp/model/arrays.cpp
   cpp/model/edit_problem.cpp
   cpp/search/edit_distance.cpp
-  cpp/primal/koopmans_tabu.cpp
   ${UGM_READER})
 target_sources(ugm_core PRIVATE
   cpp/symmetry/automorphisms.cpp
@@ -63,6 +61,14 @@ target_sources(ugm_core PRIVATE
   cpp/two_sided/rounding.cpp
   cpp/two_sided/terms.cpp
   cpp/two_sided/two_sided.cpp)
+target_sources(ugm_core PRIVATE
+  cpp/qap/dense_assignment.cpp
+  cpp/qap/gilmore_lawler.cpp
+  cpp/qap/products.cpp
+  cpp/qap/relaxation.cpp
+  cpp/qap/remainder.cpp
+  cpp/qap/side.cpp
+  cpp/qap/tabu.cpp)
 target_include_directories(ugm_core PUBLIC cpp)
 target_link_libraries(ugm_core PUBLIC Threads::Threads)
 

@@ -8,7 +8,7 @@ from .. import plots, tables
 from ..earlier import Release
 from ..runs import Collection, write_csv
 from ..solvers import installed
-from . import graphs, memory, proofs, published, release, throughput
+from . import graphs, memory, proofs, published, qaplib, release, throughput
 from .row import Bench, Check
 
 GENERATED: list[Check] = [throughput.universe, throughput.linear, memory.scaling]
@@ -19,6 +19,7 @@ ON_FILES: list[Check] = [
     proofs.pairs,
     proofs.weak_bounds,
     proofs.qaplib,
+    qaplib.qaplib_proofs,
     memory.memory,
     throughput.reading,
     throughput.sweeps,
@@ -32,7 +33,8 @@ ON_GRAPHS: list[Check] = [
     graphs.common_subgraphs,
 ]
 AGAINST_RELEASE: list[Check] = [release.no_slower]
-ON_REQUEST: list[Check] = [graphs.all_chemical_costs]  # too long for a routine run
+# Too long for a routine run.
+ON_REQUEST: list[Check] = [graphs.all_chemical_costs, qaplib.longer_qaplib_proofs]
 
 
 def main() -> int:

@@ -98,4 +98,31 @@ inline constexpr std::size_t kWideFrontier = 4096;
 inline constexpr double kBestFirstMemory = 0.1;
 }  // namespace tree
 
+namespace qap {
+// The temperature, as a share of the gap per free node, and at most of the costs' deviation. Hotter
+// steps converge sooner but to a lower bound. It halves over this many iterations in one region.
+inline constexpr float kHeatPerGap = 0.1f, kHeatPerSpread = 0.08f, kCoolingIterations = 30;
+inline constexpr float kOvershoot = 1.35f;  // halves the sweeps; at 1.5, sparse flows oscillate
+inline constexpr int kSweeps = 2;           // for each bound, which costs more than a sweep
+// An iteration that gains less than this share of the gap is worth less than branching. The root's
+// bound is what users see of a large problem.
+inline constexpr double kPayingGain = 0.4, kPayingGainAtRoot = 0.003;
+// How fast a pick's subtree shrinks with the interactions that it makes linear.
+inline constexpr float kTangleWeight = 2;
+// Multipliers that were made for far larger costs have lost the digits that the rest needs.
+inline constexpr double kAfreshBelow = 0x1p-8;
+// The margins of a bound must stay well below an ordinary difference.
+inline constexpr double kMostBlur = 1.0 / 64;
+// Tabu search runs alone for this much work per term, so that the bound starts with a good matching
+// to prune by, and is not tried where it could not finish a few iterations.
+inline constexpr double kTabuWorkPerTerm = 400;
+// With more terms than this, their tables would take over a gigabyte.
+inline constexpr double kMostTerms = 3e7;
+// A step of the tabu search is an eighth of its work so far, within these limits.
+inline constexpr Work kShortestStep = 1000, kLongestStep = 500'000;
+// It restarts after this many moves per node without a gain, with this range of its nodes swapped.
+inline constexpr Work kPatience = 20;
+inline constexpr double kLeastShake = 0.15, kMostShake = 0.5;
+}  // namespace qap
+
 }  // namespace ugm::tuning

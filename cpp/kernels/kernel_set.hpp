@@ -2,6 +2,8 @@
 #pragma once
 
 #include "kernels/node_visit.hpp"
+#include "kernels/qap_settle.hpp"
+#include "kernels/qap_smooth.hpp"
 #include "kernels/saddle_steps.hpp"
 #include "kernels/transpose.hpp"
 #include "kernels/triplet_messages.hpp"
@@ -30,7 +32,11 @@ constexpr Kernels<V> kKernels = {visit<V>,     prefetch<V>,    min_plus<V>,
                                  transpose<V>, extrapolate<V>, exchange_rows<V>};
 
 constexpr KernelSet kernel_set(const char* name) {
-  return {name, kKernels<std::int32_t>, kKernels<std::int64_t>, kSaddleKernels};
+  return {name,
+          kKernels<std::int32_t>,
+          kKernels<std::int64_t>,
+          kSaddleKernels,
+          {qap::smooth, qap::settle}};
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernels/qap_pass.hpp"
 #include "kernels/saddle.hpp"
 
 namespace ugm {
@@ -97,6 +98,7 @@ struct KernelSet {
   Kernels<std::int32_t> narrow;
   Kernels<std::int64_t> wide;
   SaddleKernels saddle;
+  QapKernels qap;
 };
 
 extern const KernelSet kPortableKernels, kAvx2Kernels, kAvx512Kernels;

@@ -63,6 +63,8 @@ void Prover::report(Total bound) {
 void Prover::plant_tree() {
   symmetry_.emplace(task_.model, monitor_.budget);
   if (!symmetry_->trivial()) forest_.symmetry = &*symmetry_;
+  if (task_.model.koopmans)  // any other model has lost what disagrees with them
+    for (const auto& [node, label] : task_.options.fixed) forest_.fixed.push_back({node, label});
   hint_ = monitor_.best();
   tree_.emplace(root_, forest_, precision_, !symmetry_->trivial());
 }

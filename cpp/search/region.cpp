@@ -88,7 +88,7 @@ bool Tree::branch(Stack& stack, Goal& aim, Budget& budget) const {
 
   std::vector<Pick> banned{*pick};
   if (region.symmetric) {
-    std::vector<Pick> taken;
+    std::vector<Pick> taken = forest_.fixed;
     for (const Decision& decision : region.path)
       if (decision.take) taken.push_back(decision.pick);
     Symmetry::Orbit orbit = forest_.symmetry->orbit(*pick, taken, budget);

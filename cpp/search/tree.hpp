@@ -9,9 +9,10 @@ namespace ugm {
 
 // What a tree and the trees of its parts have in common.
 struct Forest {
-  const Labeling& hint;      // its restriction to a part is that part's first matching
-  const Symmetry* symmetry;  // null if there is none
-  std::size_t max_bytes;     // for the multipliers of waiting regions
+  const Labeling& hint;          // its restriction to a part is that part's first matching
+  const Symmetry* symmetry;      // null if there is none
+  std::size_t max_bytes;         // for the multipliers of waiting regions
+  std::vector<Pick> fixed = {};  // taken at the root, though the model allows others
 };
 
 class Tree {

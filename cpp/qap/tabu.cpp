@@ -1,13 +1,15 @@
-#include "primal/koopmans_tabu.hpp"
+#include "qap/tabu.hpp"
 
 #include <algorithm>
 
-namespace ugm {
+#include "core/tuning.hpp"
 
-KoopmansTabu::KoopmansTabu(const Model& model, const std::vector<std::pair<int, int>>& fixed,
-                           std::uint64_t seed, Budget& budget)
+namespace ugm::qap {
+
+using namespace tuning::qap;
+
+Tabu::Tabu(const Model& model, const std::vector<std::pair<int, int>>& fixed, std::uint64_t seed)
     : costs_(*model.koopmans),
-      budget_(budget),
       random_(seed),
       n_(model.nodes),
       best_(n_, -1),
@@ -28,19 +30,26 @@ KoopmansTabu::KoopmansTabu(const Model& model, const std::vector<std::pair<int, 
   for (std::size_t k = 0; k < labels.size(); ++k) best_[movable_[k]] = labels[k];
 }
 
+double Tabu::value_of(const Labeling& labeling) const {
+  double sum = 0;
+  for (std::size_t i = 0; i < n_; ++i)
+    for (std::size_t j = 0; j < n_; ++j)
+      sum += costs_.flow[i * n_ + j] * costs_.distance[labeling[i] * n_ + labeling[j]];
+  return sum;
+}
+
 // From the best matching, shaken. The gains are computed afresh, so their rounding cannot build up.
-void KoopmansTabu::restart() {
+void Tabu::restart(Budget& budget) {
   now_ = best_;
   const int count = static_cast<int>(movable_.size());
-  const int swaps = steps_ == 0 || count < 2
-                        ? 0
-                        : static_cast<int>(count * (0.15 + 0.35 * random_.uniform())) + 1;
+  const double shake = kLeastShake + (kMostShake - kLeastShake) * random_.uniform();
+  const int swaps = moves_ == 0 || count < 2 ? 0 : static_cast<int>(count * shake) + 1;
   for (int k = 0; k < swaps; ++k) {
     const int i = movable_[random_.below(count)], j = movable_[random_.below(count)];
     std::swap(now_[i], now_[j]);
   }
   const auto& [flow, distance] = costs_;
-  value_ = 0;
+  value_ = value_of(now_);
   std::vector<double> transposed(n_ * n_);
   for (std::size_t s = 0; s < n_; ++s)
     for (std::size_t t = 0; t < n_; ++t) transposed[t * n_ + s] = distance[s * n_ + t];
@@ -49,9 +58,8 @@ void KoopmansTabu::restart() {
     for (std::size_t s = 0; s < n_; ++s) gain[s] = flow[i * n_ + i] * distance[s * n_ + s];
     for (std::size_t k = 0; k < n_; ++k) {
       const double to = flow[i * n_ + k], from = flow[k * n_ + i];
-      value_ += to * distance[now_[i] * n_ + now_[k]];
       if (k == i || (to == 0 && from == 0)) continue;
-      budget_.spend(5 + static_cast<Work>(n_));
+      budget.spend(5 + static_cast<Work>(n_));
       const std::size_t label = now_[k];
       const double kept = gain[label];
       for (std::size_t s = 0; s < n_; ++s)
@@ -60,17 +68,17 @@ void KoopmansTabu::restart() {
     }
   }
   run_best_ = value_;
-  last_gain_ = steps_;
+  last_gain_ = moves_;
 }
 
-double KoopmansTabu::change(int i, int j) const {
+double Tabu::change(int i, int j) const {
   const auto& [flow, distance] = costs_;
   const std::size_t s = now_[i], t = now_[j];
   return gain_[i * n_ + t] - gain_[i * n_ + s] + gain_[j * n_ + s] - gain_[j * n_ + t] +
          (flow[i * n_ + j] + flow[j * n_ + i]) * (distance[s * n_ + t] + distance[t * n_ + s]);
 }
 
-void KoopmansTabu::swap(int i, int j) {
+void Tabu::swap(int i, int j) {
   const auto& [flow, distance] = costs_;
   const std::size_t s = now_[i], t = now_[j];
   value_ += change(i, j);
@@ -94,8 +102,8 @@ void KoopmansTabu::swap(int i, int j) {
   std::swap(now_[i], now_[j]);
 }
 
-void KoopmansTabu::step() {
-  ++steps_;
+void Tabu::move() {
+  ++moves_;
   const int count = static_cast<int>(movable_.size());
   double lowest = kInfinity;
   int first = -1, second = -1;
@@ -104,33 +112,36 @@ void KoopmansTabu::step() {
       const int j = movable_[b];
       const double delta = change(i, j);
       if (delta >= lowest) continue;
-      const bool tabu = until_[i * n_ + now_[j]] >= steps_ && until_[j * n_ + now_[i]] >= steps_;
+      const bool tabu = until_[i * n_ + now_[j]] >= moves_ && until_[j * n_ + now_[i]] >= moves_;
       if (tabu && value_ + delta >= run_best_) continue;
       lowest = delta, first = i, second = j;
     }
   if (first < 0) return;
   for (int node : {first, second})
-    until_[node * n_ + now_[node]] = steps_ + 1 + random_.below(count * 6 / 5);
+    until_[node * n_ + now_[node]] = moves_ + 1 + random_.below(count * 6 / 5);
   swap(first, second);
 }
 
-bool KoopmansTabu::run(Work work) {
-  improved_ = false;
-  const Work end = budget_.spent() + work, count = static_cast<Work>(movable_.size());
+std::optional<Labeling> Tabu::step(const Labeling& best, Budget& budget) {
+  const auto cells = static_cast<Work>(n_ * n_), count = static_cast<Work>(movable_.size());
+  if (!best.empty() && best != given_ && best != best_) {
+    budget.spend(2 * cells);
+    if (const double value = value_of(given_ = best); value < best_value_)
+      best_ = best, best_value_ = value;
+  }
+  const double before = best_value_;
+  const Work start = budget.spent(), length = std::min(kLongestStep, kShortestStep + work_ / 8);
   do {
-    if (now_.empty() || steps_ - last_gain_ > Work{20} * count)
-      restart();
+    if (now_.empty() || moves_ - last_gain_ > kPatience * count)
+      restart(budget);
     else
-      step();
-    if (value_ < run_best_) run_best_ = value_, last_gain_ = steps_;
-    if (value_ < best_value_) {
-      best_value_ = value_;
-      best_ = now_;
-      improved_ = true;
-    }
-    budget_.spend(100 + 2 * count * count + static_cast<Work>(n_ * n_) / 2);
-  } while (budget_.spent() < end);
-  return improved_;
+      move();
+    if (value_ < run_best_) run_best_ = value_, last_gain_ = moves_;
+    if (value_ < best_value_) best_ = now_, best_value_ = value_;
+    budget.spend(100 + 2 * count * count + cells / 2);
+  } while (budget.spent() - start < length);
+  work_ += budget.spent() - start;
+  return best_value_ < before ? std::optional(best_) : std::nullopt;
 }
 
-}  // namespace ugm
+}  // namespace ugm::qap

@@ -1,0 +1,14 @@
+// The two-sided bound for flows times distances, in memory of the order n^3. See docs/qap.md.
+#pragma once
+
+#include "dual/relaxation.hpp"
+#include "kernels/kernels.hpp"
+#include "qap/products.hpp"
+
+namespace ugm::qap {
+
+// For at most kMaxQapSize nodes.
+std::unique_ptr<Relaxation> relax(std::shared_ptr<const Products> products,
+                                  const KernelSet& kernels);
+
+}  // namespace ugm::qap
