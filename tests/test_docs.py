@@ -64,3 +64,8 @@ def test_imports_run_one_way(package):
 def test_the_file_example(tmp_path):
     (tmp_path / "a.dd").write_text((DOCS / "files.md").read_text("utf-8").split("```")[1])
     assert solve(tmp_path / "a.dd").energy == -2.25
+
+
+def test_the_cpp_example_is_the_one_that_ci_builds():
+    shown = re.search(r"(?s)```cpp\n(.*?)```", (DOCS / "install.md").read_text("utf-8"))[1]
+    assert shown == (ROOT / "examples/cpp/main.cpp").read_text("utf-8")

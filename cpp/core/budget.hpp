@@ -7,9 +7,9 @@
 #include <limits>
 #include <utility>
 
-namespace ugm {
+#include "include/ugm/ugm.hpp"
 
-enum class Status { kOptimal, kTimeLimit, kIterationLimit, kStalled, kStopped };
+namespace ugm {
 
 // Thrown to end a solve from any depth. The best matching and bound are always recorded already.
 struct Halt {

@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "include/ugm/ugm.hpp"
+
 namespace ugm {
 
 template <class... Parts>
@@ -18,13 +20,5 @@ template <class... Parts>
 [[noreturn]] void reject(const Parts&... parts) {
   throw std::invalid_argument(text(parts...));
 }
-
-// No matching exists.
-struct Infeasible : std::invalid_argument {
-  explicit Infeasible(const std::string& cause)
-      : std::invalid_argument("infeasible: " + cause), why(cause) {}
-
-  std::string why;
-};
 
 }  // namespace ugm

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <cmath>
-#include <limits>
 #include <vector>
 
-namespace ugm {
+#include "include/ugm/ugm.hpp"
 
-inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+namespace ugm {
 
 // What the rounded sum `total` of a and b falls short of the true one by (Knuth's two-sum).
 inline double rounding_error(double a, double b, double total) {

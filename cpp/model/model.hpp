@@ -8,19 +8,15 @@
 #include <vector>
 
 #include "core/sum.hpp"
+#include "include/ugm/ugm.hpp"
 
 namespace ugm {
-
-inline constexpr int kUnmatched = -1;
 
 inline constexpr std::int64_t kMaxSide = 10'000'000;         // nodes, and labels
 inline constexpr std::int64_t kMaxCandidates = 200'000'000;  // allowed (node, label) pairs
 inline constexpr std::int64_t kMaxTerms = 200'000'000;       // pair terms, and ternary terms
 // Larger costs forbid, like +inf. No sum of the costs below it overflows.
 inline constexpr double kMaxCost = 1e290;
-
-// The label of each node, or kUnmatched.
-using Labeling = std::vector<int>;
 
 // A node with one of its labels, or with kUnmatched.
 struct Pick {

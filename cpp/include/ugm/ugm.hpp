@@ -1,0 +1,133 @@
+// Graph matching with a proof of how good the answer is. This header is the whole C++ interface.
+//
+// Each of n nodes takes one of m labels or none, no label is taken twice, and the sum of the costs
+// is least. Bad input throws std::invalid_argument, which names the cause.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace ugm {
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+inline constexpr int kUnmatched = -1;
+
+// The label of each node, or kUnmatched.
+using Labeling = std::vector<int>;
+
+// No matching exists.
+struct Infeasible : std::invalid_argument {
+  explicit Infeasible(const std::string& cause)
+      : std::invalid_argument("infeasible: " + cause), why(cause) {}
+
+  std::string why;
+};
+
+enum class Method { kAuto, kGm, kAmcf, kAmp, kTwoSided };
+
+enum class Status { kOptimal, kTimeLimit, kIterationLimit, kStalled, kStopped };
+
+struct Progress {
+  double seconds, lower_bound, energy;
+  std::int64_t iterations;
+};
+
+struct Options {
+  Method method = Method::kAuto;
+  bool tighten = true;               // add triplet factors where the relaxation is loose
+  bool branch = true;                // close the remaining gap by branch and bound
+  std::optional<double> time_limit;  // seconds; with neither limit, a fixed amount of work is one
+  std::optional<std::int64_t> max_iterations;
+  double tolerance = 1e-6;  // the gap that is optimal, relative to an ordinary cost difference
+  std::optional<Labeling> initial;         // the result is never worse
+  std::vector<std::pair<int, int>> fixed;  // (node, label)
+  std::uint64_t seed = 0;
+  std::string kernels;  // the name of an instruction set, or empty for the best
+  // Either may end the solve by returning true. `interrupted` is asked every 20 ms.
+  std::function<bool(const Progress&)> callback;
+  std::function<bool()> interrupted;
+  int threads = 1;            // the answer is the same for any number
+  double cutoff = kInfinity;  // the solve stops once no matching can have at most this energy
+  std::size_t tree_bytes = 256 << 20;  // for the multipliers of the regions that wait in the tree
+
+  // A method as Swoboda et al. give it: only its own rounding finds matchings, and there is no
+  // momentum until triplets have been added.
+  bool published() const {
+    return method != Method::kAuto && method != Method::kTwoSided && !branch;
+  }
+};
+
+struct Result {
+  Labeling labels;
+  double energy = kInfinity;        // of `labels`; infinite if a limit came before any matching
+  double lower_bound = -kInfinity;  // no matching has a lower energy, whatever the status
+  double seconds = 0;
+  Status status = Status::kStalled;
+  std::int64_t iterations = 0;
+  std::vector<Progress> history;
+};
+
+struct Model;
+
+// Costs that have been checked. They never change, so copies are cheap and threads may share one.
+// A cost of kInfinity forbids, and repeated terms add up.
+class Problem {
+ public:
+  using Matrix = std::vector<std::vector<double>>;  // by rows
+
+  struct Candidate {
+    int node, label;
+    double cost;
+  };
+  struct Pair {  // paid when node i takes label s and j takes t
+    int i, s, j, t;
+    double cost;
+  };
+  struct Triple {
+    int i, s, j, t, k, u;
+    double cost;
+  };
+  struct Terms {
+    std::vector<Pair> pairs;
+    std::vector<Triple> triples;
+    // Each node's price for staying unmatched. Without prices, the whole smaller side is matched.
+    std::optional<std::vector<double>> unmatched_cost;
+  };
+
+  static Problem from_terms(const Matrix& unary, const Terms& terms = {});
+  // Allows only the listed candidates, which may come in any order.
+  static Problem from_terms(int nodes, int labels, std::vector<Candidate> unary,
+                            const Terms& terms = {});
+  // The sum of flow[i][j] * distance[p[i]][p[j]], over the permutations p.
+  static Problem from_qap(const Matrix& flow, const Matrix& distance);
+  // A plain .dd file of one problem. Throws std::runtime_error if it cannot be read at all.
+  static Problem read(const std::string& path);
+
+  Problem(const Problem&) = default;  // and no move, which would leave an empty one behind
+  Problem& operator=(const Problem&) = default;
+
+  int nodes() const;
+  int labels() const;
+  // Infinite if the labeling is forbidden, repeats a label or matches too few.
+  double energy(const Labeling& labeling) const;
+
+ private:
+  explicit Problem(Model model);
+  friend Result solve(const Problem& problem, const Options& options);
+
+  std::shared_ptr<const Model> model_;
+};
+
+// Finds the matching of least energy, and a lower bound that proves it. Throws Infeasible if there
+// is no matching. Without a time limit, the same input gives the same answer.
+Result solve(const Problem& problem, const Options& options = {});
+
+}  // namespace ugm

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.18)
+project(example LANGUAGES CXX)
+find_package(ugm 0.1 REQUIRED)
+add_executable(example main.cpp)
+target_link_libraries(example PRIVATE ugm::ugm)
