@@ -2,9 +2,10 @@
 
 import multiprocessing
 import sys
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
 from importlib import import_module
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,9 +22,8 @@ class Release:
     """A job is pickled, so it is a module's function or a `partial` of one. That module is imported
     with the release's `ugm_solver`, and must not import newer names from it at its top."""
 
-    def __init__(self, folder: Path) -> None:
-        self._process = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
-        self._process.submit(_import_from, folder.resolve()).result()
+    def __init__(self, process: Executor) -> None:
+        self._process = process
 
     def run(self, job: Callable[[], T]) -> T:
         return self._process.submit(job).result()
@@ -32,3 +32,10 @@ class Release:
         """The least seconds that the job reports here, and in the release."""
         times = [(job(), self.run(job)) for _ in range(repeats)]
         return min(own for own, _ in times), min(old for _, old in times)
+
+
+@contextmanager
+def release_in(folder: Path) -> Iterator[Release]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        process.submit(_import_from, folder.resolve()).result()
+        yield Release(process)

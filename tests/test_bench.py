@@ -12,7 +12,7 @@ import pytest
 
 from bench import files, generate, runs
 from bench.answer import Answer
-from bench.earlier import Release
+from bench.earlier import release_in
 from ugm_solver import read, solve
 
 
@@ -72,9 +72,10 @@ def test_a_bound_above_the_energy_is_caught():
 
 
 def test_an_earlier_release_runs_in_its_own_process(tmp_path):
-    with pytest.raises(ValueError, match="has no release"):
-        Release(tmp_path)
+    with pytest.raises(ValueError, match="has no release"), release_in(tmp_path):
+        pass
     (tmp_path / "ugm_solver").mkdir()
     (tmp_path / "ugm_solver/__init__.py").write_text("seconds = 7.0")
     job = partial(eval, "getattr(__import__('ugm_solver'), 'seconds', 2.0)")
-    assert Release(tmp_path).in_turns(job) == (2, 7)
+    with release_in(tmp_path) as release:
+        assert release.in_turns(job) == (2, 7)

@@ -2,10 +2,11 @@
 
 import argparse
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 from .. import plots, tables
-from ..earlier import Release
+from ..earlier import release_in
 from ..runs import Collection, write_csv
 from ..solvers import installed
 from . import graphs, memory, proofs, published, qaplib, release, throughput
@@ -55,12 +56,13 @@ def main() -> int:
     chosen += AGAINST_RELEASE if args.data and args.release else []
     rows = []
     try:
-        bench = Bench(Collection(args.data), args.release and Release(args.release), args.graphs)
         args.out.mkdir(parents=True, exist_ok=True)
-        for check in [checks[name] for name in args.only] if args.only else chosen:
-            for work, target, measured, met in check(bench):
-                rows.append([work, target, measured, {True: "yes", False: "no", None: ""}[met]])
-                print("; ".join(rows[-1]), file=sys.stderr)
+        with release_in(args.release) if args.release else nullcontext() as earlier:
+            bench = Bench(Collection(args.data), earlier, args.graphs)
+            for check in [checks[name] for name in args.only] if args.only else chosen:
+                for work, target, measured, met in check(bench):
+                    rows.append([work, target, measured, {True: "yes", False: "no", None: ""}[met]])
+                    print("; ".join(rows[-1]), file=sys.stderr)
     except (ValueError, OSError) as error:
         parser.exit(2, f"error: {error}\n")
 
