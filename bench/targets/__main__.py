@@ -35,7 +35,7 @@ ON_GRAPHS: list[Check] = [
 ]
 AGAINST_RELEASE: list[Check] = [release.no_slower]
 # Too long for a routine run.
-ON_REQUEST: list[Check] = [graphs.all_chemical_costs, qaplib.longer_qaplib_proofs]
+ON_REQUEST: list[Check] = [qaplib.longer_qaplib_proofs]
 
 
 def main() -> int:

@@ -131,17 +131,9 @@ def molecules(bench: Bench) -> Iterator[Row]:
     yield _faster(work, "FORI in milp", ours, [graph_peers.fori(pair, 10) for pair in sample], 100)
 
 
-def _chemical(pairs: list[Pair]) -> Row:
-    runs = [_distance(pair, 10) for pair in pairs]
-    return _proven("published optima under chemical costs, 21 to 100 atoms", runs, 10, 0.9)
-
-
 def chemical_costs(bench: Bench) -> Iterator[Row]:
-    yield _chemical(_sample(_pairs(bench, ["aids", "muta"], CHEMICAL), 117))
-
-
-def all_chemical_costs(bench: Bench) -> Iterator[Row]:
-    yield _chemical(_pairs(bench, ["aids", "muta"], CHEMICAL))
+    runs = [_distance(pair, 10) for pair in _pairs(bench, ["aids", "muta"], CHEMICAL)]
+    yield _proven("published optima under chemical costs, 21 to 100 atoms", runs, 10, 0.9)
 
 
 def imdb(bench: Bench) -> Iterator[Row]:

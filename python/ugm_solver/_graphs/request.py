@@ -48,9 +48,7 @@ class Request:
     @property
     def symmetric(self) -> bool:
         """Whether it stays the same when the graphs are exchanged."""
-        return all(
-            node is not None and self.fixed.get(node, ...) == to for to, node in self.fixed.items()
-        )
+        return self.fixed == {to: node for node, to in self.fixed.items()}
 
     def first(self, member: Member) -> tuple[_core.Graph, list[int]]:
         return member.compiled, [_node(self._named_by, member.graph, node) for node in self.fixed]
