@@ -2,7 +2,7 @@
 
 #include "kernels/dispatch.hpp"
 #include "search/prover.hpp"
-#include "two_sided/two_sided.hpp"
+#include "two_sided/improver.hpp"
 
 namespace ugm {
 
@@ -15,7 +15,9 @@ bool starts_two_sided(const Model& model, const Options& options) {
 Outcome prove_two_sided(const Task& task, const Survey& survey, const ImproverFactory& specialist) {
   const auto root = std::make_shared<TwoSided>(
       task.model, survey, task.grid, kernels_named(task.options.kernels), task.monitor.budget);
-  const auto improvers = [&](std::uint64_t seed) { return root->improver(seed); };
+  const auto improvers = [&](std::uint64_t seed) {
+    return std::make_unique<two_sided::Diver>(*root, seed);
+  };
   return Prover(task, root, with_specialist(specialist, improvers)).run();
 }
 

@@ -47,18 +47,15 @@ void Layout::place_picks(const Program& program) {
   const int count = program.picks.size();
   const auto size = [&](int star) { return program.star_rewards[star].size(); };
   const auto stars_of = [&](int a) { return program.first_star[a + 1] - program.first_star[a]; };
-  std::vector<int> order(count), members(count), stars(program.stars());
-  for (int a = 0; a < count; ++a) {
-    order[a] = a;
-    const int first = program.first_star[a];
-    for (int star = first; star < program.first_star[a + 1]; ++star) {
-      members[a] += size(star);
-      stars[star] = star;
-    }
-    std::sort(stars.data() + first, stars.data() + first + stars_of(a), [&](int one, int other) {
-      return std::pair(size(other), one) < std::pair(size(one), other);
-    });
-  }
+  std::vector<int> order(count), members(count), stars(program.stars()), owner(stars);
+  std::iota(order.begin(), order.end(), 0);
+  std::iota(stars.begin(), stars.end(), 0);
+  for (int a = 0; a < count; ++a)
+    for (int star = program.first_star[a]; star < program.first_star[a + 1]; ++star)
+      owner[star] = a, members[a] += size(star);
+  std::vector<int> next = program.first_star;
+  for (int star : by_descending(stars, size))
+    if (star != kNoStar) stars[next[owner[star]]++] = star;
   order = by_descending(by_descending(order, [&](int a) { return members[a]; }), stars_of);
 
   star_rewards_.index.reserve(5 * program.rewards.size());

@@ -34,6 +34,12 @@ void LocalSearch::release(int node) {
   for (const auto& [other, cost] : terms_.partners[pick]) cost_[other] -= cost;
 }
 
+void LocalSearch::force(int pick) {
+  if (choice_[picks_.node[pick]] != kNone) release(picks_.node[pick]);
+  if (const int rival = holder_[picks_.label[pick]]; rival != kNone) release(rival);
+  take(pick);
+}
+
 bool LocalSearch::complete() {
   for (int i = 0; i < picks_.nodes; ++i) {
     if (choice_[i] != kNone) continue;
@@ -59,10 +65,7 @@ bool LocalSearch::make_room(int node) {
       budget_.spend(3);
       const int holder = holder_[picks_.label[a]];
       if (holder == kNone) {
-        for (int pick = a; pick != kNone; pick = displaced_by[picks_.node[pick]]) {
-          if (picks_.node[pick] != node) release(picks_.node[pick]);
-          take(pick);
-        }
+        for (int pick = a; pick != kNone; pick = displaced_by[picks_.node[pick]]) force(pick);
         return true;
       }
       if (displaced_by[holder] == kNone) displaced_by[holder] = a, queue.push_back(holder);
@@ -73,7 +76,7 @@ bool LocalSearch::make_room(int node) {
 // A displaced node takes the label that is given up, or none.
 LocalSearch::Move LocalSearch::best_move(int node) {
   const int old = choice_[node];
-  budget_.spend(20 + 6 * Work{picks_.first[node + 1] - picks_.first[node]} +
+  budget_.spend(20 + 3 * Work{picks_.first[node + 1] - picks_.first[node]} +
                 2 * terms_.partners[old].size());
   const auto link = [&](bool on) {
     for (const auto& [other, cost] : terms_.partners[old])
@@ -85,7 +88,8 @@ LocalSearch::Move LocalSearch::best_move(int node) {
     const int rival = holder_[picks_.label[a]];
     const Total own = cost_[a] - cost_[old];
     if (rival == kNone && own < best.change) best = {a, kNone, own};
-    if (rival == kNone || rival == node) continue;
+    // A swap of unlinked nodes that this one does not gain by is found from the other.
+    if (rival == kNone || rival == node || (own >= 0 && link_[rival] == 0)) continue;
     const Total rest = own - cost_[choice_[rival]] + link_[rival];
     for (int label : {picks_.label[old], terms_.model_labels + rival}) {
       const int answer = terms_.find(rival, label);
@@ -102,9 +106,8 @@ LocalSearch::Move LocalSearch::best_move(int node) {
 
 void LocalSearch::apply(const Move& move) {
   [[maybe_unused]] const Total expected = total_ + move.change;
-  release(picks_.node[move.pick]);
-  if (move.answer != kNone) release(picks_.node[move.answer]), take(move.answer);
-  take(move.pick);
+  force(move.pick);
+  if (move.answer != kNone) take(move.answer);
   assert(total_ == expected);
 }
 

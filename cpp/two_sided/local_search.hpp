@@ -1,7 +1,6 @@
 // A matching that is built and changed pick by pick, with what each pick would cost in it.
 #pragma once
 
-#include "core/random.hpp"
 #include "two_sided/terms.hpp"
 
 namespace ugm::two_sided {
@@ -15,7 +14,8 @@ class LocalSearch {
 
   // Its node and its label must be free.
   void take(int pick);
-  void release(int node);
+  // Takes a pick in place of those on its node and on its label.
+  void force(int pick);
 
   // Gives every node without a pick one. Returns false if that is impossible.
   bool complete();
@@ -30,6 +30,7 @@ class LocalSearch {
     Total change = 0;
   };
 
+  void release(int node);
   Move best_move(int node);
   void apply(const Move& move);
   bool make_room(int node);

@@ -4,10 +4,11 @@
 
 namespace ugm::two_sided {
 
-void grow_matching(const Region& region, Random* random, LocalSearch& search, Budget& budget) {
+std::vector<int> likeliest_picks(const Region& region, Random* random, Budget& budget) {
   const Program& program = *region.program;
   const Point& point = region.point;
-  for (int pick : program.fixed) search.take(pick);
+  std::vector<int> chosen = program.fixed;
+  chosen.reserve(chosen.size() + program.picks.nodes);
 
   const auto blurred = [&](float value) {
     return random ? value * static_cast<float>(1 + tuning::kBlur * random->uniform()) : value;
@@ -33,7 +34,7 @@ void grow_matching(const Region& region, Random* random, LocalSearch& search, Bu
     if (!is_free(a)) continue;
     taken[program.picks.node[a]] = taken[program.label_line(a)] = true;
     --left;
-    search.take(program.origin[a]);
+    chosen.push_back(program.origin[a]);
     for (int star = program.first_star[a]; star < program.first_star[a + 1]; ++star)
       for (int e : program.star_rewards[star]) {
         const Reward& reward = program.rewards[e];
@@ -46,6 +47,7 @@ void grow_matching(const Region& region, Random* random, LocalSearch& search, Bu
         std::push_heap(queue.begin(), queue.end());
       }
   }
+  return chosen;
 }
 
 }  // namespace ugm::two_sided

@@ -58,7 +58,8 @@ Total add_table(const Picks& picks, const Group<2>& group, const std::vector<Ter
   }
   const Work entries =
       Work{picks.first[i + 1] - picks.first[i]} * (picks.first[j + 1] - picks.first[j]);
-  if (static_cast<Work>(penalties.size()) * tuning::kEntriesPerPenalty < entries) return unlisted;
+  const bool many = static_cast<Work>(penalties.size()) * tuning::kEntriesPerPenalty >= entries;
+  if (!many || begin + entries > kMaxTerms) return unlisted;
   const Total highest = highest_ordinary(penalties);
 
   const std::vector<Pair> listed(pairs.begin() + begin, pairs.end());
@@ -76,18 +77,21 @@ Total add_table(const Picks& picks, const Group<2>& group, const std::vector<Ter
 }  // namespace
 
 Terms::Terms(const Model& model, const Survey& survey, const Grid& grid, Budget& budget)
-    : picks(picks_of(model, survey, grid, budget)), model_labels(model.labels) {
+    : picks(picks_of(model, survey, grid, budget)),
+      grain(grid.grain()),
+      model_labels(model.labels) {
   std::vector<Pair> all;
   all.reserve(model.pairs.terms.size());
   for (std::size_t g = 0; g < survey.pairs.size(); ++g) {
     const std::size_t before = all.size();
     constant +=
         add_table(picks, model.pairs.groups[g], model.pairs.terms, survey.pairs[g], grid, all);
-    budget.spend(20 + 15 * static_cast<Work>(all.size() - before));
+    budget.spend(20 + 10 * static_cast<Work>(all.size() - before));
   }
   pairs = static_cast<Work>(all.size());
   partners = Lists<Partner>(picks.size(), [&](auto add) {
     for (const Pair& pair : all) {
+      budget.spend(3);
       add(pair.one, {pair.other, pair.cost});
       add(pair.other, {pair.one, pair.cost});
     }
@@ -101,6 +105,23 @@ int Terms::find(int node, int label) const {
   if (count > 0 && end[-1] == label) return first + count - 1;
   const int* found = std::lower_bound(begin, end, label);
   return found != end && *found == label ? first + static_cast<int>(found - begin) : kNone;
+}
+
+Choice Terms::choice_of(const Labeling& labeling) const {
+  Choice choice;
+  choice.reserve(labeling.size());
+  for (int label : labeling) {
+    choice.push_back(find({static_cast<int>(choice.size()), label}));
+    if (choice.back() == kNone) return {};
+  }
+  return choice;
+}
+
+Matching Terms::matching(const Choice& choice, Total total) const {
+  Matching found{{}, total};
+  found.picks.reserve(choice.size());
+  for (int pick : choice) found.picks.push_back(in_model(pick));
+  return found;
 }
 
 Total Terms::between(int pick, int other) const {

@@ -44,13 +44,18 @@ struct Terms {
     return {picks.node[pick], picks.label[pick] < model_labels ? picks.label[pick] : kUnmatched};
   }
 
+  // Empty if the labeling is, or if it has a pick that the model lacks.
+  Choice choice_of(const Labeling& labeling) const;
+  Matching matching(const Choice& choice, Total total) const;
+
   // What two picks pay together.
   Total between(int pick, int other) const;
   Total total(const Choice& choice) const;
+  Work total_work() const { return picks.nodes * (20 + 2 * pairs / (picks.size() + 1)); }
 
-  Picks picks;              // node i is unmatched with the label model_labels + i
-  Lists<Partner> partners;  // per pick, ascending
-  Total constant = 0;
+  Picks picks;                // node i is unmatched with the label model_labels + i
+  Lists<Partner> partners;    // per pick, ascending
+  Total constant = 0, grain;  // the grain divides every total
   int model_labels;
   Work pairs = 0;
 };

@@ -21,7 +21,7 @@ inline constexpr double kBalanceTrust = 4;
 inline constexpr double kCompactBelow = 0.8;
 // A run pays if it closes this share of the gap. Every region profits from the root's runs.
 inline constexpr double kRiseInRegion = 0.4;
-inline constexpr double kRiseAtRoot = 0.02;
+inline constexpr double kRiseAtRoot = 0.05;
 // It also pays if it leaves less than this share alive.
 inline constexpr double kShrink = 0.8;
 // Runs in a row that may fail to pay: the root's bound is erratic at first.
@@ -31,5 +31,16 @@ inline constexpr int kPatienceAtRoot = 2;
 inline constexpr float kLeastAmount = 0.002f;
 // Random rounding multiplies scores by up to 1 plus this: enough to reorder near ties.
 inline constexpr double kBlur = 1;
+// Dives need amounts that have begun to settle. On molecules they find far more than local search.
+inline constexpr int kRunsBeforeDives = 3;
+inline constexpr int kDivesToLocal = 4;
+// Each stage of a dive fixes this share of the open nodes, so a dive costs a few runs of the root.
+inline constexpr double kLeastDiveShare = 0.2;
+inline constexpr double kDiveShareRange = 0.4;
+inline constexpr int kDiveRuns = 2;
+// A descent undoes fewer, and cannot mend many more.
+inline constexpr int kMostKicked = 6;
+// In branching, a pick without rewards counts as earning this share of a typical one.
+inline constexpr double kLeastEarned = 0.01;
 
 }  // namespace ugm::tuning::two_sided

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "two_sided/halpern.hpp"
+#include "two_sided/local_search.hpp"
 #include "two_sided/proof.hpp"
 #include "two_sided/rounding.hpp"
 
@@ -37,30 +38,6 @@ Total reaching(const Program& program, Total limit) {
   return ((std::max<Total>(limit, 0) - 1) >> program.shift) + 1;
 }
 
-class Regrower final : public Improver {
- public:
-  Regrower(const Terms& terms, const Region& region, std::uint64_t seed)
-      : terms_(terms), region_(region), random_(seed) {}
-
-  std::optional<Labeling> step(const Labeling& best, Budget& budget) override {
-    LocalSearch search(terms_, budget);
-    grow_matching(region_, &random_, search, budget);
-    if (!search.complete()) return std::nullopt;
-    search.descend();
-    Labeling found;
-    Choice known;
-    for (int pick : search.choice()) found.push_back(terms_.in_model(pick).label);
-    for (int label : best) known.push_back(terms_.find({static_cast<int>(known.size()), label}));
-    if (!best.empty() && search.total() >= terms_.total(known)) return std::nullopt;
-    return found;
-  }
-
- private:
-  const Terms& terms_;
-  const Region& region_;
-  Random random_;
-};
-
 }  // namespace
 
 TwoSided::TwoSided(const Model& model, const Survey& survey, const Grid& grid,
@@ -68,10 +45,6 @@ TwoSided::TwoSided(const Model& model, const Survey& survey, const Grid& grid,
     : terms_(std::make_shared<const Terms>(model, survey, grid, budget)),
       kernels_(&kernels.saddle),
       region_(whole_region(*terms_, budget)) {}
-
-std::unique_ptr<Improver> TwoSided::improver(std::uint64_t seed) const {
-  return std::make_unique<Regrower>(*terms_, region_, seed);
-}
 
 // Kills the rivals of every node's only pick, and the rewards of dead picks. Returns whether every
 // node has a pick left.
@@ -117,6 +90,7 @@ void TwoSided::compact_if_it_pays(Budget& budget) {
 
 bool TwoSided::close() {
   empty_ = true;
+  open_nodes_ = 0;
   bound_ = kNoMatching;
   return false;
 }
@@ -131,6 +105,7 @@ bool TwoSided::ascend(Total limit, Budget& budget) {
   guess_.clear();
   if (open_nodes_ > 0) {
     if (!counting) {
+      ++runs_;
       if (!layout_) layout_ = std::make_shared<const Layout>(program, budget);
       balance_ = run_halpern(program, *layout_, *kernels_, tuning::kSteps, balance_, point, budget);
     }
@@ -209,25 +184,25 @@ Choice TwoSided::only_matching() const {
 
 std::optional<Matching> TwoSided::round(Total cutoff, Budget& budget) const {
   if (empty_) return std::nullopt;
-  const auto matching = [&](const Choice& choice, Total total) {
-    Matching found{{}, total};
-    found.picks.reserve(choice.size());
-    for (int pick : choice) found.picks.push_back(terms_->in_model(pick));
-    return found;
-  };
-  if (open_nodes_ == 0) return matching(only_matching(), bound_);
+  if (open_nodes_ == 0) return terms_->matching(only_matching(), bound_);
   LocalSearch search(*terms_, budget);
-  if (guess_.empty()) grow_matching(region_, nullptr, search, budget);
-  for (int pick : guess_) search.take(pick);
+  for (int pick : guess_.empty() ? likeliest_picks(region_, nullptr, budget) : guess_)
+    search.take(pick);
   if (!search.complete()) return std::nullopt;
   search.descend();
   if (search.total() >= cutoff) return std::nullopt;
-  return matching(search.choice(), search.total());
+  return terms_->matching(search.choice(), search.total());
 }
 
-// The pick that is least decided, weighted by the rewards that hang on it.
+std::optional<Matching> TwoSided::restriction(const Labeling& labeling) const {
+  const Choice choice = terms_->choice_of(labeling);
+  if (choice.empty()) return std::nullopt;
+  return terms_->matching(choice, terms_->total(choice));
+}
+
+// A pick that is undecided but earns much, so that the bound rises without it too.
 std::optional<Pick> TwoSided::branching_pick(Total, Budget& budget) const {
-  if (empty_ || open_nodes_ == 0) return std::nullopt;
+  if (open_nodes_ == 0) return std::nullopt;
   const Program& program = *region_.program;
   const Point& point = region_.point;
   budget.spend(50 + 3 * program.size());
@@ -242,8 +217,9 @@ std::optional<Pick> TwoSided::branching_pick(Total, Budget& budget) const {
     const int first = program.picks.first[i], end = program.picks.first[i + 1];
     if (std::count(alive + first, alive + end, 1) < 2) continue;
     for (int a = first; a < end; ++a) {
-      const double x = std::min(point.x[a], 1.0f);
-      const double score = std::sqrt(1 - x) * (earned[a] + 0.01 * balance_ * x);
+      const double x = std::min(point.x[a], 1 - tuning::kLeastAmount);
+      const double score =
+          std::sqrt(x * (1 - x)) * (earned[a] + tuning::kLeastEarned * balance_ * x);
       if (alive[a] && score > most) best = a, most = score;
     }
   }

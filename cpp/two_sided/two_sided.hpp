@@ -23,11 +23,14 @@ class TwoSided final : public Relaxation {
   std::vector<ReducedCost> reduced_costs() const override;
   void restrict(Pick pick, bool take) override;
   std::optional<Matching> round(Total cutoff, Budget& budget) const override;
+  std::optional<Matching> restriction(const Labeling& labeling) const override;
   std::optional<Pick> branching_pick(Total limit, Budget& budget) const override;
   std::size_t bytes() const override;
 
-  // A heuristic that reads this object, which must outlive it.
-  std::unique_ptr<Improver> improver(std::uint64_t seed) const;
+  const Terms& terms() const { return *terms_; }
+  const Region& region() const { return region_; }
+  int open_nodes() const { return open_nodes_; }  // those with several picks alive
+  Work runs() const { return runs_; }
 
  private:
   bool propagate(Budget& budget);
@@ -45,10 +48,10 @@ class TwoSided final : public Relaxation {
   Total bound_ = kNoBound;
   Total best_bound_ = kNoBound;  // since the last restriction
   std::vector<Total> reduced_;   // per pick, in the program's units
-  Choice guess_;        // in Terms: the counting bound's assignment, until there are amounts
-  Work alive_ = 0;      // picks and rewards
-  int open_nodes_ = 0;  // those with several picks alive
-  int idle_runs_ = 0;
+  Choice guess_;    // in Terms: the counting bound's assignment, until there are amounts
+  Work alive_ = 0;  // picks and rewards
+  int open_nodes_ = 0;
+  Work runs_ = 0, idle_runs_ = 0;
   bool restricted_ = false, settled_ = false, empty_ = false;
 };
 
