@@ -140,15 +140,18 @@ class Run {
 }  // namespace
 
 double run_halpern(const Program& program, const Layout& layout, const SaddleKernels& kernels,
-                   int steps, double balance, Point& point, Budget& budget) {
-  budget.spend(200 + 8 * program.size());
+                   double balance, Point& point, Budget& budget) {
+  budget.spend(500 + 7 * program.size());
   Run run(program, layout, balance, point);
+  budget.spend(layout.step_work());
   kernels.scale_steps(run.saddle());
-  for (int k = 1; k < steps; ++k) {
+  for (int k = 1; k < tuning::kSteps; ++k) {
     budget.spend(layout.step_work());
     kernels.halpern_step(run.saddle(), static_cast<float>(k) / static_cast<float>(k + 1));
   }
+  budget.spend(layout.step_work());
   kernels.plain_step(run.saddle());
+  budget.spend(3 * program.size());
   run.store();
   const double factor = run.observed_balance() / balance;
   const double trusted = std::clamp(factor, 1 / tuning::kBalanceTrust, tuning::kBalanceTrust);

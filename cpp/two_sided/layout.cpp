@@ -34,16 +34,17 @@ Layout::Layout(const Program& program, Budget& budget)
       line_slot(program.lines()),
       reward_blocks_(blocks_for(program.rewards.size())),
       pick_blocks_(blocks_for(pick_slot.size())) {
-  budget.spend(1000 + 30 * program.size());
+  budget.spend(2000 + 15 * program.size());
   amounts = (reward_blocks_ + pick_blocks_) * kPad;
-  place_picks(program);
+  place_picks(program, budget);
   place_lines(program);
   link_picks_to_lines(program);
+  budget.spend(5 * program.size());
   link_rewards_to_stars(program);
 }
 
 // Each pick's stars go in descending order of size, so that those of a block match.
-void Layout::place_picks(const Program& program) {
+void Layout::place_picks(const Program& program, Budget& budget) {
   const int count = program.picks.size();
   const auto size = [&](int star) { return program.star_rewards[star].size(); };
   const auto stars_of = [&](int a) { return program.first_star[a + 1] - program.first_star[a]; };
@@ -69,6 +70,7 @@ void Layout::place_picks(const Program& program) {
       const auto star = [&](int lane) { return stars[program.first_star[block[lane]] + k]; };
       int rows = 0;
       for (int lane = 0; lane < lanes; ++lane) rows = std::max(rows, size(star(lane)));
+      budget.spend(20 + 20 * Work{rows});
       int* top = star_rewards_.add(rows, amounts);
       for (int lane = 0; lane < lanes; ++lane) {
         star_slot[star(lane)] = (first_star_.back() + k) * kPad + lane;
@@ -140,15 +142,18 @@ Saddle Layout::structure() const {
   return saddle;
 }
 
+std::size_t Layout::indices() const {
+  return reward_stars_.size() + star_rewards_.index.size() + pick_lines_.index.size() +
+         line_picks_.index.size();
+}
+
 Work Layout::step_work() const {
-  const std::size_t loads = reward_stars_.size() + star_rewards_.index.size() +
-                            pick_lines_.index.size() + line_picks_.index.size();
-  return 20 + static_cast<Work>(loads / 2);
+  const std::size_t loads = indices();
+  return 20 + static_cast<Work>(loads * sizeof(int) > tuning::kCacheBytes ? loads : loads / 2);
 }
 
 std::size_t Layout::bytes() const {
-  return sizeof(int) * (2 * static_cast<std::size_t>(step_work()) + pick_slot.size() +
-                        star_slot.size() + line_slot.size());
+  return sizeof(int) * (indices() + pick_slot.size() + star_slot.size() + line_slot.size());
 }
 
 }  // namespace ugm::two_sided

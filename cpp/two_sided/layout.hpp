@@ -29,10 +29,11 @@ class Layout {
     BlockLists view() const { return {first.data(), index.data()}; }
   };
 
-  void place_picks(const Program& program);
+  void place_picks(const Program& program, Budget& budget);
   void place_lines(const Program& program);
   void link_picks_to_lines(const Program& program);
   void link_rewards_to_stars(const Program& program);
+  std::size_t indices() const;
 
   int reward_blocks_, pick_blocks_, line_blocks_ = 0;
   std::vector<int> first_star_{0}, reward_stars_;

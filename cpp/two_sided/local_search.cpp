@@ -93,10 +93,14 @@ LocalSearch::Move LocalSearch::best_move(int node) {
     const Total rest = own - cost_[choice_[rival]] + link_[rival];
     for (int label : {picks_.label[old], terms_.model_labels + rival}) {
       const int answer = terms_.find(rival, label);
-      // Two nodes seldom gain a term that they had not before, so it is looked up last.
-      if (answer == kNone || (link_[rival] == 0 && rest + cost_[answer] >= best.change)) continue;
-      const Total change =
-          rest + cost_[answer] + terms_.between(answer, a) - terms_.between(answer, old);
+      if (answer == kNone) continue;
+      Total change = rest + cost_[answer];
+      if (label != picks_.label[old]) change -= terms_.between(answer, old);
+      // Two nodes seldom gain a term that they had not before.
+      const Total hope = link_[rival] == 0 ? 0 : terms_.lowest_term[answer];
+      if (change + hope >= best.change) continue;
+      budget_.spend(20);
+      change += terms_.between(answer, a);
       if (change < best.change) best = {a, answer, change};
     }
   }

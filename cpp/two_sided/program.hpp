@@ -83,6 +83,9 @@ Region whole_region(const Terms& terms, Budget& budget);
 // costs. No other pick may be alive on their labels.
 Region compacted(const Region& region, Budget& budget);
 
+// The last step of both: drops needless stars, lists members, and sets everything alive.
+Region finished_region(Program program, Point point, Budget& budget);
+
 // Each pick's cost under these prices.
 void price_picks(const Program& program, const Prices& prices, std::vector<Total>& reduced);
 

@@ -15,11 +15,12 @@ constexpr Total kDeadSlack = Total{1} << 60;
 
 Proof::Proof(const Program& program, const Point& point, Budget& budget)
     : prices(point.prices), program_(program), slack_(program.rewards.size()) {
-  budget.spend(200 + 6 * program.size());
+  budget.spend(300 + 4 * program.size());
   price_picks(program, prices, reduced);
   for (std::size_t e = 0; e < slack_.size(); ++e)
     slack_[e] =
         point.reward_alive[e] ? slack_of(program.rewards[e], prices.star.data()) : kDeadSlack;
+  budget.spend(6 * program.size());
   cover_rewards();
   std::optional<Choice> best =
       optimise_line_prices(program, point.pick_alive.data(), prices.line, reduced, budget);
@@ -28,6 +29,24 @@ Proof::Proof(const Program& program, const Point& point, Budget& budget)
   auto sum = static_cast<std::uint64_t>(program.constant);  // only the whole sum is sure to fit
   for (Total price : prices.line) sum -= static_cast<std::uint64_t>(price);
   bound = static_cast<Total>(sum);
+  assert(holds(point));
+}
+
+// Works the conditions of the bound out again, from the prices alone.
+bool Proof::holds(const Point& point) const {
+  std::vector<Total> costs;
+  price_picks(program_, prices, costs);
+  bool all = costs == reduced && prices.star[kNoStar] == 0;
+  for (int a = 0; a < program_.picks.size(); ++a) all &= !point.pick_alive[a] || costs[a] >= 0;
+  for (std::size_t e = 0; e < slack_.size(); ++e)
+    all &= !point.reward_alive[e] || slack_of(program_.rewards[e], prices.star.data()) >= 0;
+  for (Total price : prices.star) all &= price >= 0;
+  for (int line = program_.picks.nodes; line < program_.lines(); ++line) {
+    const int penalty = line - program_.first_penalty_line();
+    all &= prices.line[line] >= 0;
+    all &= penalty < 0 || prices.line[line] <= program_.penalties[penalty].cost;
+  }
+  return all;
 }
 
 // What a reward lacks is charged to the pick with the higher reduced cost, where it matters less.
@@ -46,18 +65,18 @@ void Proof::cover_rewards() {
 // Given its owner, a star either goes unused and wastes its price, or has a reward whose slack and
 // other pick are paid. The stars of one side share no reward and no other pick, so these add up.
 void Proof::prune(Total limit, Point& point, Budget& budget) {
-  budget.spend(100 + 12 * program_.size());
+  budget.spend(200 + 7 * program_.size());
   const Total gap = limit - bound;
   const std::vector<Reward>& rewards = program_.rewards;
   std::vector<Total> waste = prices.star;
   for (std::size_t e = 0; e < rewards.size(); ++e) {
     const Reward& reward = rewards[e];
-    assert(slack_[e] >= 0);
     for (int k = 0; k < 4; ++k)
       waste[reward.star[k]] =
           std::min(waste[reward.star[k]], slack_[e] + reduced[reward.pick[1 - k / 2]]);
     waste[kNoStar] = 0;
   }
+  budget.spend(6 * program_.size());
   std::vector<std::array<Total, 2>> wasted(reduced.size());
   for (int a = 0; a < program_.picks.size(); ++a) {
     for (int star = program_.first_star[a]; star < program_.first_star[a + 1]; ++star)

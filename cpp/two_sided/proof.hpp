@@ -22,6 +22,7 @@ class Proof {
 
  private:
   void cover_rewards();
+  bool holds(const Point& point) const;
 
   const Program& program_;
   std::vector<Total> slack_;

@@ -5,6 +5,7 @@
 namespace ugm::two_sided {
 
 std::vector<int> likeliest_picks(const Region& region, Random* random, Budget& budget) {
+  constexpr std::size_t kScanPerPop = 16;  // entries that can be sifted in the time of one pop
   const Program& program = *region.program;
   const Point& point = region.point;
   std::vector<int> chosen = program.fixed;
@@ -26,14 +27,21 @@ std::vector<int> likeliest_picks(const Region& region, Random* random, Budget& b
   const auto is_free = [&](int a) {
     return !taken[program.picks.node[a]] && !taken[program.label_line(a)];
   };
-  for (int left = program.picks.nodes; left > 0 && !queue.empty();) {
+  for (std::size_t misses = 0; !queue.empty();) {
     budget.spend(40);
     std::pop_heap(queue.begin(), queue.end());
     const int a = queue.back().second;
     queue.pop_back();
-    if (!is_free(a)) continue;
+    if (!is_free(a)) {
+      if (++misses * kScanPerPop < queue.size()) continue;
+      misses = 0;
+      const auto gone = [&](const auto& entry) { return !is_free(entry.second); };
+      queue.erase(std::remove_if(queue.begin(), queue.end(), gone), queue.end());
+      std::make_heap(queue.begin(), queue.end());
+      continue;
+    }
     taken[program.picks.node[a]] = taken[program.label_line(a)] = true;
-    --left;
+    budget.spend(15 * Work{program.first_star[a + 1] - program.first_star[a]});
     chosen.push_back(program.origin[a]);
     for (int star = program.first_star[a]; star < program.first_star[a + 1]; ++star)
       for (int e : program.star_rewards[star]) {

@@ -96,6 +96,10 @@ Terms::Terms(const Model& model, const Survey& survey, const Grid& grid, Budget&
       add(pair.other, {pair.one, pair.cost});
     }
   });
+  lowest_term.resize(picks.size());
+  for (const Pair& pair : all)
+    for (int pick : {pair.one, pair.other})
+      lowest_term[pick] = std::min(lowest_term[pick], pair.cost);
 }
 
 int Terms::find(int node, int label) const {

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "core/lists.hpp"
+#include "core/tuning.hpp"
 #include "costs/grid.hpp"
 #include "dual/relaxation.hpp"
-#include "two_sided/tuning.hpp"
 
 namespace ugm::two_sided {
 
@@ -53,9 +53,10 @@ struct Terms {
   Total total(const Choice& choice) const;
   Work total_work() const { return picks.nodes * (20 + 2 * pairs / (picks.size() + 1)); }
 
-  Picks picks;                // node i is unmatched with the label model_labels + i
-  Lists<Partner> partners;    // per pick, ascending
-  Total constant = 0, grain;  // the grain divides every total
+  Picks picks;                     // node i is unmatched with the label model_labels + i
+  Lists<Partner> partners;         // per pick, ascending
+  std::vector<Total> lowest_term;  // per pick, and at most 0
+  Total constant = 0, grain;       // the grain divides every total
   int model_labels;
   Work pairs = 0;
 };

@@ -72,12 +72,15 @@ bool TwoSided::propagate(Budget& budget) {
   open_nodes_ = program.picks.nodes - static_cast<int>(decided.size());
   Work left = std::accumulate(count.begin(), count.end(), Work{0});
   std::uint8_t* reward_alive = region_.point.reward_alive.data();
-  for (const Reward& reward : program.rewards)
-    left += * reward_alive++ &= alive[reward.pick[0]] & alive[reward.pick[1]];
+  for (std::size_t e = 0; e < program.rewards.size(); ++e) {
+    reward_alive[e] &= alive[program.rewards[e].pick[0]] & alive[program.rewards[e].pick[1]];
+    left += reward_alive[e];
+  }
   alive_ = left;
   return settled_ = true;
 }
 
+// A penalty tells far more once it is folded into a pick's cost.
 void TwoSided::compact_if_it_pays(Budget& budget) {
   const Program& program = *region_.program;
   const auto size = static_cast<double>(program.rewards.size() + program.picks.size());
@@ -95,41 +98,45 @@ bool TwoSided::close() {
   return false;
 }
 
+// The first iteration only counts, which is enough for cliques and many small graphs.
 bool TwoSided::ascend(Total limit, Budget& budget) {
   if (empty_ || (!settled_ && !propagate(budget))) return close();
-  const bool counting = balance_ == 0;
-  if (!counting) compact_if_it_pays(budget);
+  const bool counted = balance_ > 0;
+  if (counted && open_nodes_ > 0) run(budget);
+  const Work was_alive = alive_;
+  if (open_nodes_ > 0 && !prove(limit, budget)) return false;
+  if (open_nodes_ > 0) return worth_another_run(limit, was_alive);
+  bound_ = terms_->total(only_matching());
+  reduced_.assign(region_.program->picks.size(), 0);
+  return false;
+}
+
+void TwoSided::run(Budget& budget) {
+  compact_if_it_pays(budget);
+  const Program& program = *region_.program;
+  if (!layout_) layout_ = std::make_shared<const Layout>(program, budget);
+  balance_ = run_halpern(program, *layout_, *kernels_, balance_, region_.point, budget);
+  guess_.clear();
+  ++runs_;
+}
+
+// Takes the bound that the prices prove, and prunes. Returns whether the region is still open.
+bool TwoSided::prove(Total limit, Budget& budget) {
   const Program& program = *region_.program;
   Point& point = region_.point;
-  const Work was_alive = alive_;
-  guess_.clear();
-  if (open_nodes_ > 0) {
-    if (!counting) {
-      ++runs_;
-      if (!layout_) layout_ = std::make_shared<const Layout>(program, budget);
-      balance_ = run_halpern(program, *layout_, *kernels_, tuning::kSteps, balance_, point, budget);
-    }
-    Proof proof(program, point, budget);
-    if (proof.bound == kNoMatching) return close();
-    bound_ = on_grid(program, proof.bound);
-    if (counting) {
-      balance_ = tuning::kFirstBalance * typical_cost(program, proof.reduced);
-      for (int pick : proof.assignment) guess_.push_back(program.origin[pick]);
-      point.prices.line = proof.prices.line;
-      for (Total& price : point.prices.line)
-        price = std::clamp(price, -program.most_line_price, program.most_line_price);
-    }
-    if (bound_ < limit) proof.prune(reaching(program, limit), point, budget);
-    reduced_ = std::move(proof.reduced);
-    if (bound_ >= limit) return false;
-    if (!propagate(budget)) return close();
+  Proof proof(program, point, budget);
+  if (proof.bound == kNoMatching) return close();
+  bound_ = on_grid(program, proof.bound);
+  if (balance_ == 0) {
+    balance_ = tuning::kFirstBalance * typical_cost(program, proof.reduced);
+    for (int pick : proof.assignment) guess_.push_back(program.origin[pick]);
   }
-  if (open_nodes_ == 0) {
-    bound_ = terms_->total(only_matching());
-    reduced_.assign(program.picks.size(), 0);
-    return false;
-  }
-  return worth_another_run(limit, was_alive);
+  for (int line = 0; line < program.first_penalty_line(); ++line)
+    point.prices.line[line] =
+        std::clamp(proof.prices.line[line], -program.most_line_price, program.most_line_price);
+  if (bound_ < limit) proof.prune(reaching(program, limit), point, budget);
+  reduced_ = std::move(proof.reduced);
+  return bound_ < limit && (propagate(budget) || close());
 }
 
 bool TwoSided::worth_another_run(Total limit, Work was_alive) {

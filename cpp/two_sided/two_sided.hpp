@@ -35,6 +35,8 @@ class TwoSided final : public Relaxation {
  private:
   bool propagate(Budget& budget);
   void compact_if_it_pays(Budget& budget);
+  void run(Budget& budget);
+  bool prove(Total limit, Budget& budget);
   bool close();
   bool worth_another_run(Total limit, Work was_alive);
   Choice only_matching() const;
@@ -52,7 +54,8 @@ class TwoSided final : public Relaxation {
   Work alive_ = 0;  // picks and rewards
   int open_nodes_ = 0;
   Work runs_ = 0, idle_runs_ = 0;
-  bool restricted_ = false, settled_ = false, empty_ = false;
+  bool restricted_ = false, empty_ = false;
+  bool settled_ = false;  // `propagate` has seen every restriction
 };
 
 }  // namespace ugm::two_sided
