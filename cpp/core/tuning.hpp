@@ -46,21 +46,43 @@ inline constexpr int kFirstSweeps = 3, kTurnSweeps = 10, kPublishedSweeps = 20;
 // ascent counts as idle.
 inline constexpr double kSlow = 0.02, kTighten = 0.01, kIdle = 1e-4;
 inline constexpr int kIdleRounds = 3;
+// Clusters are cheap to try, so ascent hands over to them sooner.
+inline constexpr double kSlowForClusters = 0.05;
 // Without a tree, ascent is all there is, so it is far more patient.
 inline constexpr double kTightenAlone = 0.002, kIdleAlone = 1e-6;
 inline constexpr int kIdleRoundsAlone = 5, kIdleRoundsTightening = 20;
-// In sweeps. Most trees that end at all end within it.
-inline constexpr Work kFirstTurn = 625;
-// A turn of ascent pays if it leaves at most this share of the gap. If not, the tree's next turn
+// In sweeps. Most trees that end at all end within it, and most clusters far sooner.
+inline constexpr Work kFirstTurn = 625, kFirstClusterTurn = 60;
+// Starting from the root again costs a region many sweeps, so the gap must have shrunk to this.
+inline constexpr double kRenewGap = 0.4;
+// A turn of ascent pays if it leaves at most this share of the gap. If not, the search's next turn
 // is this many times as long.
 inline constexpr double kPayingTurn = 0.9;
-inline constexpr Work kTreeTurns = 256;
+inline constexpr Work kSearchTurns = 256;
 // Every region pays for the root's triplets, so a tree gets few: a round of them may cost this
 // many sweeps, and all of them this many sweeps without any.
 inline constexpr Work kTripletRound = 4, kTripletTotal = 20;
 inline constexpr std::size_t kTripletsPerNode = 2;
 inline constexpr double kLeastTripletGain = 1e-5;  // of the gap; less is noise
 }  // namespace schedule
+
+namespace clusters {
+inline constexpr int kLeastNodes = 80;  // with fewer, one cluster is soon all of them
+// A node's toll for a label is its bid and this part of what that falls short of the highest.
+inline constexpr int kTollDivisor = 3;
+inline constexpr double kLargestShare = 0.5;  // a larger cluster is as hard as the whole
+}  // namespace clusters
+
+namespace routing {
+// Message passing keeps two rows per table. Past this many numbers, and this many per listed
+// term, the two-sided bound is used for its smaller memory.
+inline constexpr double kManyMessages = 1e6, kMessagesPerTerm = 8;
+// Else it is tried once as much work has gone by as the trial costs, per term. It seldom helps
+// where most terms are penalties, so there the trial waits longer.
+inline constexpr Work kTrialOfRewards = 1000, kTrialOfPenalties = 40'000;
+// Its regions are dearer, so it takes over only if it leaves at most this share of the gap.
+inline constexpr double kWinningGap = 0.7;
+}  // namespace routing
 
 namespace heuristics {
 // Their share of all work at the root, where a better matching prunes more. In the tree it is half
@@ -70,6 +92,8 @@ inline constexpr double kRootShare = 0.2, kLeastShare = 0.1, kMostShare = 0.75;
 // choose it have settled, steps get most of the work until this many times their last success's.
 inline constexpr int kLargeNodes = 60, kSettledSweeps = 6;
 inline constexpr double kLargeShare = 0.65;
+// Below this relative gap, the relaxation is tight nearly everywhere and they get only a little.
+inline constexpr double kWideGap = 0.04, kNarrowShare = 0.05;
 inline constexpr Work kPersistence = 3;
 inline constexpr int kStepsBeforeTabu = 20;  // easy problems are solved by then
 inline constexpr int kTabuEvery = 4;         // it costs about as much as three other steps

@@ -97,6 +97,9 @@ class Decomposition final : public Relaxation {
     const auto differs = [&](Pick pick) { return labeling[pick.node] != pick.label; };
     const std::optional<States> states = project(costs(), labeling);
     if (!states || std::any_of(settled_.picks.begin(), settled_.picks.end(), differs)) return {};
+    std::vector<char> taken(costs().labels());
+    for (int i = 0; i < costs().nodes(); ++i)
+      if (std::exchange(taken[costs().label_of(i, (*states)[i])], true)) return {};
     return completed(*states);
   }
 
@@ -133,6 +136,8 @@ class Decomposition final : public Relaxation {
   }
 
   const Costs<V>& costs() const { return *dual.costs; }
+
+  const Matching& settled() const { return settled_; }
 
   Matching completed(const States& states) const {
     Matching matching{settled_.picks, settled_.total + costs().evaluate(states)};

@@ -55,10 +55,11 @@ void Prover::publish(const std::vector<Pick>& picks) {
 }
 
 void Prover::report(Total bound) {
-  if (bound < limit()) return monitor_.raise_bound(task_.grid.energy(bound));
-  finished_ = true;
-  monitor_.raise_bound(kInfinity);
+  bound = precision_.round_up(bound);
+  monitor_.raise_bound(bound < limit() ? task_.grid.energy(bound) : kInfinity);
 }
+
+void Prover::finish(std::vector<Pick> ties) { ties_ = std::move(ties); }
 
 void Prover::plant_tree() {
   symmetry_.emplace(task_.model, monitor_.budget);
@@ -69,21 +70,23 @@ void Prover::plant_tree() {
   tree_.emplace(root_, forest_, precision_, !symmetry_->trivial());
 }
 
-void Prover::search(Work work) {
+Crew& Prover::crew() {
   using namespace tuning::heuristics;
-  if (done()) return;
+  crew_.heuristic_share = std::clamp(relative_gap() / 2, kLeastShare, kMostShare);
+  return crew_;
+}
+
+void Prover::search(Work work) {
+  if (done() || work <= 0) return;
   if (!tree_) plant_tree();
   for (const Work start = monitor_.budget.spent();
        !done() && monitor_.budget.spent() - start < work;) {
     hint_ = monitor_.best();
     tree_->goal.ceiling = limit();
-    const double open = gap() / static_cast<double>(std::max<Total>(1, limit() - first_bound_));
-    crew_.heuristic_share = std::clamp(open / 2, kLeastShare, kMostShare);
-    if (const std::vector<Pick> found = tree_->advance(crew_); !found.empty()) publish(found);
+    if (const std::vector<Pick> found = tree_->advance(crew()); !found.empty()) publish(found);
     report(std::max(bound_, tree_->bound()));
-    finished_ |= tree_->finished();
-    if (done()) crew_.heuristic_share = 0;
-    crew_.settle();
+    if (tree_->finished()) finish(tree_->goal.ties.picks());
+    if (!done()) crew_.settle();
   }
 }
 
@@ -91,15 +94,20 @@ void Prover::renew_tree() {
   if (tree_) tree_->cool();
 }
 
+void Prover::ascend_root() {
+  for (bool rising = true; rising && !done();) {
+    rising = ascend();
+    if (!done()) accept(root_->round(limit(), monitor_.budget));
+    while (improve(tuning::heuristics::kRootShare)) {
+    }
+  }
+}
+
 Outcome Prover::run() {
   using namespace tuning::schedule;
   Total before = kNoBound;
   for (int idle = 0; !done();) {
-    const bool rising = ascend();
-    if (!done()) accept(root_->round(limit(), monitor_.budget));
-    while (improve(tuning::heuristics::kRootShare)) {
-    }
-    if (rising || done()) continue;
+    ascend_root();
     if (task_.options.branch) search(kEndless);
     idle = static_cast<double>(bound_ - before) > kIdleAlone * gap() ? 0 : idle + 1;
     if (!done() && idle >= kIdleRoundsTightening) return {true};
@@ -110,12 +118,10 @@ Outcome Prover::run() {
 
 Outcome Prover::outcome() const {
   if (monitor_.certificate().closed()) return {};
-  const bool searched = tree_ && tree_->finished();
-  if (searched && task_.grid.exact()) return {true};
+  if (ties_ && task_.grid.exact()) return {true};
   Selection keep(task_.model, false);
-  if (searched) {
-    for (const auto& [node, label] : tree_->goal.ties.picks())
-      keep.insert(task_.model, node, label);
+  if (ties_) {
+    for (const auto& [node, label] : *ties_) keep.insert(task_.model, node, label);
   } else {
     for (const auto& [pick, cost] : root_->reduced_costs())
       keep.insert(task_.model, pick.node, pick.label);

@@ -5,9 +5,11 @@
 #include "costs/quantise.hpp"
 #include "dual/tightening.hpp"
 #include "kernels/dispatch.hpp"
+#include "search/clusters.hpp"
 #include "search/improver.hpp"
 #include "search/messages.hpp"
 #include "search/prover.hpp"
+#include "search/two_sided.hpp"
 
 namespace ugm {
 
@@ -42,24 +44,52 @@ class Schedule {
     return dual;
   }
 
-  // Ascent and the tree take turns, each with twice the work of the last, while ascent pays.
+  // Ascent and search take turns, each with twice the work of the last, while ascent pays.
   Outcome ascend_and_branch() {
     using namespace tuning::schedule;
-    while (ascend(kFirstSweeps) && !slower_than(kSlow)) {
+    while (ascend(kFirstSweeps) && !slower_than(has_clusters() ? kSlowForClusters : kSlow)) {
     }
     if (too_coarse()) return prover_.outcome();
+    Work trial_due = two_sided_due(task_);
     bool pays = true;
-    for (Work turn = kFirstTurn * sweep_work_; !prover_.done();
-         turn = std::min(2 * turn, kEndless / kTreeTurns)) {
-      prover_.search(pays ? turn : kTreeTurns * turn);
+    double searched_gap = prover_.gap();  // when the tree last started from the root
+    for (Work turn = (has_clusters() ? kFirstClusterTurn : kFirstTurn) * sweep_work_;
+         !prover_.done(); turn = std::min(2 * turn, kEndless / kSearchTurns)) {
+      const Work length = pays ? turn : kSearchTurns * turn;
+      search(length, pays, trial_due);
+      if (!prover_.done() && !clusters_ && budget_.spent() >= trial_due) {
+        trial_due = kEndless;
+        const Sum bound = task_.grid.energy(prover_.bound());
+        if (auto outcome = try_two_sided(task_, task_.survey, task_.specialist, bound))
+          return std::move(*outcome);
+      }
       const double before = prover_.gap();
       const Work end = budget_.spent() + turn;
       for (int idle = 0; budget_.spent() < end && idle < kIdleRounds && ascend(kTurnSweeps);)
         if (slower_than(kTighten)) idle = add_triplets() || !slower_than(kIdle) ? 0 : idle + 1;
       pays = prover_.gap() < kPayingTurn * before;
-      if (pays) prover_.renew_tree();
+      if (prover_.gap() > kRenewGap * searched_gap) continue;
+      searched_gap = prover_.gap();
+      prover_.renew_tree();
     }
     return prover_.outcome();
+  }
+
+  bool has_clusters() const {
+    return root_->dual.uniqueness == Uniqueness::kLabels &&
+           root_->costs().nodes() >= tuning::clusters::kLeastNodes;
+  }
+
+  // By clusters while that works, and else by the tree. Better messages give smaller clusters.
+  void search(Work work, bool root_has_improved, Work tree_until) {
+    if (prover_.done()) return;
+    if (root_has_improved && has_clusters()) {
+      clusters_.reset();
+      prover_.ascend();  // folding and tightening leave the shares unset
+      if (!prover_.done()) clusters_.emplace(*root_, task_, prover_);
+    }
+    if (clusters_ && !clusters_->search(work)) clusters_.reset();
+    if (!clusters_) prover_.search(std::min(work, tree_until - budget_.spent()));
   }
 
   // Adds triplets when ascent is slow, and gives up when nothing has helped for a long while.
@@ -137,11 +167,13 @@ class Schedule {
     prover_.accept(states ? root_->completed(*states) : Matching{{}, kNoMatching});
   }
 
+  // On a large problem, clusters find the optimum by themselves unless the gap is wide.
   void improve() {
     using namespace tuning::heuristics;
-    prover_.improve(kRootShare);
-    while (FusionImprover<V>::is_large(root_->costs()) && sweeps_ >= kSettledSweeps &&
-           prover_.heuristics().successful() && prover_.improve(kLargeShare)) {
+    if (!FusionImprover<V>::is_large(root_->costs())) return void(prover_.improve(kRootShare));
+    if (sweeps_ == kSettledSweeps) wide_gap_ = !has_clusters() || prover_.relative_gap() > kWideGap;
+    prover_.improve(wide_gap_ ? kRootShare : kNarrowShare);
+    while (wide_gap_ && prover_.heuristics().successful() && prover_.improve(kLargeShare)) {
     }
   }
 
@@ -151,10 +183,11 @@ class Schedule {
   Random random_;
   std::shared_ptr<Decomposition<V>> root_;
   Prover prover_;
+  std::optional<Clusters<V>> clusters_;
   Total reached_ = kNoBound;  // by the last sweep
   double gain_ = 0;           // per sweep, of late
   Work sweep_work_ = 1;
-  bool tightened_ = false;
+  bool tightened_ = false, wide_gap_ = false;
   std::int64_t sweeps_ = 0;
 };
 
