@@ -86,7 +86,7 @@ class Ascent {
     for (Total minimum : dual.triplet_minimum) pass.total += minimum;
     for (int label = 0; label < costs.labels(); ++label) pass.total -= dual.price[label];
     assert(pass.total >= dual.bound && "a plain update never lowers the bound");
-    dual.bound = pass.total;
+    dual.last_gain = pass.total - std::exchange(dual.bound, pass.total);
   }
 
   Budget& budget_;

@@ -52,6 +52,10 @@ struct Dual {
   bool alive(int node, int state) const {
     return unary[costs->first[node] + state] < costs->dead();
   }
+  // A matching with this state costs at least the bound plus this.
+  Total reduced_cost(int node, int state) const {
+    return std::max<Total>(0, reduced[costs->first[node] + state] - last_gain);
+  }
   std::int64_t area(const Edge& edge) const {
     return std::int64_t{costs->count[edge.node[0]]} * costs->stride(edge.node[1]);
   }
@@ -110,7 +114,7 @@ struct Dual {
 
   // Per state, as of its node's last visit.
   Buffer<V> unary;    // the cost, or dead once pruned
-  Buffer<V> reduced;  // what taking it adds to the bound
+  Buffer<V> reduced;  // what taking it adds to the bound before that pass
   Buffer<V> share;    // the part of that sent to each table
   Buffer<V> bid;      // the most the node would pay for the label
   Buffer<V> rival;    // the highest bid of the nodes still to come in the next pass
@@ -127,6 +131,7 @@ struct Dual {
   // No matching of live states costs less. Messages have only improved since it was computed;
   // whatever cannot promise that sets it to kNoBound.
   Total bound = kNoBound;
+  Total last_gain = kNoMatching;  // of the last pass
 };
 
 }  // namespace ugm

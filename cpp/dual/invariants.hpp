@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cassert>
+#include <exception>
 #include <optional>
 
 #include "dual/pair_beliefs.hpp"
@@ -50,7 +51,7 @@ class SweepCheck {
     const Costs<V>& costs = *dual_.costs;
     for (int i = 0; i < costs.nodes(); ++i) {
       assert(dual_.alive(i, (*witness_)[i]) && "pruning keeps every matching below the limit");
-      assert(dual_.bound + dual_.reduced[costs.first[i] + (*witness_)[i]] <= total_);
+      assert(dual_.bound + dual_.reduced_cost(i, (*witness_)[i]) <= total_);
     }
     // Working tables are cut off at `top`, which can only lower a total.
     const Total kept = reparametrised_total(dual_, *witness_);

@@ -56,7 +56,7 @@ class Decomposition final : public Relaxation {
     for (int i = 0; i < costs().nodes(); ++i)
       for (int s = 0; s < costs().count[i]; ++s)
         if (dual.alive(i, s))
-          alive.push_back({pick_of(costs(), i, s), dual.reduced[costs().first[i] + s]});
+          alive.push_back({pick_of(costs(), i, s), dual.reduced_cost(i, s)});
     return alive;
   }
 

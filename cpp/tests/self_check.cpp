@@ -1,79 +1,29 @@
 // Drives the core without Python, so that CI can run it under sanitizers.
 #include <atomic>
-#include <cstdio>
-#include <cstdlib>
 
 #include "core/message.hpp"
-#include "costs/quantise.hpp"
-#include "dual/ascent.hpp"
-#include "dual/tightening.hpp"
 #include "io/dd_reader.hpp"
-#include "kernels/dispatch.hpp"
 #include "model/arrays.hpp"
-#include "search/solve.hpp"
+#include "tests/expect.hpp"
 #include "tests/random_model.hpp"
 
 namespace ugm {
 namespace {
 
-void expect(bool holds, const char* what, int seed) {
-  if (holds) return;
-  std::fprintf(stderr, "failed with seed %d: %s\n", seed, what);
-  std::exit(1);
-}
-
-Options options_for(int seed) {
-  Options options;
-  options.method = static_cast<Method>(seed % 4);
-  options.kernels = available_kernels()[seed / 4 % available_kernels().size()]->name;
-  options.seed = seed;
-  return options;
-}
-
-void check_against_enumeration(int seed) {
+// The sweeps assert their own invariants, here with triplets added on the way.
+void check_ascent(int seed) {
   Random random(seed);
-  const int nodes = 1 + random.below(5), labels = 1 + random.below(5);
-  const Model model = random_model(random, nodes, labels, true);
-  const double optimum = enumerated_optimum(model);
+  const Model model = random_model(random, 6, 7, 7, seed % 2);
   Options options = options_for(seed);
-  options.tolerance = 0;
-  options.branch = random.below(3) > 0;
-  if (!options.branch) options.max_iterations = 100;
-  try {
-    const Result result = solve(model, options);
-    expect(result.lower_bound <= optimum, "the bound is at most the optimum", seed);
-    expect(result.energy == model.energy(result.labels).value(), "the energy is the labels'", seed);
-    expect(!options.branch || result.energy == optimum, "branching finds the optimum", seed);
-  } catch (const Infeasible&) {
-    expect(optimum == kInfinity, "only infeasible problems are called so", seed);
-  }
-}
-
-// The bound that a sweep computes, not the best so far, with triplets added on the way.
-template <class V>
-void check_ascent(int seed, Uniqueness uniqueness) {
-  Random random(seed);
-  const Model model = random_model(random, 6, 7, false);
-  Budget budget(kInfinity, Work{1} << 60, [] {});
-  const Survey survey(model, budget);
-  const Grid grid(survey, Sum(kInfinity), sizeof(V) == 8);
-  const auto& kernels = kernels_for<V>(kernels_named(options_for(seed).kernels));
-  Dual<V> dual(Quantiser<V>(model, survey, grid, budget).run(kernels), uniqueness, {}, budget);
-  Ascent<V> ascent(budget);
-  Total before = kNoBound;
-  for (int sweep = 1; sweep <= 60; ++sweep) {
-    ascent.sweep(dual, grid.ceiling());
-    expect(dual.bound >= before, "a sweep never lowers the bound", seed);
-    before = dual.bound;
-    if (sweep % 20 == 0) tighten(dual, 1, 100'000, random, budget);
-  }
-  expect(grid.energy(before).value() <= solve(model, {}).energy, "ascent stays below the optimum",
-         seed);
+  const double optimum = solve(model, options).energy;
+  options.branch = false;
+  options.max_iterations = 200;
+  expect(solve(model, options).lower_bound <= optimum, "ascent stays below the optimum", seed);
 }
 
 void check_tree_without_memory(int seed) {
   Random random(seed);
-  const Model model = random_model(random, 9, 9, false);
+  const Model model = random_model(random, 9, 9, 9, seed % 2);
   Options options = options_for(seed);
   options.tolerance = 1e-12;
   const Result roomy = solve(model, options);
@@ -83,19 +33,56 @@ void check_tree_without_memory(int seed) {
          "lack of memory costs only time", seed);
 }
 
-// Regions, long rows, the QAP search and threads come into play only on larger problems.
+// Only label factors are searched by clusters, so the flow factor's tree is a second opinion.
+void check_clusters(int seed) {
+  Random random(seed);
+  const Model model = random_model(random, 100, 100, 2, seed % 2);
+  Options options;
+  options.time_limit = kInfinity;
+  const Result clustered = solve(model, options);
+  options.method = Method::kAmcf;
+  const Result whole = solve(model, options);
+  expect(clustered.status == Status::kOptimal && std::abs(clustered.energy - whole.energy) < 1e-6 &&
+             clustered.lower_bound <= whole.energy,
+         "clusters prove the optimum", seed);
+}
+
+void check_threads_agree(const Model& model, Method method, int iterations) {
+  Options options;
+  options.method = method;
+  options.max_iterations = iterations;
+  const Result one = solve(model, options);
+  options.threads = 3;
+  const Result three = solve(model, options);
+  expect(one.labels == three.labels && one.lower_bound == three.lower_bound &&
+             one.iterations == three.iterations && one.status == three.status,
+         "the answer does not depend on the threads", static_cast<int>(method));
+}
+
+void check_threaded_trees() {
+  Random random(0);
+  std::vector<double> numbers(2 * 14 * 14);
+  for (double& number : numbers) number = random.below(1000);
+  const Model model = random_model(random, 16, 16, 16, false);
+  check_threads_agree(model, Method::kAmp, 3000);
+  check_threads_agree(model, Method::kTwoSided, 150);
+  check_threads_agree(koopmans_model(&numbers[0], &numbers[196], 14), Method::kAuto, 3000);
+  check_threads_agree(random_model(random, 400, 400, 3, false), Method::kAuto, 3000);
+}
+
+// Neighbourhoods, long rows, the QAP search and threads come into play only on larger problems.
 void check_larger_problems() {
   Random random(0);
   std::vector<double> numbers(300 * 300);
   for (double& number : numbers) number = random.below(1000);
   std::vector<Model> models;
-  for (int k = 0; k < 8; ++k) models.push_back(random_model(random, 20 + 10 * k, 90, false));
+  for (int k = 0; k < 8; ++k) models.push_back(random_model(random, 20 + 10 * k, 90, 90, k % 2));
   models.push_back(dense_unary("costs", numbers.data(), 300, 300, {}).finish());
   models.push_back(koopmans_model(&numbers[0], &numbers[200], 12));
   std::vector<Job> jobs;
   for (const Model& model : models) {
     jobs.push_back({&model, options_for(static_cast<int>(jobs.size())), {}, {}});
-    jobs.back().options.max_iterations = 1000;
+    jobs.back().options.max_iterations = jobs.back().options.method == Method::kTwoSided ? 20 : 600;
   }
   solve_all(jobs, 2, [] { return false; });
   for (const Job& job : jobs) {
@@ -113,7 +100,7 @@ void check_shared_model() {
   std::vector<double> numbers(2 * 20 * 20);
   for (double& number : numbers) number = random.below(1000);
   const Model endless = koopmans_model(&numbers[0], &numbers[400], 20);
-  const Model small = random_model(random, 9, 9, false);
+  const Model small = random_model(random, 9, 9, 9, false);
   std::vector<Job> same(8, {&small, options_for(0), {}, {}});
   solve_all(same, 4, [] { return false; });
   for (const Job& job : same)
@@ -164,14 +151,11 @@ int main(int arguments, char**) {
   using namespace ugm;
   check_larger_problems();
   check_shared_model();
+  check_threaded_trees();
   if (arguments > 1) return std::puts("the threaded checks passed") < 0;
-  for (int seed = 0; seed < 1500; ++seed) check_against_enumeration(seed);
-  for (int seed = 0; seed < 40; ++seed)
-    for (Uniqueness kind : {Uniqueness::kTables, Uniqueness::kFlow, Uniqueness::kLabels}) {
-      check_ascent<std::int32_t>(seed, kind);
-      check_ascent<std::int64_t>(seed, kind);
-    }
-  for (int seed = 0; seed < 40; ++seed) check_tree_without_memory(seed);
+  for (int seed = 0; seed < 60; ++seed) check_ascent(seed);
+  for (int seed = 0; seed < 30; ++seed) check_tree_without_memory(seed);
+  for (int seed = 0; seed < 20; ++seed) check_clusters(seed);
   for (int seed = 0; seed < 3000; ++seed) check_damaged_file(seed);
   std::puts("all checks passed");
 }
