@@ -48,21 +48,35 @@ class Lowest {
   void add(double cost) {
     if (cost >= costs_.back()) return;
     for (double known : costs_)
-      if (std::abs(known - cost) <= 0x1p-50 * std::abs(cost)) return;
+      if (std::abs(known - cost) <= kLastBits * std::abs(cost)) return;
     for (double& known : costs_)
       if (cost < known) std::swap(cost, known);
   }
 
-  double least_difference() const {
-    double least = kInfinity;
+  // And how much of it may be rounding.
+  std::pair<double, double> least_difference() const {
+    std::pair<double, double> least{kInfinity, 0};
     for (std::size_t k = 1; k < costs_.size() && costs_[k] != kInfinity; ++k)
-      least = std::min(least, costs_[k] - costs_[k - 1]);
+      least = std::min(least, {costs_[k] - costs_[k - 1], 2 * kLastBits * std::abs(costs_[k])});
     return least;
   }
 
  private:
+  static constexpr double kLastBits = 0x1p-50;
+
   std::array<double, 4> costs_;
 };
+
+// A factor's difference joins the sample, unless it is nearly a known one. Then what tells the two
+// apart does, as between the nodes' prices 1e9 + 1 and 1e9 + 3.
+void add_to_sample(std::vector<double>& sample, double difference, double noise) {
+  for (double known : sample) {
+    if (!(std::abs(known - difference) < 0x1p-10 * known)) continue;
+    difference = std::abs(known - difference);
+    if (difference <= noise) return;
+  }
+  if (difference != kInfinity) sample.push_back(difference);
+}
 
 // Each kind of factor gives the lower quartile of a sample of its distinct differences, so that a
 // penalty counts once however many factors have it. The least kind decides.
@@ -71,13 +85,16 @@ double ordinary_difference(const Model& model, const Survey& survey, Budget& bud
   double ordinary = kInfinity;
   each_kind(model, survey, budget, [&](const std::vector<Span>& spans, auto costs) {
     std::vector<double> sample;
+    double noise = 0;
     for (std::uint64_t k = 0; k < spans.size() && sample.size() < kSample; ++k) {
+      const std::size_t factor = k * kStride % spans.size();
       Lowest lowest;
-      costs(k * kStride % spans.size(), [&](double cost) { lowest.add(cost); });
-      const double difference = lowest.least_difference();
-      const auto same = [&](double known) { return std::abs(known / difference - 1) < 0x1p-10; };
-      if (difference != kInfinity && std::none_of(sample.begin(), sample.end(), same))
-        sample.push_back(difference);
+      costs(factor, [&](double cost) { lowest.add(cost); });
+      if (!spans[factor].constant())
+        lowest.add(0);  // a cost may be ordinary, with no like one near
+      const auto [difference, rounding] = lowest.least_difference();
+      noise = std::max(noise, rounding);
+      add_to_sample(sample, difference, noise);
     }
     std::sort(sample.begin(), sample.end());
     if (!sample.empty()) ordinary = std::min(ordinary, sample[(sample.size() - 1) / 4]);
@@ -97,7 +114,8 @@ double exact_unit(const Model& model, const Survey& survey, double ordinary, Bud
     value = std::abs(value);
     if (lost || (value <= safe && nearest_whole(value * inverse) * unit == value)) return;
     unit = common_unit(value, unit);
-    lost = unit < ordinary * (unit == std::floor(unit) ? 0x1p-45 : 0x1p-20) || unit < 0x1p-1000;
+    const bool integer = unit == std::floor(unit) && unit < 0x1p53;
+    lost = !integer && (unit < ordinary * 0x1p-20 || unit < 0x1p-1000);
     inverse = 1 / unit;
     safe = common_unit(unit, std::ldexp(1, std::ilogb(unit))) * 0x1p51;
   };

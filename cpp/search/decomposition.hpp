@@ -55,8 +55,7 @@ class Decomposition final : public Relaxation {
     for (Pick pick : settled_.picks) alive.push_back({pick, 0});
     for (int i = 0; i < costs().nodes(); ++i)
       for (int s = 0; s < costs().count[i]; ++s)
-        if (dual.alive(i, s))
-          alive.push_back({pick_of(costs(), i, s), dual.reduced_cost(i, s)});
+        if (dual.alive(i, s)) alive.push_back({pick_of(costs(), i, s), dual.reduced_cost(i, s)});
     return alive;
   }
 

@@ -50,108 +50,124 @@ std::optional<Model> without_high_prices(const Model& model, const Survey& surve
   return shifted(model, shift);
 }
 
+double blur_of(const Grid& grid) { return static_cast<double>(grid.blur()) * grid.step(); }
+
 class Refinement {
  public:
-  const Options& options;
-  Monitor& monitor;
-  bool transposed;
-  const ImproverFactory& specialist;
-  Work case_deadline = 0;  // 0 until there are cases
+  Refinement(const Options& options, Monitor& monitor, bool transposed,
+             const ImproverFactory& specialist)
+      : options_(options),
+        monitor_(monitor),
+        certificate_(monitor.certificate()),
+        transposed_(transposed),
+        specialist_(specialist) {}
 
-  // Each round finds the model smaller, its costs narrower, or the grid wider.
-  void solve(const Model& given) {
-    const Certificate& certificate = monitor.certificate();
-    const Model* model = &given;
-    Model changed;
-    double last_blur = kInfinity;
-    for (int shifts = 0;;) {
-      for (int i = 0; i < model->nodes; ++i)
-        if (model->count(i) == 0 && model->unmatched[i] == kInfinity)
-          explain(*model, {i}, transposed);
-      const bool first = model == &given && case_deadline == 0;
-      const Survey survey(*model, monitor.budget, first ? options.tolerance : 0);
-      if (last_blur == kInfinity && case_deadline == 0)
-        monitor.calibrate(survey.scale, survey.base);
-      monitor.raise_bound(survey.base);
-      if (certificate.closed()) return;
-
-      const Grid finest(survey, certificate.wanted(), true);
-      if (!(blur(finest) < last_blur / tuning::grids::kFiner)) return split(*model, survey);
-      LinearOutcome linear = solve_linear_part({*model, finest, options, monitor}, survey);
-      if (!linear.crowded.empty()) explain(*model, linear.crowded, transposed);
-      if (certificate.closed()) return;
-      if (shifts++ < kMostShifts)
-        if (auto cheaper = without_high_prices(*model, survey, linear, certificate.energy())) {
-          model = &(changed = std::move(*cheaper));
-          continue;
-        }
-
-      const bool two_sided = starts_two_sided(*model, options);
-      const bool wide = survey.linear() || two_sided || last_blur < kInfinity || case_deadline > 0;
-      const Grid grid = survey.linear() ? finest : Grid(survey, certificate.wanted(), wide);
-      last_blur = blur(grid);
-      Outcome outcome{false, std::move(linear.survivors)};
-      if (!survey.linear() && two_sided) {
-        outcome = prove_two_sided({*model, grid, options, monitor}, survey, specialist);
-      } else if (!survey.linear()) {
-        const MessageTask task{
-            {*model, grid, options, monitor}, survey, linear.prices, specialist, !wide};
-        outcome = wide ? pass_wide_messages(task) : pass_narrow_messages(task);
-      }
-      if (certificate.closed() || outcome.stalled) return;
-      if (!outcome.survivors) continue;
-      if (outcome.survivors->within(*model, monitor.best())) return monitor.raise_bound(kInfinity);
-      monitor.budget.spend(
-          3 * static_cast<Work>(model->pairs.terms.size() + model->triples.terms.size()));
-      model = &(changed = restricted(*model, *outcome.survivors));
-      pruned = true;
-    }
-  }
-
-  bool pruned = false;
-
-  // A model that has lost some of its matchings may have none left.
-  void solve_part(const Model& model) {
+  void solve(const Model& model) {
     try {
-      solve(model);
+      if (!refine(model)) split(model);
     } catch (const Infeasible&) {
-      if (!pruned) throw;
-      monitor.raise_bound(kInfinity);
+      if (!pruned_) throw;
+      monitor_.raise_bound(kInfinity);  // of the matchings that were left, none is feasible
     }
   }
 
  private:
-  static constexpr int kMostShifts = 40;  // each gains some 40 bits, and doubles span 2,000
+  static constexpr int kMostShifts = 40;  // each gains some 50 bits, and doubles span 2,000
 
-  static double blur(const Grid& grid) { return static_cast<double>(grid.blur()) * grid.step(); }
+  bool in_cases() const { return case_deadline_ > 0; }
+
+  // Each round finds the model smaller, its costs narrower, or the grid wider. Returns false if
+  // the finest grid is too coarse.
+  bool refine(const Model& given) {
+    const Model* model = &given;
+    Model changed;
+    double last_blur = kInfinity;
+    for (int shifts = 0;;) {
+      const bool first = last_blur == kInfinity && !in_cases();
+      const Survey survey = survey_of(*model, first && shifts == 0 ? options_.tolerance : 0);
+      if (first) monitor_.calibrate(survey.scale, survey.base);
+      monitor_.raise_bound(survey.base);
+      if (certificate_.closed()) return true;
+
+      const Grid finest(survey, certificate_.wanted(), true);
+      if (!(blur_of(finest) < last_blur / tuning::grids::kFiner)) return false;
+      LinearOutcome linear = solve_linear_part({*model, finest, options_, monitor_}, survey);
+      if (!linear.crowded.empty()) explain(*model, linear.crowded, transposed_);
+      if (certificate_.closed()) return true;
+      if (!in_cases() && shifts++ < kMostShifts)
+        if (auto cheaper = without_high_prices(*model, survey, linear, certificate_.energy())) {
+          model = &(changed = std::move(*cheaper));
+          continue;
+        }
+
+      const bool two_sided = !in_cases() && starts_two_sided(*model, options_);
+      const bool wide = !first || two_sided || survey.linear();
+      const Grid grid = wide ? finest : Grid(survey, certificate_.wanted(), false);
+      last_blur = blur_of(grid);
+      const MessageTask task{
+          {*model, grid, options_, monitor_}, survey, linear.prices, specialist_, !wide};
+      const Outcome outcome = survey.linear() ? Outcome{false, std::move(linear.survivors)}
+                              : two_sided     ? prove_two_sided(task, survey, specialist_)
+                              : wide          ? pass_wide_messages(task)
+                                              : pass_narrow_messages(task);
+      if (certificate_.closed() || outcome.stalled) return true;
+      if (!outcome.survivors) continue;
+      pruned_ = true;
+      if (outcome.survivors->within(*model, monitor_.best())) {
+        monitor_.raise_bound(kInfinity);
+        return true;
+      }
+      model = &(changed = restricted_to(*model, *outcome.survivors));
+    }
+  }
 
   // Even 64 bits cannot span both the huge costs that every matching pays and the small ones. So
   // this tries each label of the node with the widest range, which makes some of them constants.
-  void split(const Model& model, const Survey& survey) {
-    const Work spent = monitor.budget.spent();
-    const int node = survey.widest_node;
-    if (!monitor.certificate().attainable() || !options.branch || node < 0) return;
-    if (case_deadline == 0) case_deadline = spent + std::max(spent, tuning::grids::kCaseWork);
-    pruned = true;
-    Labeling labels(&model.label[0] + model.first[node], &model.label[0] + model.first[node + 1]);
+  void split(const Model& model) {
+    if (!certificate_.attainable() || !options_.branch) return;
+    const int node = survey_of(model, 0).widest_node;
+    if (node < 0) return;
+    const Work spent = monitor_.budget.spent();
+    if (!in_cases()) case_deadline_ = spent + std::max(spent, tuning::grids::kCaseWork);
+    pruned_ = true;
+    Labeling labels(model.label.begin() + model.first[node],
+                    model.label.begin() + model.first[node + 1]);
     if (model.unmatched[node] != kInfinity) labels.push_back(kUnmatched);
     Sum least = kInfinity;
     for (int label : labels) {
-      if (monitor.budget.spent() > case_deadline) return;
-      monitor.budget.spend(20'000 + 3 * static_cast<Work>(model.pairs.terms.size()));
-      least = std::min(least, monitor.bound_of_case([&] {
-        solve_part(restricted(model, agreeing(model, {{node, label}})));
-      }));
+      if (monitor_.budget.spent() > case_deadline_) return;
+      const auto search = [&] { solve(restricted_to(model, agreeing(model, {{node, label}}))); };
+      least = std::min(least, monitor_.bound_of_case(search));
     }
-    monitor.raise_bound(least);
+    monitor_.raise_bound(least);
   }
+
+  Survey survey_of(const Model& model, double tolerance) const {
+    for (int i = 0; i < model.nodes; ++i)
+      if (model.count(i) == 0 && model.unmatched[i] == kInfinity) explain(model, {i}, transposed_);
+    return {model, monitor_.budget, tolerance};
+  }
+
+  Model restricted_to(const Model& model, const Selection& keep) const {
+    const auto terms = static_cast<Work>(model.pairs.terms.size() + model.triples.terms.size());
+    monitor_.budget.spend(10'000 + 3 * terms);
+    return restricted(model, keep);
+  }
+
+  const Options& options_;
+  Monitor& monitor_;
+  const Certificate& certificate_;
+  bool transposed_;
+  const ImproverFactory& specialist_;
+  Work case_deadline_ = 0;
+  bool pruned_ = false;  // the model at hand has lost some matchings
 };
 
 }  // namespace
 
 void solve_on_grids(const Model& model, const Options& options, Monitor& monitor, bool transposed,
                     const ImproverFactory& specialist) {
-  Refinement{options, monitor, transposed, specialist}.solve_part(model);
+  Refinement(options, monitor, transposed, specialist).solve(model);
   if (monitor.certificate().infeasible())
     throw Infeasible("every matching includes assignments that an infinite cost forbids together");
 }

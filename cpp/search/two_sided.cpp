@@ -15,7 +15,9 @@ using namespace tuning::routing;
 Prover prover_for(const Task& task, const Survey& survey, const ImproverFactory& specialist) {
   const auto root = std::make_shared<TwoSided>(
       task.model, survey, task.grid, kernels_named(task.options.kernels), task.monitor.budget);
-  const auto improvers = [root](std::uint64_t seed) { return std::make_unique<two_sided::Diver>(*root, seed); };
+  const auto improvers = [root](std::uint64_t seed) {
+    return std::make_unique<two_sided::Diver>(*root, seed);
+  };
   return {task, root, with_specialist(specialist, improvers)};
 }
 

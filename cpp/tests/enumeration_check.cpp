@@ -113,12 +113,14 @@ int check(int seed) {
     }
     for (const Progress& row : result.history)
       expect(row.lower_bound <= optimum.value(), "every bound is at most the optimum", seed);
-    expect(!whole || result.lower_bound == std::floor(result.lower_bound), "bounds are whole", seed);
+    expect(!whole || result.lower_bound == std::floor(result.lower_bound), "bounds are whole",
+           seed);
     if (result.energy == kInfinity) continue;
     const Sum energy = model.energy(result.labels);
     expect(result.energy == energy.value(), "the energy is the labels'", seed);
     if (result.status == Status::kOptimal)
-      expect(energy - optimum <= (whole ? 0 : 4 * size * options.tolerance), "optimal is true", seed);
+      expect(energy - optimum <= (whole ? 0 : 4 * size * options.tolerance), "optimal is true",
+             seed);
     else
       unproven += !options.max_iterations && options.tolerance >= 1e-6;
   }

@@ -19,7 +19,8 @@ inline Model random_model(Random& random, int nodes, int labels, int reach, bool
 
   const Model& model = builder.model();
   const auto any = [&](int node) {
-    return builder.assignment(node, model.label[model.first[node] + random.below(model.count(node))]);
+    return builder.assignment(node,
+                              model.label[model.first[node] + random.below(model.count(node))]);
   };
   for (int table = 0; table < 3 * nodes; ++table) {
     const int i = random.below(nodes);
