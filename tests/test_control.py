@@ -2,6 +2,8 @@
 
 import math
 import signal
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -16,7 +18,7 @@ def answer(result):
     return result.labels.tolist(), result.energy, result.lower_bound, result.iterations
 
 
-@pytest.mark.parametrize("method", ["auto", "gm", "amcf", "amp"])
+@pytest.mark.parametrize("method", ["auto", "gm", "amcf", "amp", "two-sided"])
 @pytest.mark.parametrize("branch", [True, False])
 def test_limits(method, branch):
     problem = hard_problem()
@@ -91,6 +93,40 @@ def test_threads_and_batches_give_the_serial_answers():
         assert list(pool.map(lambda problem: answer(solve(problem, seed=3)), problems)) == serial
     for threads in None, 1, 5:
         assert list(map(answer, solve_batch(iter(problems), threads=threads, seed=3))) == serial
+
+
+@pytest.mark.parametrize("method", ["amp", "two-sided", "qap"])
+def test_a_tree_gives_the_same_answer_on_any_number_of_threads(method):
+    problem, options = hard_problem(12), {"method": method, "max_iterations": 20_000}
+    if method == "two-sided":
+        options["max_iterations"] = 500
+    if method == "qap":
+        problem, options = Problem.from_qap(*np.random.default_rng(0).random((2, 14, 14))), {}
+    first, *others = (answer(solve(problem, threads=k, **options)) for k in (1, 2, 5))
+    assert others == [first, first]
+
+
+def test_a_threaded_solve_leaves_no_thread_and_survives_a_fork():
+    if sys.platform != "linux":
+        pytest.skip("counting threads needs Linux")
+    code = """
+import os, numpy as np
+from ugm_solver import Problem, solve
+problem = Problem.from_qap(*np.random.default_rng(0).random((2, 14, 14)))
+threads = len(os.listdir("/proc/self/task"))
+energy = solve(problem, threads=2).energy
+assert len(os.listdir("/proc/self/task")) <= threads + 1  # the kernel may list a joined one briefly
+if (child := os.fork()) == 0:
+    os._exit(solve(problem, threads=2).energy != energy)
+assert os.waitpid(child, 0)[1] == 0
+"""
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=120)
+
+
+@pytest.mark.parametrize("threads", [0, -1, 1.5, "2"])
+def test_bad_threads(threads):
+    with pytest.raises(ValueError, match="threads must be"):
+        solve([[1]], threads=threads)
 
 
 def test_seeds_differ():

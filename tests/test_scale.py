@@ -45,6 +45,19 @@ print([solve(problem, method=m, max_iterations=5).gap < np.inf for m in ("auto",
     assert capped(code, 80) == "[True, True, True]"
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_one_term_for_every_pair_of_nodes_needs_no_tables(sign):
+    """Two rows of messages for each pair would be 108 MB."""
+    code = f"""
+n, rng = 300, np.random.default_rng(0)
+i, j = np.triu_indices(n, 1)
+pairs = np.c_[i, rng.integers(n, size=len(i)), j, rng.integers(n, size=len(i))]
+problem = Problem.from_terms(rng.random((n, n)), pairs, {sign} * rng.random(len(i)))
+print(solve(problem, max_iterations=20, threads=1).gap < np.inf)
+"""
+    assert capped(code, 80) == "True"
+
+
 @pytest.mark.parametrize(
     ("name", "start", "repeated", "cause"),
     [
