@@ -169,12 +169,17 @@ inline constexpr double kLeastEarned = 0.01;
 namespace qap {
 // The temperature, as a share of the gap per free node, and at most of the costs' deviation. Hotter
 // steps converge sooner but to a lower bound. It halves over this many iterations in one region.
-inline constexpr float kHeatPerGap = 0.1f, kHeatPerSpread = 0.08f, kCoolingIterations = 30;
-inline constexpr float kOvershoot = 1.35f;  // halves the sweeps; at 1.5, sparse flows oscillate
+inline constexpr float kHeatPerGap = 0.19f, kHeatPerSpread = 0.14f, kCoolingIterations = 300;
+inline constexpr float kOvershoot = 1.25f;  // halves the sweeps; at 1.5, sparse flows oscillate
 inline constexpr int kSweeps = 2;           // for each bound, which costs more than a sweep
+// Picks hand on more than their excess, which offsets the smoothing's pull towards equal shares. At
+// 2, the smoothed problem is no longer strictly convex.
+inline constexpr float kSharpness = 1.6f;
+// What a node takes of the slack that it shares with a later one. It can use only the minima.
+inline constexpr float kFirstShare = 0.7f;
 // An iteration that gains less than this share of the gap is worth less than branching. The root's
 // bound is what users see of a large problem.
-inline constexpr double kPayingGain = 0.4, kPayingGainAtRoot = 0.003;
+inline constexpr double kPayingGain = 0.6, kPayingGainAtRoot = 0.003;
 // How fast a pick's subtree shrinks with the interactions that it makes linear.
 inline constexpr float kTangleWeight = 2;
 // Multipliers that were made for far larger costs have lost the digits that the rest needs.

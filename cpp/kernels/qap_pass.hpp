@@ -22,14 +22,17 @@ struct QapPass {
   float* scratch;                         // 4 * size rows
 };
 
+struct QapStep {
+  float temperature, overshoot, sharpness;
+};
+
 struct QapKernels {
   // One smoothed step on all of a node's multipliers. `excess` becomes -temperature * log2(share)
   // for each of its labels.
-  void (*smooth)(const QapPass& pass, int node, const float* unary, float temperature,
-                 float overshoot, float* excess);
+  void (*smooth)(const QapPass& pass, int node, const float* unary, QapStep step, float* excess);
   // After a call for each node in order, no slack is negative. `paid` becomes the sum of each of
   // the node's picks' multipliers, less its rounding error.
-  void (*settle)(const QapPass& pass, int node, float* paid);
+  void (*settle)(const QapPass& pass, int node, float first_share, float* paid);
 };
 
 }  // namespace ugm

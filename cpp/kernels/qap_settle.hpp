@@ -8,69 +8,61 @@ namespace {
 
 UGM_INLINE Reals magnitude(Reals v) { return greater(v, -v); }
 
-// Minima of the slack by node, and of what that leaves by label. Half of the slack with later nodes
-// is left to them.
+// Minima of the slack by node, and by label once those are taken off. Of the slack with later
+// nodes, all but `first_share` is left to them.
 struct Minima {
   template <int Products, int Width>
-  static void run(const QapPass& pass, int s, int i, VisitRows rows) {
+  static void run(const QapPass pass, int s, int i, const VisitRows rows, float first_share) {
     const std::size_t stride = pass.stride;
     for (int j = 0; j < pass.size; ++j) {
       if (j == i) continue;
-      const Slack<Products, Width> slack(pass, i, j, s, rows.by_label);
+      const Slack<Products, Width> slack(pass, i, j, s, rows.by_label, 0);
       const std::uint8_t* live = pass.live + j * stride;
       const int count = pass.live_count[j];
-      const float share = j < i ? 1 : 0.5f;
+      const float share = j < i ? 1 : first_share;
       Reals low[Width];
       for (int w = 0; w < Width; ++w) low[w] = splat(kFarCost);
-      for (int k = 0; k < count; ++k) {
-        const std::size_t t = live[k];
-        for (int w = 0; w < Width; ++w) {
-          const Reals value = slack.at(t, w) * share;
-          store(rows.terms + (k * Width + w) * kReals, value);
-          low[w] = lesser(low[w], value);
-        }
-      }
+      for (int k = 0; k < count; ++k)
+        slack.with(live[k], [&](int w, Reals value) {
+          store(rows.terms + (k * Width + w) * kReals, value * share);
+          low[w] = lesser(low[w], value * share);
+        });
       for (int w = 0; w < Width; ++w) store(rows.of_node + j * stride + s + w * kReals, low[w]);
       for (int k = 0; k < count; ++k) {
         float* least = rows.of_label + live[k] * stride + s;
-        for (int w = 0; w < Width; ++w)
-          store(least + w * kReals, lesser(load(least + w * kReals),
-                                           load(rows.terms + (k * Width + w) * kReals) - low[w]));
+        for (int w = 0; w < Width; ++w, least += kReals)
+          store(least, lesser(load(least), load(rows.terms + (k * Width + w) * kReals) - low[w]));
       }
     }
   }
 };
 
-void settle(const QapPass& pass, int i, float* paid) {
+void settle(const QapPass& pass, int i, float first_share, float* paid) {
   const int size = pass.size, stride = pass.stride;
-  const VisitRows rows(pass, i);
+  const VisitRows rows(pass, i, kFarCost);
   float* by_node = pass.by_node + i * size * stride;
-  for (int k = 0; k < size * stride; k += kReals) store(rows.of_label + k, splat(kFarCost));
-  for_blocks<Minima>(pass, i, rows);
-  // A slack is some eight roundings away from the numbers in it, and each sum here `size` more.
-  // Every multiplier is in one term of a matching, so its pick answers for its part in both.
+  for_blocks<Minima>(pass, i, rows, first_share);
+  // A slack is about a dozen roundings away from the numbers in it, and a sum here `size`. Each
+  // multiplier is in one term of a matching, so its pick answers for its part in both, twice over.
   const float error = static_cast<float>(size + 16) * 0x1p-23f;
   for (int s = 0; s < stride; s += kReals) {
     const Reals alive = load(pass.alive + i * stride + s);
-    Reals nodes{}, labels{}, sizes{};
-    for (int j = 0; j < size; ++j) {
-      const int place = j * stride + s;
-      const Reals by_label = load(rows.by_label + place);
-      const auto real = is_multiplier(by_label);
-      const Reals old = real ? by_label : Reals{};
-      const Reals gain = real ? load(rows.of_label + place) * alive : Reals{};
-      store(rows.by_label + place, by_label + gain);
-      labels += old + gain;
-      sizes += magnitude(old) + magnitude(gain);
-      if (j == i) continue;
-      const Reals before = load(by_node + place), step = load(rows.of_node + place) * alive;
-      store(by_node + place, before + step);
-      nodes += before + step;
-      sizes += magnitude(before) + magnitude(step);
+    Reals sum{}, magnitudes{};
+    for (int place = s; place < size * stride; place += stride) {
+      const Reals of_node = load(by_node + place), node_gain = load(rows.of_node + place) * alive;
+      const Reals marked = load(rows.by_label + place);
+      const Reals of_label = is_multiplier(marked) ? marked : Reals{};
+      const Reals label_gain =
+          is_multiplier(marked) ? load(rows.of_label + place) * alive : Reals{};
+      store(by_node + place, of_node + node_gain);
+      store(rows.by_label + place, marked + label_gain);
+      sum += (of_node + node_gain) + (of_label + label_gain);
+      magnitudes += (magnitude(of_node) + magnitude(node_gain)) +
+                    (magnitude(of_label) + magnitude(label_gain));
     }
-    store(paid + s, nodes + labels - sizes * error);
+    store(paid + s, sum - magnitudes * error);
   }
-  transpose(rows.by_label, size, size, 0.f, pass.by_label + i * size * stride);
+  rows.write_back(pass, i);
 }
 
 }  // namespace

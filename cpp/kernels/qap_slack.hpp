@@ -13,49 +13,63 @@ constexpr int kReals = kLanes<float>;
 // Whether a lane's entry of `by_label` is a multiplier, and not the mark of its own label.
 UGM_INLINE auto is_multiplier(Reals by_label) { return by_label > splat(-kFarCost); }
 
-// The slack of the terms between the picks (i, s) of `Width` vectors of labels and another pick.
+// The slack, less `bias`, between node j's picks and node i's for `Width` vectors of labels from s.
 template <int Products, int Width>
-struct Slack {
-  UGM_INLINE Slack(const QapPass& pass, int i, int j, int s, const float* own_by_label)
-      : stride(pass.stride),
-        their_by_node(pass.by_node + (j * pass.size + i) * stride),
-        their_by_label(pass.by_label + j * pass.size * stride + s),
-        by_label(own_by_label + s) {
+class Slack {
+ public:
+  UGM_INLINE Slack(const QapPass& pass, int i, int j, int s, const float* by_label, float bias)
+      : stride_(pass.stride),
+        their_by_node_(pass.by_node + (j * pass.size + i) * stride_),
+        their_by_label_(pass.by_label + j * pass.size * stride_ + s),
+        by_label_(by_label + s) {
     for (int p = 0; p < Products; ++p) {
-      flow[p] = pass.flow[p][i * stride + j];
-      distance[p] = pass.distance[p] + s;
+      flow_[p] = pass.flow[p][i * stride_ + j];
+      distance_[p] = pass.distance[p] + s;
     }
     for (int w = 0; w < Width; ++w)
-      by_node[w] = load(pass.by_node + (i * pass.size + j) * stride + s + w * kReals);
+      by_node_[w] = load(pass.by_node + (i * pass.size + j) * stride_ + s + w * kReals) + bias;
   }
 
-  UGM_INLINE Reals at(std::size_t t, int w) const {
-    const std::size_t place = t * stride + w * kReals;
-    Reals cost = load(distance[0] + place) * flow[0];
-    if constexpr (Products == 2) cost += load(distance[1] + place) * flow[1];
-    return (cost - load(their_by_label + place)) -
-           (load(by_label + place) + (by_node[w] + their_by_node[t]));
+  // Calls visit(w, slack) for each vector, where node j takes label t.
+  template <class Visit>
+  UGM_INLINE void with(std::size_t t, Visit visit) const {
+    const float theirs = their_by_node_[t];
+    for (int w = 0; w < Width; ++w) {
+      const std::size_t place = t * stride_ + w * kReals;
+      Reals cost = load(distance_[0] + place) * flow_[0];
+      if constexpr (Products == 2) cost += load(distance_[1] + place) * flow_[1];
+      visit(w, (cost - load(their_by_label_ + place)) -
+                   (load(by_label_ + place) + (by_node_[w] + theirs)));
+    }
   }
 
-  std::size_t stride;
-  const float *their_by_node, *their_by_label, *by_label, *distance[Products];
-  float flow[Products];
-  Reals by_node[Width];
+ private:
+  std::size_t stride_;
+  const float *their_by_node_, *their_by_label_, *by_label_, *distance_[Products];
+  float flow_[Products];
+  Reals by_node_[Width];
 };
 
-// The rows of scratch space, each indexed [j or t, s].
+// A visit's scratch space. Rows are for other nodes or labels, and lanes for the node's labels.
 struct VisitRows {
-  VisitRows(const QapPass& pass, int node)
+  VisitRows(const QapPass& pass, int node, float label_start)
       : by_label(pass.scratch),
         of_node(by_label + pass.size * pass.stride),
         of_label(of_node + pass.size * pass.stride),
         terms(of_label + pass.size * pass.stride) {
-    transpose(pass.by_label + node * pass.size * pass.stride, pass.size, pass.size, 0.f, by_label);
+    const int cells = pass.size * pass.stride;
+    transpose(pass.by_label + node * cells, pass.size, pass.size, 0.f, by_label);
+    for (int s = 0; s < pass.stride; s += kReals) store(of_node + node * pass.stride + s, Reals{});
+    for (int place = 0; place < cells; place += kReals) store(of_label + place, splat(label_start));
+  }
+
+  void write_back(const QapPass& pass, int node) const {
+    transpose(by_label, pass.size, pass.size, 0.f, pass.by_label + node * pass.size * pass.stride);
   }
 
   float* by_label;            // the visited node's own, transposed
-  float *of_node, *of_label;  // the least or summed slack of each other node, and of each label
-  float* terms;
+  float *of_node, *of_label;  // what is gathered from the slack with each
+  float* terms;               // with one other node
 };
 
 // Calls Step::run<Products, Width>(s, ...) on blocks of labels that cover a row.

@@ -149,11 +149,11 @@ class DenseTwoSided final : public Relaxation {
     QapPass pass = rest_.pass();
     pass.scratch = scratch.data();
     excess_.resize(size * stride);
-    const float heat = temperature(limit);
+    const QapStep step{temperature(limit), kOvershoot, kSharpness};
     const Work work = visit_work(pass);
     for (int sweep = 0; sweep < kSweeps; ++sweep)
       for (int i = 0; i < size; ++i) {
-        kernels_.smooth(pass, i, &unary[i * stride], heat, kOvershoot, &excess_[i * stride]);
+        kernels_.smooth(pass, i, &unary[i * stride], step, &excess_[i * stride]);
         budget.spend(work);
       }
   }
@@ -175,7 +175,7 @@ class DenseTwoSided final : public Relaxation {
       const float most = rest_.most_cost();
       for (int i = 0; i < size; ++i) {
         float paid[kMaxQapSize];
-        kernels_.settle(pass, i, paid);
+        kernels_.settle(pass, i, kFirstShare, paid);
         budget.spend(work);
         for (int k = 0; k < rest_.live_count[i]; ++k) {
           const int s = rest_.live[i * stride + k];
