@@ -189,6 +189,14 @@ inline constexpr double kMostBlur = 1.0 / 64;
 // Tabu search runs alone for this much work per term, so that the bound starts with a good matching
 // to prune by, and is not tried where it could not finish a few iterations.
 inline constexpr double kTabuWorkPerTerm = 400;
+// In the tree it gets at most this many times the work up to the last better matching, or this
+// share.
+inline constexpr double kTabuPersistence = 3, kLeastTabuShare = 0.03;
+// Two searches run side by side after this much work per n^3, which is some eight restarts.
+inline constexpr double kLaneWorkPerCube = 400, kLeastLaneWork = 1e7;
+// Graph-like matrices have so few terms that writing them out is cheaper, unless they are small.
+inline constexpr double kLeastDensity = 0.02;
+inline constexpr int kAlwaysDense = 128;
 // With more terms than this, their tables would take over a gigabyte.
 inline constexpr double kMostTerms = 3e7;
 // A step of the tabu search is an eighth of its work so far, within these limits.

@@ -8,26 +8,35 @@ namespace ugm::qap {
 
 using namespace tuning::qap;
 
+Labeling random_matching(int nodes, const std::vector<std::pair<int, int>>& fixed,
+                         std::uint64_t seed) {
+  Labeling labeling(nodes, kUnmatched), free;
+  std::vector<char> taken(nodes);
+  for (const auto& [node, label] : fixed) taken[labeling[node] = label] = true;
+  for (int label = 0; label < nodes; ++label)
+    if (!taken[label]) free.push_back(label);
+  Random(seed).shuffle(free);
+  auto next = free.begin();
+  for (int& label : labeling)
+    if (label == kUnmatched) label = *next++;
+  return labeling;
+}
+
 Tabu::Tabu(const Model& model, const std::vector<std::pair<int, int>>& fixed, std::uint64_t seed)
     : costs_(*model.koopmans),
       random_(seed),
       n_(model.nodes),
-      best_(n_, -1),
       gain_(n_ * n_),
       out_(n_),
       in_(n_),
       until_(n_ * n_) {
-  std::vector<char> taken(n_);
-  for (const auto& [node, label] : fixed) taken[best_[node] = label] = true;
-  std::vector<int> labels;
+  std::vector<char> stays(n_);
+  for (const auto& [node, label] : fixed) stays[node] = true;
   for (int k = 0; k < model.nodes; ++k) {
-    if (best_[k] < 0) movable_.push_back(k);
-    if (!taken[k]) labels.push_back(k);
+    if (!stays[k]) movable_.push_back(k);
     for (int l = 0; l < k; ++l)
       symmetric_ &= costs_.distance[k * n_ + l] == costs_.distance[l * n_ + k];
   }
-  random_.shuffle(labels);
-  for (std::size_t k = 0; k < labels.size(); ++k) best_[movable_[k]] = labels[k];
 }
 
 double Tabu::value_of(const Labeling& labeling) const {
@@ -124,7 +133,7 @@ void Tabu::move() {
 
 std::optional<Labeling> Tabu::step(const Labeling& best, Budget& budget) {
   const auto cells = static_cast<Work>(n_ * n_), count = static_cast<Work>(movable_.size());
-  if (!best.empty() && best != given_ && best != best_) {
+  if (best != given_ && best != best_) {
     budget.spend(2 * cells);
     if (const double value = value_of(given_ = best); value < best_value_)
       best_ = best, best_value_ = value;

@@ -7,14 +7,15 @@
 
 namespace ugm::qap {
 
+Labeling random_matching(int nodes, const std::vector<std::pair<int, int>>& fixed,
+                         std::uint64_t seed);
+
 class Tabu final : public Improver {
  public:
   Tabu(const Model& model, const std::vector<std::pair<int, int>>& fixed, std::uint64_t seed);
 
-  // It follows a better `best` from its next restart on.
+  // It follows a better `best`, which must not be empty, from its next restart on.
   std::optional<Labeling> step(const Labeling& best, Budget& budget) override;
-  // Its own, which is a random one at first.
-  const Labeling& best() const { return best_; }
 
  private:
   double value_of(const Labeling& labeling) const;

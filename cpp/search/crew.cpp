@@ -16,13 +16,24 @@ Work Crew::lane_work() const {
 }
 
 void Crew::run(std::size_t count, const std::function<void(std::size_t, Lane&)>& job) {
+  const Work due = this->lanes() > 1 ? heuristics_.due(heuristic_share) : 0;
+  const std::size_t side = std::clamp<Work>(due / lane_work(), 0, kHeuristicLanes);
+  run_lanes(side, std::min(due, 4 * round_work()), count, job);
+}
+
+void Crew::improve(std::size_t count) {
+  if (count == 1) return heuristics_.attempt();
+  run_lanes(count, static_cast<Work>(count) * lane_work(), 0, {});
+  settle();
+}
+
+// The heuristics' `side` lanes are longer, so they start first.
+void Crew::run_lanes(std::size_t side, Work side_work, std::size_t count,
+                     const std::function<void(std::size_t, Lane&)>& job) {
   Monitor& monitor = task_.monitor;
   const std::int64_t left = monitor.iterations_left(), lanes = static_cast<std::int64_t>(count);
   if (left == 0) throw Halt{Status::kIterationLimit};
 
-  // The heuristics' lanes are longer, so they start first.
-  const Work due = this->lanes() > 1 ? heuristics_.due(heuristic_share) : 0;
-  const std::size_t side = std::clamp<Work>(due / lane_work(), 0, kHeuristicLanes);
   heuristics_.prepare(side);
   std::vector<Work> work(side + count), iterations(side + count);
   const auto turn = [&](std::size_t k, const Stopped& stopped) {
@@ -32,7 +43,7 @@ void Crew::run(std::size_t count, const std::function<void(std::size_t, Lane&)>&
     });
     Lane lane{budget, lane_work(), kEndless, 0, seconds};
     if (k < side) {
-      lane.until = std::min(due, 4 * round_work()) / static_cast<Work>(side);
+      lane.until = side_work / static_cast<Work>(side);
       heuristics_.run(k, lane);
     } else {
       lane.most_iterations = left / lanes + (static_cast<std::int64_t>(k - side) < left % lanes);

@@ -16,6 +16,8 @@ class Crew {
   // How many lanes the next round may give a tree.
   int lanes() const { return static_cast<int>(round_work() / lane_work()); }
   void run(std::size_t count, const std::function<void(std::size_t, Lane&)>& job);
+  // A round of the heuristics alone, on this many lanes.
+  void improve(std::size_t count);
   // Takes in the heuristics' matchings and counts the round's work. Call it once the round's other
   // results are safe with the monitor, because a limit may end the solve here.
   void settle();
@@ -23,6 +25,8 @@ class Crew {
   double heuristic_share = 0;
 
  private:
+  void run_lanes(std::size_t side, Work side_work, std::size_t count,
+                 const std::function<void(std::size_t, Lane&)>& job);
   Work round_work() const;
   Work lane_work() const;
 

@@ -39,6 +39,11 @@ bool Heuristics::successful() const {
 
 bool Heuristics::step(double share) {
   if (due(share) <= 0) return false;
+  attempt();
+  return true;
+}
+
+void Heuristics::attempt() {
   prepare(1);
   Budget& budget = task_.monitor.budget;
   const Work start = budget.spent();
@@ -46,7 +51,6 @@ bool Heuristics::step(double share) {
   const bool better = found && *found != task_.monitor.best() && task_.monitor.offer(*found);
   work_ += std::max<Work>(1, budget.spent() - start);
   if (better) work_to_best_ = work_;
-  return true;
 }
 
 void Heuristics::prepare(std::size_t count) {

@@ -21,6 +21,8 @@ class Heuristics {
   Work due(double share) const;
   // Makes one attempt if any work is due, and returns whether it did.
   bool step(double share);
+  // Makes one attempt.
+  void attempt();
   // Whether the last better matching is recent.
   bool successful() const;
 

@@ -72,7 +72,8 @@ void Prover::plant_tree() {
 
 Crew& Prover::crew() {
   using namespace tuning::heuristics;
-  crew_.heuristic_share = std::clamp(relative_gap() / 2, kLeastShare, kMostShare);
+  crew_.heuristic_share =
+      std::min(most_heuristic_share, std::clamp(relative_gap() / 2, kLeastShare, kMostShare));
   return crew_;
 }
 

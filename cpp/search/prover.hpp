@@ -44,6 +44,8 @@ class Prover {
   Crew& crew();  // for one round
   const Heuristics& heuristics() const { return heuristics_; }
 
+  double most_heuristic_share = 1;  // of the work in the tree
+
  private:
   void publish(const std::vector<Pick>& picks);
   void plant_tree();

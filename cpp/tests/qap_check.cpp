@@ -1,0 +1,150 @@
+// Checks the bound for flows times distances against enumeration. A solve cannot show its faults,
+// because the tabu search finds the optimum of every problem that is small enough to enumerate.
+#include <cstdio>
+#include <cstdlib>
+#include <numeric>
+
+#include "core/random.hpp"
+#include "kernels/dispatch.hpp"
+#include "model/arrays.hpp"
+#include "qap/relaxation.hpp"
+
+namespace ugm {
+namespace {
+
+Budget budget(kInfinity, kEndless, [] {});
+
+void expect(bool holds, const char* what, int seed) {
+  if (holds) return;
+  std::fprintf(stderr, "failed with seed %d: %s\n", seed, what);
+  std::exit(1);
+}
+
+double random_entry(Random& random, int kind) {
+  const double digit = random.below(10), rare = random.below(12) == 0;
+  switch (kind) {
+    case 0:
+      return digit;
+    case 1:
+      return rare;
+    case 2:
+      return 2 * random.uniform() - 1;
+    case 3:
+      return digit / 10 - 0.3;
+    case 4:
+      return digit + 1e6;
+    case 5:
+      return digit + 1e9 * rare;
+    case 6:
+      return digit - 1e7 * rare;
+    case 7:
+      return random.uniform() * std::pow(10, random.below(9));
+    default:
+      return digit * (kind % 2 ? 1e139 : 1e-170);
+  }
+}
+
+std::vector<double> random_matrix(Random& random, int n) {
+  const int kind = random.below(10), mirror = random.below(4), hollow = random.below(2);
+  std::vector<double> matrix(n * n);
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < n; ++j) {
+      matrix[i * n + j] = i == j && hollow ? 0 : random_entry(random, kind);
+      if (j < i && mirror > 0) matrix[i * n + j] = matrix[j * n + i] * (mirror == 1 ? -1 : 1);
+    }
+  return matrix;
+}
+
+struct Known {
+  Labeling labels;
+  Total total;
+};
+
+std::vector<Known> all_matchings(const Model& model, const qap::Products& products, int seed) {
+  std::vector<Known> all;
+  Labeling labels(model.nodes);
+  std::iota(labels.begin(), labels.end(), 0);
+  do {
+    Total total = 0;
+    for (int i = 0; i < model.nodes; ++i) {
+      total += products.single({i, labels[i]});
+      for (int j = 0; j < i; ++j) total += products.pair({i, labels[i]}, {j, labels[j]});
+    }
+    const Sum energy = model.energy(labels);
+    expect(!(energy < products.grid.energy(total)), "the grid rounds down", seed);
+    expect(total < products.grid.beyond(energy), "the grid covers every matching", seed);
+    all.push_back({labels, total});
+  } while (std::next_permutation(labels.begin(), labels.end()));
+  return all;
+}
+
+// `wanted` is every matching of the region that is below the limit.
+void check_region(Relaxation& region, std::vector<Known> wanted, Total limit, int seed) {
+  for (;;) {
+    for (bool rising = true; rising;) {
+      rising = region.ascend(limit, budget);
+      const std::vector<ReducedCost> alive = region.reduced_costs();
+      for (const Known& known : wanted) {
+        std::size_t picks = 0;
+        for (const auto& [pick, cost] : alive)
+          picks += known.labels[pick.node] == pick.label && region.bound() + cost <= known.total;
+        expect(picks == known.labels.size(), "bounds and pruning keep a matching", seed);
+      }
+    }
+    if (region.bound() >= limit) return;
+    const std::optional<Pick> pick = region.branching_pick(limit, budget);
+    if (!pick) {
+      const Total total = region.round(limit, budget)->total;
+      return expect(wanted.size() == 1 && wanted[0].total == total, "a leaf is exact", seed);
+    }
+    const auto with = std::partition(wanted.begin(), wanted.end(), [&](const Known& known) {
+      return known.labels[pick->node] != pick->label;
+    });
+    const std::unique_ptr<Relaxation> child = region.clone();
+    child->restrict(*pick, true);
+    check_region(*child, {with, wanted.end()}, limit, seed);
+    region.restrict(*pick, false);
+    wanted.erase(with, wanted.end());
+  }
+}
+
+void check(int seed) {
+  Random random(seed);
+  const int n = 1 + seed % 7;
+  const std::vector<double> flow = random_matrix(random, n), distance = random_matrix(random, n);
+  const Model model = koopmans_model(flow.data(), distance.data(), n);
+  const auto products =
+      std::make_shared<const qap::Products>(model, qap::extent_of(model, 1e-6, budget));
+  const std::unique_ptr<Relaxation> root =
+      qap::relax(products, *available_kernels()[seed / 7 % available_kernels().size()]);
+
+  std::vector<Known> wanted = all_matchings(model, *products, seed);
+  const auto keep = [&](auto holds) {
+    wanted.erase(std::partition(wanted.begin(), wanted.end(), holds), wanted.end());
+  };
+  for (int round = random.below(3); round > 0; --round) {
+    root->ascend(products->grid.ceiling(), budget);
+    for (int count = random.below(n + 1); count > 0; --count) {
+      const Pick pick{random.below(n), random.below(n)};
+      const bool take = random.below(5) == 0;
+      root->restrict(pick, take);
+      keep([&](const Known& known) { return (known.labels[pick.node] == pick.label) == take; });
+    }
+  }
+  Total limit = products->grid.ceiling();
+  std::sort(wanted.begin(), wanted.end(), [](auto& a, auto& b) { return a.total < b.total; });
+  if (const std::size_t rank = random.below(8); rank < wanted.size())
+    limit = wanted[rank].total + 1;
+  keep([&](const Known& known) { return known.total < limit; });
+  check_region(*root, wanted, limit, seed);
+}
+
+}  // namespace
+}  // namespace ugm
+
+// The argument is the number of seeds.
+int main(int count, char** arguments) {
+  for (int seed = 0, seeds = count > 1 ? std::atoi(arguments[1]) : 700; seed < seeds; ++seed)
+    ugm::check(seed);
+  std::puts("all checks passed");
+}
