@@ -110,6 +110,21 @@ def test_equal_entries_are_proven_at_once(entry):
     assert result.energy == pytest.approx(10_000 * entry**2)
 
 
+def test_sparse_rewards_are_proven_as_written_out_terms():
+    rng = np.random.default_rng(0)
+    edges, order = np.triu(rng.random((60, 60)) < 0.07, 1), rng.permutation(60)
+    graph = (edges | edges.T).astype(float)
+    result = solve(Problem.from_qap(-graph, graph[order][:, order]))
+    assert (result.status, result.energy) == ("optimal", -graph.sum())
+
+
+def test_threads_do_not_change_a_long_tabu_search():
+    problem = Problem.from_qap(*np.random.default_rng(0).integers(0, 100, (2, 36, 36)))
+    one, two = (solve(problem, threads=threads, max_iterations=130) for threads in (1, 2))
+    assert (one.labels == two.labels).all()
+    assert one.energy < solve(problem, max_iterations=10).energy
+
+
 def test_kernels_and_threads_change_nothing(monkeypatch):
     problem = Problem.from_qap(*np.random.default_rng(0).integers(0, 100, (2, 13, 13)))
 
@@ -137,4 +152,4 @@ def test_the_root_bound_nears_the_linear_programs(shared):
     result = solve(
         read(shared("data/instances/qaplib/nug12.dat")), method="two-sided", branch=False
     )
-    assert 514 <= result.lower_bound <= 524
+    assert 520 <= result.lower_bound <= 524

@@ -168,40 +168,44 @@ inline constexpr double kLeastEarned = 0.01;
 
 namespace qap {
 // The temperature, as a share of the gap per free node, and at most of the costs' deviation. Hotter
-// steps converge sooner but to a lower bound. It halves over this many iterations in one region.
-inline constexpr float kHeatPerGap = 0.19f, kHeatPerSpread = 0.14f, kCoolingIterations = 300;
-inline constexpr float kOvershoot = 1.25f;  // halves the sweeps; at 1.5, sparse flows oscillate
-inline constexpr int kSweeps = 2;           // for each bound, which costs more than a sweep
+// steps converge sooner but to a lower bound, so a region cools after its first few iterations.
+inline constexpr float kHeatPerGap = 0.19f, kHeatPerSpread = 0.14f, kHotIterations = 6;
+inline constexpr float kOvershoot = 1.25f;  // at 1.5, sparse flows oscillate
+inline constexpr int kSweeps = 2;           // for each bound, which costs about as much as one
 // Picks hand on more than their excess, which offsets the smoothing's pull towards equal shares. At
 // 2, the smoothed problem is no longer strictly convex.
 inline constexpr float kSharpness = 1.6f;
-// What a node takes of the slack that it shares with a later one. It can use only the minima.
+// In temperatures. A pick with more has next to no weight, and the rest of its excess prunes.
+inline constexpr float kMostExcess = 12;
+// What a node is offered of its slack with a later one. Over half, because it takes only minima.
 inline constexpr float kFirstShare = 0.7f;
-// An iteration that gains less than this share of the gap is worth less than branching. The root's
-// bound is what users see of a large problem.
-inline constexpr double kPayingGain = 0.6, kPayingGainAtRoot = 0.003;
-// How fast a pick's subtree shrinks with the interactions that it makes linear.
+// An iteration that gains less than this share of the gap is worth less than branching.
+inline constexpr double kPayingGain = 0.6;
+// How fast a pick's subtree shrinks with the terms that it makes linear.
 inline constexpr float kTangleWeight = 2;
 // Multipliers that were made for far larger costs have lost the digits that the rest needs.
 inline constexpr double kAfreshBelow = 0x1p-8;
-// The margins of a bound must stay well below an ordinary difference.
+
+// The grid's rounding must stay well below an ordinary difference.
 inline constexpr double kMostBlur = 1.0 / 64;
-// Tabu search runs alone for this much work per term, so that the bound starts with a good matching
-// to prune by, and is not tried where it could not finish a few iterations.
-inline constexpr double kTabuWorkPerTerm = 400;
-// In the tree it gets at most this many times the work up to the last better matching, or this
-// share.
-inline constexpr double kTabuPersistence = 3, kLeastTabuShare = 0.03;
-// Two searches run side by side after this much work per n^3, which is some eight restarts.
+// Below this share of all possible terms, iterations on those that there are prove more. Rewards
+// keep the whole two-sided bound when written out; other costs only gain speed, on large problems.
+inline constexpr double kSparseRewards = 0.25, kSparseCosts = 0.02;
+inline constexpr int kLargeProblem = 64;
+inline constexpr double kMostTerms = 3e7;  // the tables of more would take over a gigabyte
+// A tree proves more than a long ascent at the root. But the root's bound is all that a large
+// problem gets, so its ascent goes on beside the tree, until it has converged.
+inline constexpr int kFirstRootIterations = 20, kMostRootIterations = 300;
+inline constexpr double kRootAscentShare = 0.15;
+
+// The tabu search runs alone for this much work per term and node: the larger the problem, the less
+// likely a proof. In the tree it gets a few times the work up to its last success, or a trickle.
+inline constexpr double kTabuAlone = 6, kTabuPersistence = 3, kLeastTabuShare = 0.03;
+// Two searches run side by side after some eight restarts, and work that outweighs a thread.
 inline constexpr double kLaneWorkPerCube = 400, kLeastLaneWork = 1e7;
-// Graph-like matrices have so few terms that writing them out is cheaper, unless they are small.
-inline constexpr double kLeastDensity = 0.02;
-inline constexpr int kAlwaysDense = 128;
-// With more terms than this, their tables would take over a gigabyte.
-inline constexpr double kMostTerms = 3e7;
-// A step of the tabu search is an eighth of its work so far, within these limits.
+// A step is an eighth of the search's work so far, within these limits.
 inline constexpr Work kShortestStep = 1000, kLongestStep = 500'000;
-// It restarts after this many moves per node without a gain, with this range of its nodes swapped.
+// It restarts after this many moves per node without a gain, with such a share of nodes swapped.
 inline constexpr Work kPatience = 20;
 inline constexpr double kLeastShake = 0.15, kMostShake = 0.5;
 }  // namespace qap

@@ -23,12 +23,11 @@ struct QapPass {
 };
 
 struct QapStep {
-  float temperature, overshoot, sharpness;
+  float temperature, overshoot, sharpness, most_excess;
 };
 
 struct QapKernels {
-  // One smoothed step on all of a node's multipliers. `excess` becomes -temperature * log2(share)
-  // for each of its labels.
+  // One smoothed step on all of a node's multipliers. `unary` and `excess` are rows for its labels.
   void (*smooth)(const QapPass& pass, int node, const float* unary, QapStep step, float* excess);
   // After a call for each node in order, no slack is negative. `paid` becomes the sum of each of
   // the node's picks' multipliers, less its rounding error.

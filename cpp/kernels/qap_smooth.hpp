@@ -82,7 +82,7 @@ struct SoftMinima {
 // Turns the live labels' totals into a part of their excess over the soft minimum, and others' to
 // 0.
 UGM_INLINE void share_out(int stride, const float* alive, const Weights& weights, float part,
-                          float* total) {
+                          float most, float* total) {
   Reals lows = splat(kFarCost);
   for (int s = 0; s < stride; s += kReals) {
     const Reals share = load(alive + s) > 0.f ? load(total + s) * part : splat(kFarCost);
@@ -97,7 +97,7 @@ UGM_INLINE void share_out(int stride, const float* alive, const Weights& weights
     for (int k = 0; k < half; ++k) sums[k] += sums[k + half];
   const Reals level = weights.cost_of(splat(sums[0])) + low;
   for (int s = 0; s < stride; s += kReals)
-    store(total + s, (load(total + s) - level) * load(alive + s));
+    store(total + s, lesser(load(total + s) - level, splat(most)) * load(alive + s));
 }
 
 void smooth(const QapPass& pass, int i, const float* unary, QapStep step, float* excess) {
@@ -121,7 +121,7 @@ void smooth(const QapPass& pass, int i, const float* unary, QapStep step, float*
     store(linear + s, load(unary + s) + nodes + labels);
     store(excess + s, load(linear + s) + lows);
   }
-  share_out(stride, alive, weights, part, excess);
+  share_out(stride, alive, weights, part, step.most_excess, excess);
 
   for (int s = 0; s < stride; s += kReals) {
     const Reals rate = load(alive + s) * step.overshoot, handed = load(excess + s);
@@ -137,7 +137,7 @@ void smooth(const QapPass& pass, int i, const float* unary, QapStep step, float*
     }
     store(excess + s, load(linear + s) + moves + lows);
   }
-  share_out(stride, alive, weights, part, excess);
+  share_out(stride, alive, weights, part, step.most_excess, excess);
 
   for (int s = 0; s < stride; s += kReals) {
     const Reals rate = load(alive + s) * step.overshoot, handed = load(excess + s);

@@ -95,11 +95,7 @@ bool Remainder::take_forced(Budget& budget) {
     budget.spend(100 + 3 * Work{size} * size);
     if (empty_ || !list_alive()) return false;
     int holders[kMaxQapSize] = {}, holder[kMaxQapSize];
-    for (int i = 0; i < size; ++i)
-      for (int k = 0; k < live_count[i]; ++k) {
-        const int s = live[i * stride + k];
-        ++holders[s], holder[s] = i;
-      }
+    each_alive([&](int i, int s, int) { ++holders[s], holder[s] = i; });
     std::vector<int> label_of(size, kUnmatched);
     int forced = 0;
     const auto force = [&](int i, int s) {  // a clash shows in the next round
@@ -208,7 +204,7 @@ Total Remainder::total(const std::vector<int>& label_of) const {
   return sum;
 }
 
-QapPass Remainder::pass() {
+QapPass Remainder::pass(Buffer<float>& scratch) {
   const int last = whole_->count - 1;  // the kernels read distances transposed
   return {size,
           stride,
@@ -220,7 +216,7 @@ QapPass Remainder::pass() {
           live_count.data(),
           by_node.data(),
           by_label.data(),
-          nullptr};
+          scratch.at_least(4 * unary.size())};
 }
 
 std::size_t Remainder::bytes() const {

@@ -23,6 +23,14 @@ class Remainder {
   // Sets the multipliers to zero.
   void start_afresh();
 
+  // Calls visit(i, s, index of [i, s]) for the picks that `take_forced` has listed.
+  template <class Visit>
+  void each_alive(Visit visit) const {
+    for (int i = 0, rows = size, row = 0; i < rows; ++i, row += stride)
+      for (int k = 0, count = live_count[i]; k < count; ++k)
+        visit(i, live[row + k], row + live[row + k]);
+  }
+
   Pick pick(int i, int s) const { return {nodes.members[i], labels.members[s]}; }
   // The exact total of the taken picks with these labels for the free nodes.
   Total total(const std::vector<int>& label_of) const;
@@ -30,8 +38,8 @@ class Remainder {
   bool linear() const { return nodes.range == 0 || labels.range == 0; }
   // The largest cost of a pick, or price, of which sums cannot overflow.
   float most_cost() const { return 0x1p59f / static_cast<float>(size); }
-  // The kernels' view, less their scratch space.
-  QapPass pass();
+  // The kernels' view, with scratch space from this buffer.
+  QapPass pass(Buffer<float>& scratch);
   std::size_t bytes() const;
 
   int size = 0, stride = 0;
@@ -43,7 +51,7 @@ class Remainder {
   Buffer<float> alive, by_node, by_label;
   std::vector<std::uint8_t> live, live_count;
   std::vector<Total> price;  // what the multipliers expect to be taken off each label's costs
-  bool fresh = true;         // the multipliers are all zero
+  bool fresh = true;         // the multipliers have not moved since they were set to zero
 
  private:
   bool list_alive();

@@ -26,11 +26,23 @@ void bound_by_rows(const Model& model, Monitor& monitor) {
   monitor.raise_bound(inner.result(Status::kStalled).lower_bound);
 }
 
-// Where huge costs blur the ordinary ones, only written-out terms can be cut off and refined.
-bool sharp(const Grid& grid, const Grid::Extent& extent) {
-  const double blur = grid.step() * static_cast<double>(extent.factors);
-  const double ordinary = std::max(extent.scale.ordinary, extent.scale.unit);
-  return extent.reach == 0 || blur <= kMostBlur * ordinary;
+bool rewards_only(const Koopmans& costs) {
+  const auto flow = std::minmax_element(costs.flow.begin(), costs.flow.end());
+  const auto distance = std::minmax_element(costs.distance.begin(), costs.distance.end());
+  return *flow.first * *distance.first <= 0 && *flow.second * *distance.second <= 0;
+}
+
+// Whether the dense two-sided bound is the best for the task, which has so many terms.
+bool suits_dense_bound(const Task& task, const Grid::Extent& extent, double terms) {
+  const Method method = task.options.method;
+  const int nodes = task.model.nodes;
+  if ((method != Method::kAuto && method != Method::kTwoSided) || nodes > kMaxQapSize) return false;
+  // Where huge costs blur the ordinary ones, only written-out terms can be cut off and refined.
+  const double blur = task.grid.step() * static_cast<double>(extent.factors);
+  if (blur > kMostBlur * std::max(extent.scale.ordinary, extent.scale.unit)) return false;
+  const double density = 2 * terms / std::pow(nodes, 4);
+  if (rewards_only(*task.model.koopmans)) return density >= kSparseRewards;
+  return density >= kSparseCosts || nodes < kLargeProblem;
 }
 
 // Runs the tabu search until the solve has done this much work. One search goes deeper than two in
@@ -48,27 +60,27 @@ void improve_until(double work, const Task& task, Crew& crew) {
 }
 
 Outcome prove(const Task& task, const Grid::Extent& extent, const ImproverFactory& tabu) {
-  const Monitor& monitor = task.monitor;
   const std::shared_ptr<Relaxation> root =
       qap::relax(std::make_shared<const qap::Products>(task.model, extent),
                  kernels_named(task.options.kernels));
   for (const auto& [node, label] : task.options.fixed) root->restrict({node, label}, true);
   Prover prover(task, root, tabu);
-  for (bool pays = true; pays && !prover.done();) {
-    const Total before = root->bound();
-    prover.ascend();
-    pays = static_cast<double>(root->bound() - before) > kPayingGainAtRoot * prover.gap();
-    while (prover.improve(tuning::heuristics::kRootShare)) {
+  const auto spent = [&] { return static_cast<double>(task.monitor.budget.spent()); };
+  const double start = spent();
+  double at_root = 0, improved = start;  // the work there, and all up to the last better matching
+  for (int iterations = 0; task.options.branch && !prover.done();) {
+    const double before = spent();
+    if (iterations < kFirstRootIterations ||
+        (iterations < kMostRootIterations && at_root < kRootAscentShare * (before - start))) {
+      prover.ascend();
+      at_root += spent() - before;
+      ++iterations;
+    } else {
+      const Sum energy = task.monitor.certificate().energy();
+      prover.most_heuristic_share = std::max(kLeastTabuShare, kTabuPersistence * improved / before);
+      prover.search(1);  // one round
+      if (task.monitor.certificate().energy() < energy) improved = spent();
     }
-  }
-  for (Work improved = monitor.budget.spent(); task.options.branch && !prover.done();) {
-    const Sum before = monitor.certificate().energy();
-    const Work spent = monitor.budget.spent();
-    prover.most_heuristic_share =
-        std::max(kLeastTabuShare,
-                 kTabuPersistence * static_cast<double>(improved) / static_cast<double>(spent));
-    prover.search(spent / 4);
-    if (monitor.certificate().energy() < before) improved = monitor.budget.spent();
   }
   return prover.run();
 }
@@ -88,12 +100,9 @@ std::optional<Selection> solve_by_matrices(const Model& model, const Options& op
   crew.improve(1);
   bound_by_rows(model, monitor);
 
-  const double terms = expanded_size(model), dense = std::pow(model.nodes, 4) / 2;
-  const bool named = options.method != Method::kAuto && options.method != Method::kTwoSided;
-  const bool by_matrices = !named && model.nodes <= kMaxQapSize && sharp(grid, extent) &&
-                           (terms >= kLeastDensity * dense || model.nodes <= kAlwaysDense);
-  improve_until(kTabuWorkPerTerm * terms, task, crew);
-  if (by_matrices && !monitor.certificate().closed()) {
+  const double terms = expanded_size(model);
+  improve_until(kTabuAlone * model.nodes * terms, task, crew);
+  if (!monitor.certificate().closed() && suits_dense_bound(task, extent, terms)) {
     Outcome outcome = prove(task, extent, tabu);
     if (!outcome.survivors) return std::nullopt;
     allowed = std::move(*outcome.survivors);
