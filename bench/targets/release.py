@@ -57,7 +57,7 @@ def _linear(matrix: Reals) -> float:
 def _row(work: str, times: Iterable[Times], summary: Callable[[list[float]], float]) -> Row:
     own, old = (summary(list(side)) for side in zip(*times, strict=True))
     measured = f"{own / old:.2f}x its time: {duration(own)} against {duration(old)}"
-    return Row(work, _TARGET, measured, own <= _SLACK * old)
+    return Row(work, _TARGET, measured, 0 < own <= _SLACK * old)
 
 
 def _renumbered(sources: Iterable[Source]) -> Iterator[Instance | Qap]:
@@ -74,7 +74,9 @@ def _standard(release: Release, collection: Collection) -> Iterator[Row]:
         yield _row(f"{family} ({len(times)}), median time", times.values(), median)
         everything |= times
     hard = [everything.pop(name) for name in proofs.HARD]
-    yield _row("these five families, but for the next row: the slowest", everything.values(), max)
+    slowest = max(everything, key=everything.__getitem__)
+    work = f"these five families, but for the next row: the slowest, ours {slowest}"
+    yield _row(work, everything.values(), max)
     yield _row(f"{', '.join(proofs.HARD)}: the slowest", hard, max)
 
 
@@ -123,7 +125,7 @@ def _steps(release: Release, collection: Collection) -> Iterator[Row]:
         yield _row(f"{family}: reading a file", [reading], max)
     for family in "car", "hotel":
         instances = _renumbered(collection.sample(family, 15))
-        times = (release.in_turns(partial(_sweep, each)) for each in instances)
+        times = (release.in_turns(partial(_sweep, each), repeats=1) for each in instances)
         yield _row(f"{family}: one AMP sweep", times, median)
 
 

@@ -63,15 +63,15 @@ def linear(bench: Bench) -> Iterator[Row]:
 
 def sweep_seconds(problem: Problem) -> float:
     """Of the first AMP sweep, with its rounding. Pruning makes the later ones cheaper."""
+    run = partial(solve, problem, method="amp", branch=False, **ONE_THREAD)
+    set_up = len(run(max_iterations=0).history) - 2  # the last row is the end
 
     def once(sweeps: int) -> float:
         """Counted from the last report of the set-up, whose own time varies more than a sweep's."""
-        history = solve(
-            problem, method="amp", branch=False, max_iterations=sweeps, **ONE_THREAD
-        ).history
-        return float(history[-1, 0] - history[:-1][np.isinf(history[:-1, 2])][-1, 0])
+        seconds = run(max_iterations=sweeps).history[:, 0]
+        return float(seconds[-1] - seconds[set_up])
 
-    times = [(once(0), once(1)) for _ in range(15)]
+    times = [(once(0), once(1)) for _ in range(25)]
     return min(one for _, one in times) - min(none for none, _ in times)
 
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bindings/bindings.hpp"
-#include "search/options.hpp"
+#include "include/ugm/ugm.hpp"
 
 namespace ugm {
 

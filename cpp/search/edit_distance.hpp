@@ -1,8 +1,9 @@
 // Solves an edit problem, and states the answer as a distance.
 #pragma once
 
+#include "include/ugm/ugm.hpp"
 #include "model/edit_problem.hpp"
-#include "search/options.hpp"
+#include "model/model.hpp"
 
 namespace ugm {
 

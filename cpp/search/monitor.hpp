@@ -1,8 +1,10 @@
 // The best matching of a solve with its certificate, and the solve's limits and reports.
 #pragma once
 
+#include "core/budget.hpp"
+#include "include/ugm/ugm.hpp"
+#include "model/model.hpp"
 #include "search/certificate.hpp"
-#include "search/options.hpp"
 
 namespace ugm {
 

@@ -4,7 +4,8 @@
 #include <exception>
 
 #include "core/batch.hpp"
-#include "search/options.hpp"
+#include "include/ugm/ugm.hpp"
+#include "model/model.hpp"
 
 namespace ugm {
 
