@@ -8,12 +8,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import ugm
-from ugm.commands import run_command
+from ugm.cli.common import run_command
 from ugm.data.samples import Sample, by_category
+from ugm.evaluation.protocol import SETTINGS, Setting, mean_of
+from ugm.evaluation.scoring import draw_pairs, evaluate, match_pairs
+from ugm.evaluation.suspects import suspects
 from ugm.model.assignment import compose
-from ugm.protocol import SETTINGS, Setting
-from ugm.scoring import draw_pairs, evaluate, match_pairs, mean_of
-from ugm.suspects import suspects
 
 from .tables import markdown
 

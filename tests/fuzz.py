@@ -18,9 +18,9 @@ import atheris
 import numpy as np
 
 import ugm.data.coco
-import ugm.points
+import ugm.data.points
 from ugm.data import load_dataset, samples
-from ugm.points import MAX_POINTS, read_points
+from ugm.data.points import MAX_POINTS, read_points
 from ugm_solver import _qaplib, read
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -91,12 +91,12 @@ def mutate(data, longest, seed):
 def main(name, *flags):
     check = {reader.__name__: reader for reader in KINDS}[name]
     suffixes = list(KINDS[check])
-    for module in _qaplib, ugm.points, ugm.data.coco, samples:
+    for module in _qaplib, ugm.data.points, ugm.data.coco, samples:
         for _, function in inspect.getmembers(module, inspect.isfunction):
             if function.__code__.co_filename == module.__file__:
                 atheris.instrument_func(function)
     warnings.simplefilter("error")
-    ugm.points._MAX_BYTES = 4096  # a buffer of the real limit is slow under a sanitizer
+    ugm.data.points._MAX_BYTES = 4096  # a buffer of the real limit is slow under a sanitizer
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "corpus").mkdir()

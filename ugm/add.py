@@ -1,48 +1,9 @@
-"""Adds classes to a trained run, from 5 to 20 annotated images of each."""
+"""`python -m ugm.add`"""
 
-import argparse
-import shlex
-from collections.abc import Sequence
-from pathlib import Path
+from .cli.add import main
+from .cli.common import run_command
 
-from .commands import natural_number, run_command
-from .data import LOADERS, load_dataset
-from .data.samples import Dataset, Sample, by_category
-from .matcher import load
-from .training.adding import add_class, check_addable
-
-
-def _training_objects(dataset: Dataset) -> dict[str, list[Sample]]:
-    """A lone test object can be scored against nothing, so it trains too."""
-    lone = [group[0] for group in by_category(dataset.test).values() if len(group) == 1]
-    return by_category(dataset.train + lone)
-
-
-def main(arguments: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser("python -m ugm.add", description=__doc__)
-    add = parser.add_argument
-    add("run", type=Path, metavar="RUN")
-    add("--data", type=Path, metavar="DIR", help="the folder with the new classes")
-    add("--dataset", type=str.lower, choices=LOADERS, default="coco", help="default: coco")
-    add("--classes", nargs="+", metavar="NAME", help="default: all that the run lacks")
-    add("--seed", type=natural_number, default=0)
-    add("--device", metavar="D")
-    args = parser.parse_args(arguments)
-    groups = _training_objects(load_dataset(args.dataset, args.data))
-    matcher = load(args.run, args.device)
-    names = dict.fromkeys(args.classes or [name for name in groups if name not in matcher.classes])
-    if not names:
-        raise ValueError(f"{args.run} already has every class of the data: {', '.join(groups)}")
-    for name in names:
-        if name not in groups:
-            raise ValueError(f"the data has no class {name} to train on, only {', '.join(groups)}")
-        check_addable(matcher, name, groups[name])
-    for name in names:
-        add_class(matcher, groups[name], args.seed)
-        print(f"Added {name}, from {len(groups[name])} objects.", flush=True)
-    options = ["--dataset", args.dataset, *(["--data", str(args.data)] if args.data else [])]
-    print(f"To score the run: python -m ugm.evaluate {shlex.join([str(args.run), *options])}")
-
+__all__ = ["main"]
 
 if __name__ == "__main__":
     run_command(main)

@@ -1,41 +1,9 @@
-"""Lists the keypoints of a data set that are most likely misplaced or swapped."""
+"""`python -m ugm.audit`"""
 
-import argparse
-import json
-from collections.abc import Sequence
-from pathlib import Path
+from .cli.audit import main
+from .cli.common import run_command
 
-from .commands import add_data_options, natural_number, picture_path, run_command
-from .drawing import draw_suspects
-from .matcher import load
-from .suspects import suspects
-
-
-def main(arguments: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser("python -m ugm.audit", description=__doc__)
-    add = parser.add_argument
-    add("run", type=Path, metavar="RUN")
-    add_data_options(parser)
-    add(
-        "--top", type=natural_number, default=20, metavar="N", help="how many to list (default: 20)"
-    )
-    add("--plot", type=picture_path, metavar="OUT.png", help="draw them, up to 40")
-    add("--json", action="store_true", help="print one JSON object per keypoint")
-    add("--device", metavar="D")
-    args = parser.parse_args(arguments)
-    matcher = load(args.run, args.device)
-    dataset = matcher.run.load_dataset(args.data, args.dataset)
-    found = suspects(matcher, dataset.train + dataset.test)[: args.top]
-    for rank, each in enumerate(found, 1):
-        x, y = each.sample.points[each.index].tolist()
-        fields = {"image": str(each.sample.image), "keypoint": each.keypoint, "x": x, "y": y}
-        fields |= {"doubt": each.doubt, "seen_as": each.seen_as, "swapped": each.swapped}
-        place = f"{each.sample.image}  keypoint {each.keypoint} at ({x:.0f}, {y:.0f})"
-        line = f"{rank:3}  doubt {each.doubt:5.1f}  {place}: {each.verdict}"
-        print(json.dumps(fields) if args.json else line)
-    if args.plot and found:
-        draw_suspects(found[:40], args.plot)
-
+__all__ = ["main"]
 
 if __name__ == "__main__":
     run_command(main)

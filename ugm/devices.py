@@ -50,6 +50,12 @@ class Team(NamedTuple):
     rank: int = 0
     size: int = 1
 
+    def total(self, values: Tensor) -> Tensor:
+        """The sum over all processes, each of which must call this."""
+        if self.size > 1:
+            distributed.all_reduce(values)
+        return values
+
     def wait(self) -> None:
         if self.size > 1:
             distributed.barrier()

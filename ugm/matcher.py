@@ -11,15 +11,16 @@ import torch
 from numpy.typing import NDArray
 from PIL.Image import Image
 
+from .data.frames import box_around, frame
+from .data.points import as_points
 from .data.samples import Box, Ids, Points, as_box
 from .devices import pick_device
-from .frames import box_around, frame
-from .images import as_image
+from .io.images import as_image
 from .model.assignment import Reals, compose
 from .model.head import Labeling
 from .model.routing import Router
-from .points import as_points
 from .runs import Run
+from .weights import read_heads
 
 _GRAPHS = 8  # per batch
 
@@ -49,7 +50,7 @@ class Matcher:
 
     def __init__(self, run: Run, device: torch.device) -> None:
         self.run, self.device = run, device
-        self.heads = run.load(device)  # the run's own, then one for each added class
+        self.heads = read_heads(run, device)  # the run's own, then one for each added class
         self.router, self.frame_size = Router(self.heads), self.heads[0].frame_size
 
     @property

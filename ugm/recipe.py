@@ -1,7 +1,7 @@
 """Every setting of a model and its training."""
 
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,7 @@ class Recipe:
     dropout: float = 0.6
     heat_maps: bool = True  # nodes are located in the image; otherwise, points are convolved
     zoom: bool = True  # heat maps take a second look, at a close-up
+    equal_maps: bool = False  # convolved points scale both feature maps alike; heat maps always do
     class_embedding: bool = True
     delaunay: bool = False  # otherwise, edges join all points, or the nearest of very many
     edge_geometry: bool = True  # an edge is its offset and the class; otherwise, its two ends
@@ -37,6 +38,7 @@ class Recipe:
     backbone_rate: float = 0.0  # 0 freezes the backbone
     frozen_share: float = 0.5  # of the backbone's layers, the earliest, stay as they are anyway
     weight_decay: float = 0.3
+    distortion: float = 1.0  # how far views are turned, stretched and shifted
     views: int = 2000  # cached on a CPU, over all images; each gets from 2 to 20
     held_out: float = 0.2  # the share of the training images that calibration uses
 
@@ -61,14 +63,18 @@ class Recipe:
                 raise ValueError(f"{name} must be from 0 up to 1, not {getattr(self, name)}")
         if not (32 <= self.size <= 2048 and self.width <= 2048):
             raise ValueError("size must be from 32 to 2048, and width at most 2048")
+        if not 0 <= self.distortion <= 4:
+            raise ValueError(f"distortion must be from 0 to 4, not {self.distortion}")
         if self.heat_maps and not self.edge_geometry:
             raise ValueError("heat_maps needs edge_geometry, since it gives points no features")
         if self.zoom and not self.heat_maps:
             raise ValueError("zoom needs heat_maps, to know where to look; set zoom=false too")
 
     @property
-    def weighs_outliers(self) -> bool:
-        return self.outlier_handling and not self.hard_filter
+    def outliers(self) -> Literal["ignored", "filtered", "priced"]:
+        if not self.outlier_handling:
+            return "ignored"
+        return "filtered" if self.hard_filter else "priced"
 
     def changed(self, settings: dict[str, Any]) -> "Recipe":
         names = [field.name for field in fields(self)]

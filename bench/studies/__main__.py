@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ugm.commands import natural_number, run_command, setting
+from ugm.cli.common import natural_number, run_command, setting
 from ugm.data import LOADERS, load_dataset
 from ugm.devices import pick_device
 from ugm.recipe import RECIPES

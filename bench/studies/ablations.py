@@ -1,6 +1,6 @@
 """What each part of the two methods gives, on one frozen backbone."""
 
-from ugm.protocol import Setting
+from ugm.evaluation.protocol import Setting
 
 from .lab import Lab, Row, altered, panels
 from .neighbours import nearest_neighbours

@@ -13,8 +13,8 @@ import numpy as np
 from ugm import Matcher
 from ugm.data import load_dataset
 from ugm.data.samples import Sample, by_category
+from ugm.evaluation.protocol import score
 from ugm.model.assignment import compose
-from ugm.protocol import score
 from ugm.training.adding import add_class
 
 from .lab import Lab, Row

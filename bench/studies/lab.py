@@ -12,11 +12,11 @@ from matplotlib.figure import Figure
 from ugm import Matcher
 from ugm.data.samples import Dataset, Sample
 from ugm.devices import Team
+from ugm.evaluation.protocol import Setting, mean_of
+from ugm.evaluation.scoring import evaluate
 from ugm.model.backbone import Backbone
-from ugm.protocol import Setting
 from ugm.recipe import RECIPES, Recipe
 from ugm.runs import Run
-from ugm.scoring import evaluate, mean_of
 from ugm.training.trainer import train
 
 from ..matcher import settings_of
@@ -98,5 +98,5 @@ def panels(count: int) -> tuple[Figure, list[Axes]]:
 def altered(matcher: Matcher, **settings: object) -> Matcher:
     """The same weights, used as another recipe says."""
     for head in matcher.heads:
-        head.universe.recipe = replace(head.recipe, **settings)  # type: ignore[arg-type]
+        head.network.recipe = replace(head.network.recipe, **settings)  # type: ignore[arg-type]
     return matcher

@@ -6,9 +6,9 @@ import numpy as np
 from torch.nn.functional import normalize
 
 from ugm.data.samples import Ids, Sample, by_category
+from ugm.evaluation.protocol import Setting, score
+from ugm.evaluation.scoring import draw_pairs, graph_batches
 from ugm.model.head import Head
-from ugm.protocol import Setting, score
-from ugm.scoring import draw_pairs, graph_batches
 
 
 def nearest_neighbours(

@@ -3,10 +3,9 @@
 import hashlib
 
 import torch
-from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from ugm.files import replacing
+from ugm.io.tensors import cached
 from ugm.model.backbone import Backbone, Maps
 from ugm.training.views import feature_folder
 
@@ -16,10 +15,8 @@ def remember(backbone: Backbone) -> Backbone:
 
     def one(image: Tensor) -> Maps:
         path = folder / f"{hashlib.sha256(image.cpu().numpy().tobytes()).hexdigest()}.safetensors"
-        if not path.exists():
-            with replacing(path) as partial:
-                save_file({k: v.contiguous() for k, v in compute(image)._asdict().items()}, partial)
-        return Maps(**load_file(path, str(image.device)))
+        maps = cached(path, lambda: compute(image)._asdict())
+        return Maps(**{name: layer.to(backbone.net.device) for name, layer in maps.items()})
 
     def forward(images: Tensor) -> Maps:
         return Maps(*map(torch.cat, zip(*map(one, images[:, None]), strict=True)))

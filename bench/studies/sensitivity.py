@@ -7,9 +7,9 @@ from scipy.stats import mannwhitneyu
 
 from ugm import Matcher
 from ugm.data.samples import by_category
-from ugm.model.assignment import Affinities, affinities, universe_labels
-from ugm.protocol import score
-from ugm.scoring import Shown, draw_pairs, graph_batches
+from ugm.evaluation.protocol import score
+from ugm.evaluation.scoring import Shown, draw_pairs, graph_batches
+from ugm.model.assignment import Affinities, assign
 
 from .lab import Lab, Row, panels
 
@@ -30,7 +30,7 @@ def _seen(lab: Lab, matcher: Matcher) -> list[tuple[list[Shown], list[Affinities
     for group in by_category(lab.data.test).values():
         if shown := list(draw_pairs(group, setting, lab.pairs, seed=0)):
             batches = graph_batches(head, shown)
-            seen.append((shown, [a for batch in batches for a in affinities(head.universe, batch)]))
+            seen.append((shown, [a for batch in batches for a in head.network.affinities(batch)]))
     return seen
 
 
@@ -40,9 +40,9 @@ def sensitivity(lab: Lab) -> str:
         matcher = lab.trained(name.replace(",", "").replace(" ", "_"), lab.paper.changed(settings))
         (head,), seen, values = matcher.heads, _seen(lab, matcher), []
         for threshold in _THRESHOLDS:
-            use = head.recipe, replace(head.calibration, threshold=threshold)
+            rules = replace(head.rules, threshold=threshold)
             scores = [
-                score([each.truth for each in shown], universe_labels(images, *use)).f1
+                score([each.truth for each in shown], assign(images, rules)).f1
                 for shown, images in seen
             ]
             values.append(float(np.mean(scores)))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from ugm.data.frames import plain_view
 from ugm.data.samples import Sample, by_category
-from ugm.frames import plain_view
 
 from .lab import Lab, Row
 

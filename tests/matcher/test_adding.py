@@ -58,7 +58,7 @@ def test_a_familiar_class_is_learned_gently(runs, data, name, gentle, tmp_path, 
     samples = by_category(load_dataset("coco", data / "all").train)[name][:5]
     run = shutil.copytree(runs[0], tmp_path / "run")
     adding.add_class(ugm.load(run), [replace(sample, category="copy") for sample in samples])
-    old, new = (head.universe.locator.from_class.weight for head in ugm.load(run).heads)
+    old, new = (head.network.locator.from_class.weight for head in ugm.load(run).heads)
     assert ((new - old).abs().max() < 3e-4) == gentle
 
 

@@ -12,8 +12,8 @@ from PIL import Image
 from ugm import audit, evaluate
 from ugm import match as match_command
 from ugm.data import load_dataset
-from ugm.images import as_image
-from ugm.points import read_points
+from ugm.data.points import read_points
+from ugm.io.images import as_image
 
 
 @pytest.fixture(scope="module")

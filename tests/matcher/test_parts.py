@@ -6,19 +6,19 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
-from torch.nn.functional import grid_sample
+from scipy.ndimage import map_coordinates
 
+from ugm.data.frames import augmented_view, plain_view
 from ugm.data.samples import Sample, mirror_of
 from ugm.devices import fast_in_bfloat16, without_tiny_gradients
-from ugm.frames import augmented_view, plain_view
-from ugm.model.assignment import Affinities, Calibration, compose, universe_labels
-from ugm.model.backbone import interpolate
+from ugm.evaluation.protocol import Setting, score
+from ugm.model.assignment import Affinities, Rules, assign, compose
+from ugm.model.backbone import read_at
 from ugm.model.graphs import edges_of, universe_edge, universe_edges
-from ugm.model.locator import _activated
+from ugm.model.heatmap.locator import _activated
+from ugm.model.heatmap.zoom import joined, where_to_look
 from ugm.model.losses import energy_loss
-from ugm.model.spline import SplineConvolution
-from ugm.model.zoom import joined, where_to_look
-from ugm.protocol import Setting, score
+from ugm.model.paper.spline import SplineConvolution
 from ugm.recipe import RECIPES
 
 
@@ -103,22 +103,23 @@ def test_the_published_assignment(seed):
         return nodes[[0, 2, 4], x[::2]].sum() + sum(edges[k, column[s, t]] for k, s, t in both)
 
     best = max(([a, -1, b, -1, c] for a, b, c in itertools.permutations(range(4), 3)), key=affinity)
-    image = Affinities(nodes, edges, energies, links)
-    assert universe_labels([image], RECIPES["paper"], Calibration(-4.5))[0].tolist() == best
+    image = Affinities(nodes, edges, energies, links, universe_edges(4))
+    assert assign([image], Rules("filtered", -4.5))[0].tolist() == best
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_the_bonus_for_an_image_without_outliers(seed):
     rng = np.random.default_rng(seed)
     nodes = rng.normal(-3, 5, (rng.integers(1, 6), 4)).astype(np.float32)
-    image = Affinities(nodes, np.zeros((0, 12), np.float32), nodes[:, 0], np.zeros((0, 2), int))
+    no_edges = np.zeros((0, 2), int)
+    image = Affinities(nodes, np.zeros((0, 0), np.float32), nodes[:, 0], no_edges, no_edges)
 
     def gain(labels):
         gains = [nodes[i, s] if s >= 0 else 1 for i, s in enumerate(labels)]
         return sum(gains) + 5 * (-1 not in labels)
 
     best = max(itertools.permutations([*range(4), *[-1] * len(nodes)], len(nodes)), key=gain)
-    assert tuple(universe_labels([image], RECIPES["best"], Calibration(-1))[0]) == best
+    assert tuple(assign([image], Rules("priced", -1, clean_bonus=5))[0]) == best
 
 
 def test_scores():
@@ -159,10 +160,14 @@ def test_points_follow_their_pixels(tmp_path):
 
 def test_interpolation():
     torch.manual_seed(0)
-    maps, positions = torch.randn(1, 5, 7, 3), torch.rand(50, 2) * 1.4 - 0.2
-    grid = 2 * positions[None, None] - 1
-    expected = grid_sample(maps.permute(0, 3, 1, 2), grid, "bilinear", "border", False)
-    torch.testing.assert_close(interpolate(maps, positions), expected[0, :, 0].T)
+    maps, positions = torch.randn(3, 5, 7, 2), torch.rand(50, 2) * 1.4 - 0.2
+    images = torch.arange(50) // 30  # the last has no point
+    cells = (positions.numpy() * [7, 5] - 0.5).T[::-1]
+    for k, values in enumerate(read_at([maps], positions, images).T):
+        expected = map_coordinates(
+            maps[..., k].numpy(), [images.numpy(), *cells], order=1, mode="nearest"
+        )
+        np.testing.assert_allclose(values, expected, atol=1e-5)
 
 
 def test_a_close_up_sharpens_its_part_of_the_heat_map():

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from ugm.data import load_dataset
-from ugm.points import read_points
+from ugm.data.points import read_points
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..files import cache_folder
+from ..io.files import cache_folder
 from . import coco, cub, download, pairs, spair, toy, voc, willow
 from .samples import MAX_NODES, Dataset, Sample
 

@@ -12,7 +12,7 @@ from typing import IO, cast
 from filelock import FileLock
 from tqdm import tqdm
 
-from ..files import replacing
+from ..io.files import replacing
 
 _MIRROR = "https://huggingface.co/heatingma/pygmtools/resolve/main"
 _WILLOW = "https://www.di.ens.fr/willow/research/graphlearning"

@@ -11,9 +11,9 @@ from scipy.sparse.csgraph import connected_components
 
 from ugm_solver import synchronise
 
-from ..points import as_points
 from .aligning import aligned
 from .coco import parsed_json
+from .points import as_points
 from .samples import MAX_NODES, Dataset, Ids, Sample, as_box, locate, reading
 
 _MAX_BYTES = 256 << 20

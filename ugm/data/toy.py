@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ..files import replacing
+from ..io.files import replacing
 from .samples import Points
 
 _SIDE = 192

@@ -1,104 +1,73 @@
-"""From affinities to universe labels, through the solver, and from those to a pair's matching."""
+"""The one step from costs to labels. Any source of `Affinities` can use it: it knows no network."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch_geometric.data import Batch, Data
 
 from ugm_solver import Problem, Result, solve_batch
 
 from ..data.samples import Ids
-from ..recipe import Recipe
-from .graphs import universe_edges
-from .universe import Universe, energy
 
 Reals = NDArray[np.float32]
-_WORST_EVIDENCE = -3  # so that one odd edge cannot veto a point
 _SWEEPS = 2000  # a limit that gives the same answer on any machine
 
 
 @dataclass(frozen=True)
 class Affinities:
-    """One image's, on the host."""
+    """What matching an image's graph to a target graph, such as the universe, would gain."""
 
-    nodes: Reals
-    edges: Reals
-    energies: Reals
+    nodes: Reals  # points by target nodes
+    edges: Reals  # rows of `edge_list` by rows of `target_edges`
+    energies: Reals  # for each point; the higher, the more it looks like an outlier
     edge_list: Ids
+    target_edges: Ids
 
 
 @dataclass(frozen=True)
-class Calibration:
-    threshold: float  # on the energy; also the price of leaving a point unmatched
+class Rules:
+    """How affinities become a problem for the solver."""
+
+    outliers: Literal["ignored", "filtered", "priced"]
+    threshold: float  # the highest energy that passes the filter, or the price of an outlier
     edge_weight: float = 1.0
-
-
-@torch.inference_mode()
-def affinities(universe: Universe, graphs: Sequence[Data]) -> list[Affinities]:
-    """Works on the universe's device, and crosses to the host once."""
-    nodes, edges = universe(Batch.from_data_list(graphs).to(universe.device))
-    parts = nodes, edges, energy(nodes, universe.recipe.temperature)
-    flat = torch.split(torch.cat([p.flatten() for p in parts]).cpu(), [p.numel() for p in parts])
-    points, links = [graph.num_nodes for graph in graphs], [graph.num_edges for graph in graphs]
-    pieces = [
-        [piece.numpy() for piece in torch.split(values.view(part.shape), sizes)]
-        for values, part, sizes in zip(flat, parts, (points, links, points), strict=True)
-    ]
-    return [
-        Affinities(n, e, energies, graph.edge_index.numpy().T)
-        for n, e, energies, graph in zip(*pieces, graphs, strict=True)
-    ]
-
-
-def edge_scores(edges: Reals, recipe: Recipe, calibration: Calibration) -> Reals:
-    """What the solver gains for each edge and universe edge."""
-    if recipe.weighs_outliers and edges.size:
-        # Training gives all universe edges together the prior of "outlier". Without that prior, an
-        # affinity is a log-likelihood ratio, and 0 is what an edge to an unmatched point gets.
-        edges = (edges + np.log(edges.shape[1])).clip(min=_WORST_EVIDENCE)
-    return calibration.edge_weight * edges
+    clean_bonus: float = 0.0  # for leaving no point unmatched, where outliers are priced
 
 
 def _problem(
-    image: Affinities,
-    kept: NDArray[np.bool_],
-    recipe: Recipe,
-    calibration: Calibration,
-    unmatched_cost: float | None,
+    image: Affinities, kept: NDArray[np.bool_], edge_weight: float, price: float | None
 ) -> Problem:
-    links = kept[image.edge_list].all(1) & recipe.edge_learning
+    links = kept[image.edge_list].all(1)
     return Problem.from_graphs(
         -image.nodes[kept],
         (np.cumsum(kept) - 1)[image.edge_list[links]],
-        universe_edges(image.nodes.shape[1]),
-        -edge_scores(image.edges[links], recipe, calibration),
-        unmatched_cost=unmatched_cost,
+        image.target_edges,
+        -edge_weight * image.edges[links],
+        unmatched_cost=price,
     )
 
 
-def universe_labels(
-    images: Sequence[Affinities], recipe: Recipe, calibration: Calibration
-) -> list[Ids]:
-    """Each point's universe node, or -1 for an outlier."""
-    limit = calibration.threshold if recipe.outlier_handling and recipe.hard_filter else np.inf
+def assign(images: Sequence[Affinities], rules: Rules, sweeps: int = _SWEEPS) -> list[Ids]:
+    """Each point's target node, or -1 for an outlier."""
+    limit = rules.threshold if rules.outliers == "filtered" else np.inf
     kept = [image.energies <= limit for image in images]
 
     def solved(chosen: Sequence[int], price: float | None) -> list[Result]:
-        problems = [_problem(images[k], kept[k], recipe, calibration, price) for k in chosen]
-        return solve_batch(problems, max_iterations=_SWEEPS, tolerance=1e-4)
+        problems = [_problem(images[k], kept[k], rules.edge_weight, price) for k in chosen]
+        return solve_batch(problems, max_iterations=sweeps, tolerance=1e-4)
 
-    results = solved(range(len(images)), calibration.threshold if recipe.weighs_outliers else None)
-    if recipe.weighs_outliers and recipe.clean_bonus > 0:
+    priced = rules.outliers == "priced"
+    results = solved(range(len(images)), rules.threshold if priced else None)
+    if priced and rules.clean_bonus > 0:
         maybe_clean = [
             k
             for k, (image, result) in enumerate(zip(images, results, strict=True))
             if len(image.nodes) <= image.nodes.shape[1] and (result.labels < 0).any()
         ]
         for k, result in zip(maybe_clean, solved(maybe_clean, None), strict=True):
-            if result.energy - recipe.clean_bonus < results[k].energy:
+            if result.energy - rules.clean_bonus < results[k].energy:
                 results[k] = result
     labelings = [np.full(len(mask), -1) for mask in kept]
     for labels, mask, result in zip(labelings, kept, results, strict=True):

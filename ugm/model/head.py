@@ -1,8 +1,7 @@
-"""A trained universe on its backbone: from framed images and points to labels."""
+"""A trained network on its backbone: from framed images and points to labels."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,27 +10,36 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 from scipy.special import expit
 from torch import Tensor
-from torch.nn.functional import logsigmoid
 from torch_geometric.data import Data
 
-from ..data.samples import Ids, Points, as_box
-from ..frames import frame
+from ..data.samples import Ids, Points
 from ..recipe import Recipe
-from .assignment import Affinities, Calibration, affinities, universe_labels
-from .backbone import Backbone, Maps, interpolate, pixels_of
+from .assignment import Affinities, Rules, assign
+from .backbone import Backbone, interpolate
 from .confidence import log_odds
 from .graphs import edges_of
-from .universe import Universe
-from .zoom import joined, where_to_look
+from .heatmap.network import HeatMapNetwork
+from .memory import Memory
+from .network import Network, Sight
+from .paper.network import PaperNetwork, PaperNetworkWithOffsets
 
-_BATCH = 8  # images
+
+def network_for(recipe: Recipe, channels: list[int], nodes: int) -> Network:
+    if recipe.heat_maps:
+        return HeatMapNetwork(recipe, channels, nodes)
+    kind = PaperNetworkWithOffsets if recipe.edge_geometry else PaperNetwork
+    return kind(recipe, channels, nodes)
 
 
-class Sight(NamedTuple):
-    """What a head keeps of an image: maps to read at its points, and the features of all of it."""
+@dataclass(frozen=True)
+class Calibration:
+    """The part of the assignment's `Rules` that is chosen on held-out images."""
 
-    layers: Sequence[Tensor]
-    whole: Tensor
+    threshold: float
+    edge_weight: float
+
+    def rules(self, recipe: Recipe) -> Rules:
+        return Rules(recipe.outliers, self.threshold, self.edge_weight, recipe.clean_bonus)
 
 
 class Labeling(NamedTuple):
@@ -40,69 +48,39 @@ class Labeling(NamedTuple):
     image: Affinities
 
 
-def batched(images: Iterable[Image]) -> Iterator[list[Image]]:
-    rest = iter(images)
-    return iter(lambda: list(islice(rest, _BATCH)), [])
-
-
 @dataclass(eq=False)
 class Head:
+    """It remembers the images that it has seen, so its weights must not change any more."""
+
     backbone: Backbone
-    universe: Universe
+    network: Network
     calibration: Calibration
     exemplars: dict[str, Tensor] = field(default_factory=dict)
     """For each class that it was trained on, the `whole` features of some of its images."""
+    sights: Memory[Sight] = field(default_factory=Memory)
 
     @property
-    def recipe(self) -> Recipe:
-        return self.universe.recipe
+    def rules(self) -> Rules:
+        return self.calibration.rules(self.network.recipe)
 
     @property
     def frame_size(self) -> int:
-        """The side of the images that it takes, which leaves room to zoom in."""
-        return self.backbone.size * (2 if self.recipe.zoom else 1)
+        return self.network.frame_size(self.backbone)
 
     @torch.inference_mode()
-    def maps(self, images: Sequence[Image], boxes: Sequence[Points] | None = None) -> Maps:
-        regions = (
-            [None] * len(images)
-            if boxes is None
-            else [as_box(self.frame_size * box) for box in boxes]
-        )
-        pixels = [
-            pixels_of(frame(image, np.zeros((0, 2)), region, self.backbone.size)[0])
-            for image, region in zip(images, regions, strict=True)
-        ]
-        return self.backbone(torch.cat(pixels).to(self.universe.device))  # type: ignore[no-any-return]
-
     def look(self, images: Iterable[Image]) -> Iterator[Sight]:
-        for batch in batched(images):
-            maps = self.maps(batch)
-            layers = [self._heat(batch, maps)] if self.recipe.heat_maps else maps
-            for k, whole in enumerate(maps.whole[:, None]):
-                yield Sight([layer[k][None] for layer in layers], whole)
-
-    @torch.inference_mode()
-    def _heat(self, images: Sequence[Image], maps: Maps) -> list[Tensor]:
-        """The log-odds that each place is each node, against a random point."""
-        first, visible = self.universe.locate(maps)
-        heat = list(first)
-        wanted = map(where_to_look, first, visible) if self.recipe.zoom else ()
-        if boxes := {k: box for k, box in enumerate(wanted) if box is not None}:
-            closer = self.maps([images[k] for k in boxes], list(boxes.values()))
-            for (k, box), close in zip(boxes.items(), self.universe.locate(closer)[0], strict=True):
-                heat[k] = joined(heat[k], close, box)
-        return [each + logsigmoid(odds) for each, odds in zip(heat, visible, strict=True)]
+        yield from self.sights.map(lambda new: self.network.look(self.backbone, new), images)
 
     def graph(self, sight: Sight, positions: Points, group: int = 0) -> Data:
         pos = torch.tensor(positions, dtype=torch.float32)
-        x = torch.cat([interpolate(layer, pos.to(layer.device)) for layer in sight.layers], 1)
-        edges = edges_of(positions, self.recipe.delaunay, self.universe.size)
+        there = pos[None].to(sight.whole.device)
+        x = torch.cat([interpolate(layer[None], there)[0] for layer in sight.layers], 1)
+        edges = edges_of(positions, self.network.recipe.delaunay, self.network.size)
         return Data(x=x, edge_index=edges, pos=pos, whole=sight.whole, group=torch.tensor([group]))
 
     def label(self, graphs: Sequence[Data]) -> list[Labeling]:
-        images, settings = affinities(self.universe, graphs), (self.recipe, self.calibration)
+        images = self.network.affinities(graphs)
         return [
-            Labeling(nodes, expit(log_odds(image, nodes, *settings)), image)
-            for image, nodes in zip(images, universe_labels(images, *settings), strict=True)
+            Labeling(nodes, expit(log_odds(image, nodes, self.rules)), image)
+            for image, nodes in zip(images, assign(images, self.rules), strict=True)
         ]

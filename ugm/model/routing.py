@@ -6,7 +6,8 @@ import torch
 from PIL.Image import Image
 from torch import Tensor
 
-from .head import Head, batched
+from .head import Head
+from .memory import Memory
 
 _SHRINKAGE = 1.0  # a few images per class say little about the covariance
 
@@ -15,7 +16,7 @@ class Router:
     """Linear discriminant analysis on the heads' exemplars. With one head it costs nothing."""
 
     def __init__(self, heads: Sequence[Head]) -> None:
-        self.heads = heads
+        self.heads, self.wholes = heads, Memory[Tensor]()
         self.owners = [head for head in heads for _ in head.exemplars]
         if len(heads) > 1:
             groups = [rows.double() for head in heads for rows in head.exemplars.values()]
@@ -30,7 +31,8 @@ class Router:
         """Each image's log-likelihood under each class, up to a constant."""
         if len(self.heads) == 1:
             return torch.zeros(count, 1)
-        whole = torch.cat([self.heads[0].maps(batch).whole for batch in batched(images)])
+        see = self.heads[0].backbone.see
+        whole = torch.stack(list(self.wholes.map(lambda new: see(new).whole, images)))
         return torch.matmul(whole.cpu().double(), self.weights) - self.offsets
 
     def choose(self, evidence: Tensor) -> Head:

@@ -7,11 +7,11 @@ import torch
 
 from ..data.samples import Dataset, Sample
 from ..devices import Team
+from ..evaluation.protocol import Setting
+from ..evaluation.scoring import draw_pairs, graph_batches
 from ..matcher import Matcher
-from ..model.head import Head
-from ..model.universe import Universe
-from ..protocol import Setting
-from ..scoring import draw_pairs, graph_batches
+from ..model.head import Head, network_for
+from ..weights import write_head
 from .learner import Learner
 
 _SHORT = {"epochs": 1, "steps": 400, "views": 120, "backbone_rate": 0.0}
@@ -47,19 +47,19 @@ def add_class(matcher: Matcher, samples: Sequence[Sample], seed: int = 0) -> Non
     if not run.cropped:  # it will be shown whole images
         samples = [replace(sample, box=None) for sample in samples]
     recipe, nodes = run.recipe.changed(_SHORT), Dataset(list(samples), []).nodes
-    if nodes <= base.universe.size and _share_right(base, samples) >= _FAMILIAR:
+    if nodes <= base.network.size and _share_right(base, samples) >= _FAMILIAR:
         recipe = replace(recipe, learning_rate=recipe.learning_rate / _GENTLER)
-        nodes = base.universe.size
+        nodes = base.network.size
     torch.manual_seed(seed)
-    universe = Universe(recipe, base.backbone.channels, nodes)
-    fresh, learned = universe.state_dict(), base.universe.state_dict()
-    universe.load_state_dict(
+    network = network_for(recipe, base.backbone.channels, nodes)
+    fresh, learned = network.state_dict(), base.network.state_dict()
+    network.load_state_dict(
         {
             key: learned[key] if learned[key].shape == new.shape else new
             for key, new in fresh.items()
         }
     )
-    learner = Learner(base.backbone, universe.to(matcher.device), samples, seed, Team())
-    learner.epoch(1, samples)
-    head = Head(base.backbone, universe, base.calibration, learner.exemplars())
-    run.write_head(head, run.added(name))
+    learner = Learner(base.backbone, network.to(matcher.device), samples, seed, Team())
+    next(learner.epochs([samples]))
+    head = Head(base.backbone, network, base.calibration, learner.exemplars())
+    write_head(head, run.added(name))

@@ -1,17 +1,22 @@
 """Batches of training pairs. Each depends only on the seed and its step, so a run can resume."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
+from torch.utils.data import DataLoader, Dataset
 from torch_geometric.data import Batch, Data
 
 from ..data.samples import Sample, by_category
+from ..evaluation.protocol import Setting
 from ..model.graphs import edges_of
-from ..protocol import Setting
 from ..recipe import Recipe
 from .views import View, Views
+
+_MOST_WORKERS = 12
 
 
 def hold_out(
@@ -60,13 +65,44 @@ class Pairs:
 
 
 @dataclass
-class Batches(torch.utils.data.Dataset[Batch]):
-    """Indexed by step."""
+class Batches(Dataset[Batch | Exception]):
+    """Indexed by step, through all the epochs."""
 
-    pairs: Pairs
+    epochs: Sequence[Pairs]
     seed: int
     rank: int
 
-    def __getitem__(self, step: int) -> Batch:
-        rng = np.random.default_rng([self.seed, self.rank, step])
-        return Batch.from_data_list(self.pairs.draw(self.pairs.recipe.pairs, rng))
+    def __getitem__(self, step: int) -> Batch | Exception:
+        recipe, rng = self.epochs[0].recipe, np.random.default_rng([self.seed, self.rank, step])
+        try:
+            return Batch.from_data_list(self.epochs[step // recipe.steps].draw(recipe.pairs, rng))
+        except (ValueError, OSError) as error:  # the loader would add a traceback to its message
+            return error
+
+    def stream(self, first: int, workers: int) -> Iterator[Batch]:
+        """From this step to the end, so that the workers start only once."""
+        loader = DataLoader(
+            self,
+            batch_size=None,
+            sampler=range(first, len(self.epochs) * self.epochs[0].recipe.steps),
+            num_workers=workers,
+            collate_fn=_as_it_is,
+            generator=torch.Generator(),  # or it would draw from the model's random numbers
+        )
+        for batch in loader:
+            if isinstance(batch, Exception):
+                raise batch
+            yield batch
+
+
+def _as_it_is(batch: Any) -> Any:
+    return batch
+
+
+def loader_workers(device: torch.device) -> int:
+    """None on a CPU, whose cores the model needs. Otherwise each process keeps one for itself."""
+    if device.type == "cpu":
+        return 0
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    share = (cores or 1) // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    return max(0, min(_MOST_WORKERS, share - 1))

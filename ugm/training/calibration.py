@@ -3,23 +3,31 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
+import torch
 from scipy.ndimage import gaussian_filter
+from tqdm import tqdm
 
 from ..data.samples import Sample, by_category
-from ..model.assignment import Calibration, affinities, universe_labels
-from ..model.head import Head
-from ..protocol import SETTINGS, score
-from ..scoring import draw_pairs, graph_batches
+from ..devices import Team
+from ..evaluation.protocol import SETTINGS, score
+from ..evaluation.scoring import draw_pairs, graph_batches
+from ..model.assignment import assign
+from ..model.head import Calibration, Head
 
 _PAIRS = 300
+_SWEEPS = 10  # a trained model's problems need fewer, and a weak one's are not worth more
 _SHIFTS = (-3, -2, -1, -0.5, 0, 0.5, 1, 2, 3)  # of the recipe's threshold
 _FACTORS = (0.5, 1, 2, 4)  # on its weight of edges
 
 
-def calibrate(head: Head, held: Sequence[Sample], seed: int) -> tuple[Calibration, float]:
-    """The best of a grid, and its F1. The grid is smoothed, since the objects are few."""
-    recipe, groups = head.recipe, by_category(held).values()
+def calibrate(
+    head: Head, held: Sequence[Sample], seed: int, team: Team
+) -> tuple[Calibration, float]:
+    """The best of a grid, and its F1. The grid is smoothed, since the objects are few.
+
+    The processes of a team share the grid, so that none waits long for another.
+    """
+    recipe, groups = head.network.recipe, by_category(held).values()
     count = math.ceil(_PAIRS / len(SETTINGS) / len(groups))
     shown = [
         each
@@ -29,13 +37,16 @@ def calibrate(head: Head, held: Sequence[Sample], seed: int) -> tuple[Calibratio
     ]
     if not shown:
         return head.calibration, 0
-    images = [a for batch in graph_batches(head, shown) for a in affinities(head.universe, batch)]
+    images = [a for batch in graph_batches(head, shown) for a in head.network.affinities(batch)]
     truths = [each.truth for each in shown]
     grid = [
         Calibration(recipe.threshold + shift, recipe.edge_weight * factor)
         for shift in _SHIFTS
         for factor in _FACTORS
     ]
-    scores = np.array([score(truths, universe_labels(images, recipe, each)).f1 for each in grid])
-    best = int(gaussian_filter(scores.reshape(len(_SHIFTS), -1), 0.7, mode="nearest").argmax())
-    return grid[best], float(scores[best])
+    scores, mine = torch.zeros(len(grid)), range(team.rank, len(grid), team.size)
+    for k in tqdm(mine, "calibration", leave=False, disable=bool(team.rank) or None):
+        scores[k] = score(truths, assign(images, grid[k].rules(recipe), _SWEEPS)).f1
+    table = team.total(scores.to(head.network.device)).cpu().view(len(_SHIFTS), -1).numpy()
+    best = int(gaussian_filter(table, 0.7, mode="nearest").argmax())
+    return grid[best], float(table.flat[best])

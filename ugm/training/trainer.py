@@ -9,11 +9,11 @@ import torch
 
 from ..data.samples import Sample
 from ..devices import Team
-from ..model.assignment import Calibration
+from ..io.tensors import opened, write_tensors
 from ..model.backbone import Backbone
-from ..model.head import Head
-from ..model.universe import Universe
-from ..runs import Run, opened, write_tensors
+from ..model.head import Calibration, Head, network_for
+from ..runs import Run
+from ..weights import finish
 from .batches import hold_out
 from .calibration import calibrate
 from .learner import Learner
@@ -26,34 +26,40 @@ def train(
 ) -> None:
     recipe, writes = run.recipe, team.rank == 0
     torch.manual_seed(run.seed)
-    universe = Universe(recipe, backbone.channels, run.nodes).to(device)
-    head = Head(backbone, universe, Calibration(recipe.threshold, recipe.edge_weight))
-    learner = Learner(backbone, universe, samples, run.seed, team)
+    network = network_for(recipe, backbone.channels, run.nodes).to(device)
+    calibration = Calibration(recipe.threshold, recipe.edge_weight)
+    learner = Learner(backbone, network, samples, run.seed, team)
     metrics: list[dict[str, float]] = []  # one row per finished epoch
     if run.checkpoint.exists():
         with opened(run.checkpoint) as (tensors, notes):
             learner.restore(tensors)
-            metrics, head.calibration = notes["metrics"], Calibration(**notes["calibration"])
+            metrics, calibration = notes["metrics"], Calibration(**notes["calibration"])
+
+    def record(news: dict[str, float]) -> None:
+        metrics[-1] |= news
+        if writes:
+            notes = {"metrics": metrics, "calibration": asdict(calibration)}
+            write_tensors(run.checkpoint, learner.state(), notes)
+            run.write_metrics(metrics)
+            print(", ".join(f"{k.replace('_', ' ')} {v:.4g}" for k, v in news.items()), flush=True)
 
     fitted, held = hold_out(samples, recipe.held_out, run.seed)
     if recipe.held_out and not held and writes:
         print("No class has enough images to hold two out, so calibration is skipped.")
     calibrated_at = math.ceil(_CALIBRATE_AFTER * recipe.epochs)
-    for epoch in range(len(metrics) + 1, recipe.epochs + 1):
+    plan = [fitted if k < calibrated_at else samples for k in range(recipe.epochs)]
+    losses = learner.epochs(plan, done=len(metrics))
+    while True:
+        if held and len(metrics) == calibrated_at and "held_out_f1" not in metrics[-1]:
+            head = Head(backbone, network.eval(), calibration)
+            calibration, f1 = calibrate(head, held, run.seed, team)
+            record({"held_out_f1": f1, **asdict(calibration)})
         start = time.perf_counter()
-        loss = learner.epoch(epoch, fitted if epoch <= calibrated_at else samples)
+        if (loss := next(losses, None)) is None:
+            break
         rate = 2 * recipe.pairs * recipe.steps * team.size / (time.perf_counter() - start)
-        row = {"epoch": epoch, "loss": loss, "images_per_second": rate}
-        if writes and held and epoch == calibrated_at:
-            head.calibration, f1 = calibrate(head, held, run.seed)
-            row |= {"held_out_f1": f1, **asdict(head.calibration)}
-        metrics.append(row)
-        if writes:
-            notes = {"metrics": metrics, "calibration": asdict(head.calibration)}
-            write_tensors(run.checkpoint, learner.state(), notes)
-            run.write_metrics(metrics)
-            print(", ".join(f"{k.replace('_', ' ')} {v:.4g}" for k, v in row.items()), flush=True)
+        metrics.append({})
+        record({"epoch": len(metrics), "loss": loss, "images_per_second": rate})
     if writes:
-        head.exemplars = learner.exemplars()
         run.write_metrics(metrics)
-        run.finish(head)
+        finish(run, Head(backbone, network, calibration, learner.exemplars()))

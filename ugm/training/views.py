@@ -2,28 +2,31 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
-from torch import Tensor
+from PIL import Image
 from tqdm import tqdm
 
-from ..data.samples import Sample
+from ..data.frames import Augmented, augmented_view, plain_view
+from ..data.samples import Points, Sample
 from ..devices import Team
-from ..files import cache_folder, replacing
-from ..frames import Augmented, augmented_view, plain_view
+from ..io.files import cache_folder, remove_partial_files
+from ..io.tensors import Tensors, cached
 from ..model.backbone import Backbone, pixels_of
+from ..recipe import Recipe
 
 # The keypoints' `pos` and labels `y`, with either `image` or its maps, `early` and `late`.
-View = dict[str, Tensor]
+View = Tensors
 
 _CACHE_VERSION = 2  # of how views are drawn
 
 
-def _unchanged(sample: Sample, size: int) -> Augmented:
-    return Augmented(*plain_view(sample, size), mirrored=False)
+def _digest(sample: Sample) -> str:
+    notes = sample.points.tolist(), sample.box, bool(sample.mirror)
+    return hashlib.sha256(sample.image.read_bytes() + repr(notes).encode()).hexdigest()[:24]
 
 
 def _drawn(view: Augmented) -> View:
@@ -41,30 +44,43 @@ def _labelled(sample: Sample, view: View) -> View:
     return view | {"pos": view["pos"][inside], "y": torch.tensor(ids)[inside]}
 
 
-class Views:
-    """Drawn anew each time. With `zoom`, half of them are close-ups."""
+class FreshViews:
+    """Drawn anew each time. With `zoom`, half of them are close-ups.
 
-    def __init__(self, size: int, zoom: bool) -> None:
-        self.size, self.zoom = size, zoom
+    Each object is decoded and shrunk once. It is then kept on disk, where all workers share it.
+    """
+
+    def __init__(self, samples: Sequence[Sample], size: int, recipe: Recipe) -> None:
+        self.size, self.recipe, self.folder = size, recipe, cache_folder() / "frames"
+        self.names = {sample: _digest(sample) for sample in samples}
+        remove_partial_files(self.folder)
+
+    def _framed(self, sample: Sample, size: int) -> tuple[Image.Image, Points]:
+        def make() -> Tensors:
+            image, points = plain_view(sample, size)
+            return {"image": pixels_of(image)[0], "pos": torch.tensor(points)}
+
+        stored = cached(self.folder / f"{self.names[sample]}-{size}.safetensors", make)
+        return Image.fromarray(stored["image"].numpy()), stored["pos"].numpy()
 
     def plain(self, sample: Sample) -> View:
-        return _labelled(sample, _drawn(_unchanged(sample, self.size)))
+        return _labelled(sample, _drawn(Augmented(*self._framed(sample, self.size))))
 
     def __call__(self, sample: Sample, rng: np.random.Generator) -> View:
-        view = augmented_view(sample, self.size, rng, close=self.zoom and rng.random() < 0.5)
+        close = self.recipe.zoom and rng.random() < 0.5
+        view = augmented_view(sample, self.size, rng, close, self.recipe.distortion, self._framed)
         return _labelled(sample, _drawn(view))
 
 
 def feature_folder(backbone: Backbone) -> Path:
-    digest = hashlib.sha256(
-        repr((_CACHE_VERSION, backbone.size, backbone.net.out_features)).encode()
-    )
+    notes = _CACHE_VERSION, backbone.size, backbone.net.out_features, backbone.colours
+    digest = hashlib.sha256(repr(notes).encode())
     for weights in backbone.state_dict().values():
         digest.update(weights.cpu().numpy().tobytes())
     return cache_folder() / "features" / digest.hexdigest()[:16]
 
 
-class CachedViews(Views):
+class CachedViews:
     """A frozen backbone's maps of a few views of each object. The first is plain, and with `zoom`
     every second one is a close-up.
 
@@ -72,43 +88,48 @@ class CachedViews(Views):
     """
 
     def __init__(
-        self, samples: Sequence[Sample], backbone: Backbone, count: int, zoom: bool, team: Team
+        self, samples: Sequence[Sample], backbone: Backbone, recipe: Recipe, team: Team
     ) -> None:
-        super().__init__(backbone.size, zoom)
-        self.backbone, self.count = backbone, count
-        self.folder = feature_folder(backbone)
+        self.backbone, self.recipe = backbone, recipe
+        self.count = min(max(recipe.views // len(samples), 2), 20)
+        self.folder = feature_folder(backbone) / f"{recipe.distortion:g}"
         self.paths = {sample: self._paths(sample) for sample in samples}
+        self.framed = lru_cache(2)(plain_view)  # both sizes of the object in hand
+        remove_partial_files(self.folder)
         # Processes start at different places, so those that share a disk share the work.
         first = team.rank * len(samples) // team.size
-        jobs = [
-            (sample, k) for sample in [*samples[first:], *samples[:first]] for k in range(count)
-        ]
+        order = [*samples[first:], *samples[:first]]
+        jobs = [(sample, k) for sample in order for k in range(self.count)]
         for sample, k in tqdm(jobs, "features", unit="view", disable=bool(team.rank) or None):
             if not self.paths[sample][k].exists():
-                self._compute(sample, k)
+                self._view(sample, k)
 
     def _paths(self, sample: Sample) -> list[Path]:
-        notes = sample.points.tolist(), sample.box, bool(sample.mirror)
-        name = hashlib.sha256(sample.image.read_bytes() + repr(notes).encode()).hexdigest()[:24]
         kinds = [f"{k}-close" if k % 2 else str(k) for k in range(2 * self.count)]
-        kinds = kinds[: self.count] if self.zoom else kinds[::2]
+        kinds = kinds[: self.count] if self.recipe.zoom else kinds[::2]
+        name = _digest(sample)
         return [self.folder / f"{name}-{kind}.safetensors" for kind in kinds]
 
     @torch.no_grad()
-    def _compute(self, sample: Sample, k: int) -> None:
-        path, size = self.paths[sample][k], self.backbone.size
-        rng = np.random.default_rng(list(path.stem.encode()))
+    def _compute(self, sample: Sample, k: int) -> View:
+        name, size = self.paths[sample][k].stem, self.backbone.size
+        rng, close = np.random.default_rng(list(name.encode())), name.endswith("close")
         view = _drawn(
-            augmented_view(sample, size, rng, path.stem.endswith("close"))
+            augmented_view(sample, size, rng, close, self.recipe.distortion, self.framed)
             if k
-            else _unchanged(sample, size)
+            else Augmented(*self.framed(sample, size))
         )
         maps = self.backbone(view.pop("image"))._asdict()
-        with replacing(path) as partial:
-            save_file(view | {name: m.bfloat16().contiguous() for name, m in maps.items()}, partial)
+        return view | {layer: values.bfloat16() for layer, values in maps.items()}
+
+    def _view(self, sample: Sample, k: int) -> View:
+        return _labelled(sample, cached(self.paths[sample][k], partial(self._compute, sample, k)))
 
     def plain(self, sample: Sample) -> View:
-        return _labelled(sample, load_file(self.paths[sample][0]))
+        return self._view(sample, 0)
 
     def __call__(self, sample: Sample, rng: np.random.Generator) -> View:
-        return _labelled(sample, load_file(self.paths[sample][rng.integers(self.count)]))
+        return self._view(sample, int(rng.integers(self.count)))
+
+
+Views = FreshViews | CachedViews

@@ -1,12 +1,13 @@
 """The square that the model sees: an object's box, stretched. Positions in it run from 0 to 1."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageEnhance
 
-from .data.samples import Box, Points, Sample, as_box, reading
-from .images import as_image
+from ..io.images import as_image
+from .samples import Box, Points, Sample, as_box, reading
 
 
 def frame(
@@ -21,6 +22,11 @@ def frame(
     return image.resize((size, size), Image.Resampling.BICUBIC, corners), (points - low) / (
         high - low
     )
+
+
+def crop(image: Image.Image, box: Points, size: int) -> Image.Image:
+    """A part of a frame, whose box runs from 0 to 1 like its positions."""
+    return frame(image, np.zeros((0, 2)), as_box(image.width * box), size)[0]
 
 
 def box_around(points: Points, image: Image.Image) -> Box | None:
@@ -41,21 +47,27 @@ def plain_view(sample: Sample, size: int) -> tuple[Image.Image, Points]:
 class Augmented(NamedTuple):
     image: Image.Image
     points: Points  # all of the sample's, even those outside the image
-    mirrored: bool
+    mirrored: bool = False
 
 
 def augmented_view(
-    sample: Sample, size: int, rng: np.random.Generator, close: bool = False
+    sample: Sample,
+    size: int,
+    rng: np.random.Generator,
+    close: bool = False,
+    distortion: float = 1.0,
+    framed: Callable[[Sample, int], tuple[Image.Image, Points]] = plain_view,
 ) -> Augmented:
     """Turned, stretched, shifted, recoloured and perhaps mirrored. `close` zooms in first."""
-    image, points = plain_view(sample, 2 * size if close else size)
+    image, points = framed(sample, 2 * size if close else size)
     if close:
         image, points = frame(image, 2 * size * points, as_box(2 * size * close_up(points)), size)
-    angle, scales = rng.normal(0, 0.15), np.exp(rng.normal(-0.05, 0.12) + rng.normal(0, 0.1, 2))
+    angle = distortion * rng.normal(0, 0.15)
+    scales = np.exp(distortion * (rng.normal(-0.05, 0.12) + rng.normal(0, 0.1, 2)))
     matrix = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * scales
     if mirrored := bool(sample.mirror and rng.random() < 0.5):
         matrix[0] *= -1
-    shift = 0.5 - matrix.sum(1) / 2 + rng.normal(0, 0.05, 2)
+    shift = 0.5 - matrix.sum(1) / 2 + distortion * rng.normal(0, 0.05, 2)
     back = np.linalg.inv(matrix)
     coefficients = np.c_[back, -back @ shift * size].ravel().tolist()
     image = image.transform(

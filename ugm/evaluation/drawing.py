@@ -8,10 +8,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import ConnectionPatch
 from PIL.Image import Image
 
-from .data.samples import Points, as_box
-from .frames import frame
-from .images import as_image
-from .matcher import Match
+from ..data.frames import frame, plain_view
+from ..data.samples import Points, Sample, as_box
+from ..io.images import as_image
+from ..matcher import Match, Matcher
+from .protocol import Setting
+from .scoring import draw_pairs, match_pairs
 from .suspects import Suspect
 
 _STYLES = {
@@ -51,6 +53,16 @@ def draw(
         *left.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False
     )
     figure.savefig(path, dpi=110)
+
+
+def draw_first_pair(
+    matcher: Matcher, objects: list[Sample], setting: Setting, seed: int, path: Path
+) -> None:
+    """As the model sees them: cropped and square."""
+    shown, size = list(draw_pairs(objects, setting, 1, seed)), matcher.heads[0].backbone.size
+    (image1, first), (image2, second) = (plain_view(each.sample, size) for each in shown)
+    points1, points2 = shown[0].positions(first) * size, shown[1].positions(second) * size
+    draw(image1, points1, image2, points2, match_pairs(matcher, shown)[0], path)
 
 
 def draw_suspects(found: Sequence[Suspect], path: Path) -> None:

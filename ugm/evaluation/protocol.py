@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .data.samples import Ids
-from .model.assignment import compose
+from ..data.samples import Ids
+from ..model.assignment import compose
 
 
 @dataclass(frozen=True)
@@ -53,3 +53,7 @@ def score(truths: Sequence[Ids], labelings: Sequence[Ids]) -> Scores:
         100 * float(np.mean(2 * right / (found + true).clip(1))),
         100 * float(2 * right.sum() / max(1, found.sum() + true.sum())),
     )
+
+
+def mean_of(classes: dict[str, Scores]) -> Scores:
+    return Scores(*np.mean(list(classes.values()), axis=0).tolist())

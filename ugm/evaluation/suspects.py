@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from tqdm import tqdm
 
-from .data.samples import Sample
-from .frames import plain_view
-from .matcher import Matcher
-from .model.confidence import log_odds
+from ..data.frames import plain_view
+from ..data.samples import Sample
+from ..matcher import Matcher
+from ..model.confidence import log_odds
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,13 @@ def _examine(matcher: Matcher, sample: Sample) -> Iterator[Suspect]:
     picture, positions = plain_view(sample, matcher.frame_size)
     head = next((h for h in matcher.heads if sample.category in h.exemplars), None)
     head = head or matcher.router.choose(matcher.router.evidence([picture], 1))
-    if sample.ids.max() >= head.universe.size:
+    if sample.ids.max() >= head.network.size:
         raise ValueError(
-            f"{sample.image} has keypoints that the run's {head.universe.size} do not cover"
+            f"{sample.image} has keypoints that the run's {head.network.size} do not cover"
         )
     (found,) = head.label([head.graph(next(head.look([picture])), positions)])
     seen = dict(zip(sample.ids.tolist(), found.nodes.tolist(), strict=True))
-    odds = log_odds(found.image, sample.ids, head.recipe, head.calibration)
+    odds = log_odds(found.image, sample.ids, head.rules)
     for index, (keypoint, other) in enumerate(seen.items()):
         swapped = other != keypoint and seen.get(other) == keypoint
         if not swapped or keypoint < other:

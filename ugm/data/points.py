@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from .data.coco import parsed_json
-from .data.samples import Points, reading
+from .coco import parsed_json
+from .samples import Points, reading
 
 MAX_POINTS = 1000
 _MAX_BYTES = 16 << 20

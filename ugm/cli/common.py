@@ -5,11 +5,22 @@ import json
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
-import transformers
+from ..data import LOADERS
+from ..runs import Run
 
-from .data import LOADERS
+if TYPE_CHECKING:
+    from ..matcher import Matcher
+
+
+def open_matcher(run: Run, device: str | None) -> "Matcher":
+    from ..devices import pick_device
+
+    chosen = pick_device(device)
+    from ..matcher import Matcher
+
+    return Matcher(run, chosen)
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
@@ -45,8 +56,6 @@ def setting(text: str) -> tuple[str, Any]:
 
 def run_command(main: Callable[[], None]) -> NoReturn:
     """Faults of the input end in one message, without a traceback."""
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         main()
     except (ValueError, OSError) as error:

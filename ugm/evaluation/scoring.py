@@ -9,11 +9,11 @@ from PIL.Image import Image
 from torch_geometric.data import Data
 from tqdm import tqdm
 
-from .data.samples import Ids, Points, Sample, by_category
-from .frames import plain_view
-from .matcher import Match, Matcher
-from .model.assignment import compose
-from .model.head import Head
+from ..data.frames import plain_view
+from ..data.samples import Ids, Points, Sample, by_category
+from ..matcher import Match, Matcher
+from ..model.assignment import compose
+from ..model.head import Head
 from .protocol import Scores, Setting, score
 
 _GRAPHS = 32  # per batch
@@ -107,7 +107,3 @@ def evaluate(
     if not all(results):
         raise ValueError("no class has two test objects with a keypoint in common")
     return results
-
-
-def mean_of(classes: dict[str, Scores]) -> Scores:
-    return Scores(*np.mean(list(classes.values()), axis=0).tolist())

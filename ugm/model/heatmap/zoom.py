@@ -5,9 +5,9 @@ import math
 import torch
 from torch import Tensor
 
-from ..data.samples import Points
-from ..frames import close_up
-from .backbone import interpolate
+from ...data.frames import close_up
+from ...data.samples import Points
+from ..backbone import interpolate
 
 _WORTHWHILE = 0.7  # a close-up of more than this share of the frame shows nothing new
 
@@ -24,16 +24,16 @@ def where_to_look(heat: Tensor, visible: Tensor) -> Points | None:
     peaks = _centres(len(heat), heat.device)[heat.flatten(0, 1).argmax(0)][visible > 0]
     if not len(peaks):
         return None
-    box = close_up(peaks.double().cpu().numpy())
+    box = close_up(peaks.cpu().double().numpy())
     return box if box[2] * box[3] <= _WORTHWHILE else None
 
 
 def joined(heat: Tensor, close: Tensor, box: Points) -> Tensor:
     """The normalised geometric mean of both densities, on a grid twice as fine."""
     cells = 2 * len(heat)
-    grid, (corner, extent) = _centres(cells, heat.device), heat.new_tensor(box).view(2, 2)
+    grid, (corner, extent) = _centres(cells, heat.device), heat.new_tensor(box.tolist()).view(2, 2)
     within = (grid - corner) / extent
-    far, near = interpolate(heat[None], grid), interpolate(close[None], within)
+    far, near = interpolate(heat[None], grid[None])[0], interpolate(close[None], within[None])[0]
     inside = ((within - 0.5).abs() <= 0.5).all(1, keepdim=True)
     mean = torch.where(inside, (far + near - extent.prod().log()) / 2, far)
     return (mean.log_softmax(0) + 2 * math.log(cells)).view(cells, cells, -1)

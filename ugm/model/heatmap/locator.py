@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from torch.nn.functional import dropout, gelu, layer_norm, pixel_shuffle, threshold
 from torch.nn.functional import interpolate as resize
 
-from ..devices import mixed_precision, without_tiny_gradients
-from .backbone import Maps
+from ...devices import mixed_precision, without_tiny_gradients
+from ..backbone import Maps
 
 _WIDTH = 64
 _DILATIONS = (1, 2, 4)

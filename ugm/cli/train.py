@@ -1,0 +1,141 @@
+"""Trains a keypoint matcher and saves it in a run folder."""
+
+import argparse
+import math
+import shlex
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock, Timeout
+
+from ..data import LOADERS, load_dataset
+from ..data.samples import Dataset
+from ..io.files import remove_partial_files
+from ..recipe import RECIPES, Recipe
+from ..runs import Run
+from .common import natural_number, setting
+
+if TYPE_CHECKING:
+    import torch
+
+    from ..devices import Team
+
+_TOY = {"size": 168, "epochs": 5, "steps": 100, "views": 400}  # its pictures are small and plain
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("python -m ugm.train", description=__doc__)
+    add = parser.add_argument
+    add("--dataset", type=str.lower, choices=LOADERS, help="default: toy")
+    add("--data", type=Path, metavar="DIR", help="the data set's folder (default: download it)")
+    add("--out", type=Path, metavar="RUN", help="default: runs/DATASET")
+    add("--recipe", type=str.lower, choices=RECIPES, help="default: best")
+    add("--backbone", metavar="NAME", help="on the Hugging Face hub, or a folder")
+    add(
+        "--set",
+        type=setting,
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="NAME=VALUE",
+        help="change the recipe",
+    )
+    add("--device", metavar="D", help="default: cuda if there is one, otherwise cpu")
+    add("--seed", type=natural_number, help="default: 0")
+    add("--resume", action="store_true", help="go on with the run in RUN, if there is one")
+    return parser
+
+
+def _recipe(args: argparse.Namespace, dataset: str, stored: Recipe | None = None) -> Recipe:
+    recipe = stored
+    if args.recipe or not recipe:
+        recipe = RECIPES[args.recipe or "best"].changed(_TOY if dataset == "toy" else {})
+    recipe = recipe.changed(dict(args.set))
+    backbone = args.backbone or recipe.backbone
+    return replace(
+        recipe, backbone=str(Path(backbone).resolve()) if Path(backbone).is_dir() else backbone
+    )
+
+
+def _require_unused(folder: Path) -> None:
+    """A run that failed before its first checkpoint has nothing to lose."""
+    if {path.name for path in folder.glob("[!.]*")} - {"run.json"}:
+        raise ValueError(
+            f"{folder} is not empty. Choose another --out, or add --resume to go on with a run."
+        )
+    if (folder / "run.json").exists():
+        Run.open(folder)  # refuses another program's file
+
+
+def _new_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
+    _require_unused(folder)
+    name = args.dataset or "toy"
+    if name == "toy" and args.data:
+        raise ValueError("--data needs --dataset, to say which layout the folder has")
+    recipe, dataset = _recipe(args, name), load_dataset(name, args.data)
+    data = str(args.data.resolve()) if args.data else None
+    cropped = any(sample.box for sample in dataset.train)
+    return Run(folder, recipe, name, data, args.seed or 0, dataset.nodes, cropped), dataset
+
+
+def _resumed_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
+    """Only the data's place and the device may differ from the first time."""
+    run = Run.open(folder)
+    asked = vars(_recipe(args, run.dataset, run.recipe)) | {
+        "dataset": args.dataset,
+        "seed": args.seed,
+    }
+    stored = vars(run.recipe) | vars(run)
+    for name, value in asked.items():
+        if value not in (None, stored[name]):
+            raise ValueError(f"{folder} was started with {name} {stored[name]}, not {value}")
+    dataset = run.load_dataset(args.data)
+    if dataset.nodes != run.nodes:
+        raise ValueError(f"{folder} has {run.nodes} universe nodes, the data {dataset.nodes}")
+    return replace(run, data=str(args.data.resolve())) if args.data else run, dataset
+
+
+def _train(run: Run, dataset: Dataset, resumed: bool, device: "torch.device", team: "Team") -> None:
+    from ..model.backbone import Backbone
+    from ..training.trainer import train
+    from ..weights import read_heads
+
+    if run.model.exists():
+        read_heads(run, device)  # complete only if it opens
+        return
+    backbone = Backbone(run.recipe.backbone, run.recipe.earlier_layer, run.recipe.size)
+    run.folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(run.folder / ".lock", timeout=0) if team.rank == 0 else nullcontext():
+            if team.rank == 0:
+                if not resumed:
+                    _require_unused(run.folder)  # again, now that nobody else can write
+                remove_partial_files(run.folder, older_than=-math.inf)
+                run.save()
+            train(run, backbone, dataset.train, device, team)
+    except Timeout:
+        raise ValueError(f"another process is training in {run.folder}") from None
+    except KeyboardInterrupt:
+        advice = f"To go on: python -m ugm.train --out {shlex.quote(str(run.folder))} --resume"
+        raise KeyboardInterrupt(advice) from None
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    args = _parser().parse_args(arguments)
+    folder = args.out or Path("runs", args.dataset or "toy")
+    resumed = args.resume and (folder / "run.json").exists()
+    run, dataset = (_resumed_run if resumed else _new_run)(args, folder)
+    if not dataset.train:
+        raise ValueError("the data set has no training images")
+    from ..devices import joined, pick_device
+
+    device = pick_device(args.device)
+    with joined(device) as team:
+        team.wait()  # all have seen the folder as it was
+        _train(run, dataset, resumed, device, team)
+        if team.rank == 0:
+            named = shlex.quote(str(folder))
+            print(f"The run is complete. To score it: python -m ugm.evaluate {named}")

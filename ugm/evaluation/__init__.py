@@ -1,0 +1,1 @@
+"""What a trained matcher is worth: scores, doubtful annotations, and pictures of both."""

@@ -1,0 +1,1 @@
+"""Files: pictures in, and safe writing out."""

@@ -1,0 +1,1 @@
+"""The default network, which locates every universe node in the picture."""

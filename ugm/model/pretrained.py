@@ -1,0 +1,92 @@
+"""Loads and saves backbones through `transformers`."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import transformers
+from safetensors import SafetensorError
+
+from ..io.files import replacing
+
+_COLOURS = "preprocessor_config.json"
+# Backbones of ConvNeXt and Swin add a norm to each map, which their classifiers' weights lack.
+_ADDED = "hidden_states_norms."
+
+
+class Colours(NamedTuple):
+    """Of red, green and blue in the backbone's training images. These are ImageNet's."""
+
+    image_mean: tuple[float, ...] = (0.485, 0.456, 0.406)
+    image_std: tuple[float, ...] = (0.229, 0.224, 0.225)
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    logging: Any = transformers.logging
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
+
+
+def _network(name: str, earlier_layer: int) -> Any:
+    config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+    if type(config) not in transformers.MODEL_FOR_BACKBONE_MAPPING:
+        raise ValueError(f"a {config.model_type} model gives no feature maps")
+    if config.model_type == "resnet":  # the last map is taken early in the last stage
+        config.depths = [*config.depths[:-1], 1]
+    stages = config.stage_names
+    config.out_features = [stages[max(0, len(stages) - 1 - earlier_layer)], stages[-1]]
+    # AutoBackbone would ask the hub about the name, even about a folder's.
+    kind: Any = transformers.MODEL_FOR_BACKBONE_MAPPING[type(config)]
+    net, report = kind.from_pretrained(
+        name, config=config, use_safetensors=True, output_loading_info=True
+    )
+    if missing := [key for key in report["missing_keys"] if _ADDED not in key]:
+        raise ValueError(f"the weights of this {config.model_type} model lack {min(missing)}")
+    return net.float().eval()
+
+
+def _colours(name: str) -> Colours:
+    path = transformers.utils.cached_file(
+        name,
+        _COLOURS,
+        _raise_exceptions_for_missing_entries=False,
+        _raise_exceptions_for_connection_errors=False,
+    )
+    notes = json.loads(Path(path).read_bytes()) if path else {}
+    if not notes.get("do_normalize", True):
+        return Colours((0.0,) * 3, (1.0,) * 3)
+    given = (notes.get(key) or usual for key, usual in Colours()._asdict().items())
+    return Colours(*(tuple(np.full(3, values, float).tolist()) for values in given))
+
+
+def load(name: str, earlier_layer: int) -> tuple[Any, Colours]:
+    try:
+        with _quietly():
+            return _network(name, earlier_layer), _colours(name)
+    except Exception as error:  # the hub's, safetensors' and transformers' have no common base
+        raise ValueError(
+            f"cannot load the backbone {name}: {error}\n"
+            "A backbone is a name on the Hugging Face hub, or a folder with config.json and "
+            "model.safetensors."
+        ) from error
+
+
+def save(net: Any, colours: Colours, folder: Path) -> None:
+    try:
+        with _quietly():
+            net.save_pretrained(folder)
+    except (SafetensorError, OSError) as error:
+        raise OSError(f"cannot write the backbone into {folder}: {error}") from None
+    with replacing(folder / _COLOURS) as path:
+        path.write_text(json.dumps(colours._asdict()))
