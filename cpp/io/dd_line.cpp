@@ -2,8 +2,8 @@
 
 #include <charconv>
 #include <cmath>
-#include <cstdlib>
 
+#include "core/decimal.hpp"
 #include "model/builder.hpp"
 
 namespace ugm {
@@ -19,19 +19,6 @@ std::string_view take_field(std::string_view& rest) {
   const std::string_view found = rest.substr(begin, end - begin);
   rest.remove_prefix(end);
   return found;
-}
-
-bool parse(std::string_view field, double& value) {
-#ifdef __cpp_lib_to_chars
-  if (field.size() > 1 && field[0] == '+' && field[1] != '-') field.remove_prefix(1);
-  const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), value);
-  return error == std::errc() && end == field.data() + field.size();
-#else
-  const std::string copy(field);
-  char* end;
-  value = std::strtod(copy.c_str(), &end);
-  return end == copy.c_str() + copy.size();
-#endif
 }
 
 }  // namespace
@@ -67,7 +54,7 @@ std::int64_t DdLine::integer(const char* name, const char* form) {
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
   if (error == std::errc() && end == digits.data() + digits.size() && value >= 0) return value;
   double real;  // as numpy.savetxt writes whole numbers
-  if (!parse(digits, real) || !(real >= 0 && real < 0x1p53) || real != std::floor(real))
+  if (!parse_decimal(digits, real) || !(real >= 0 && real < 0x1p53) || real != std::floor(real))
     fail(name, " ", shown(digits), " is not a whole number from 0; expected '", form, "'");
   return static_cast<std::int64_t>(real);
 }
@@ -83,7 +70,7 @@ int DdLine::index(const char* name, std::int64_t count, const char* form) {
 double DdLine::cost(const char* form) {
   const std::string_view digits = field(form);
   double value;
-  if (!parse(digits, value)) fail("cost ", shown(digits), " is not a number");
+  if (!parse_decimal(digits, value)) fail("cost ", shown(digits), " is not a number");
   if (!valid_cost(value)) fail("the cost is ", cost_fault(value));
   end(form);
   return value;

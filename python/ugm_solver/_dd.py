@@ -26,7 +26,7 @@ def text(model: _core.Model) -> Iterator[str]:
         model = model.expanded()
     n, m = model.shape
     first, label, cost = model.candidates()
-    node = np.repeat(np.arange(n), np.diff(first))
+    node = np.repeat(np.arange(n, dtype=np.int64), np.diff(first))  # node * m can pass 2**31
     yield f"p {n} {m} {len(label)} {model.sizes[1]}\n"
     unmatched = model.unmatched()
     if unmatched is None:
