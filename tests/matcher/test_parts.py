@@ -9,7 +9,8 @@ from PIL import Image
 from scipy.ndimage import map_coordinates
 
 from ugm.data.frames import augmented_view, plain_view
-from ugm.data.samples import Sample, mirror_of
+from ugm.data.samples import Sample
+from ugm.data.sides import mirror_of
 from ugm.devices import fast_in_bfloat16, without_tiny_gradients
 from ugm.evaluation.protocol import Setting, score
 from ugm.model.assignment import Affinities, Rules, assign, compose

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..io.files import cache_folder
-from . import coco, cub, download, pairs, spair, toy, voc, willow
+from . import coco, cub, download, labs, pairs, spair, toy, voc, willow
 from .samples import MAX_NODES, Dataset, Sample
 
 LOADERS = {
@@ -14,20 +14,22 @@ LOADERS = {
     "spair": spair.load,
     "coco": coco.load,
     "pairs": pairs.load,
+    "dlc": labs.load_dlc,
+    "tps": labs.load_tps,
 }
 
 
-def load_dataset(name: str, data: Path | None) -> Dataset:
+def load_dataset(name: str, data: str | Path | None = None) -> Dataset:
     """Without `data`, from the cache. Objects that have no keypoint are left out."""
     if data is None:
-        if name in ("coco", "pairs"):
+        if name != "toy" and name not in download.SOURCES:
             raise ValueError(f"--dataset {name} needs --data: the folder with your JSON and images")
         data = cache_folder() / "data" / name
         if name == "toy":
             toy.draw_into(data)
         else:
             download.fetch(download.SOURCES[name], data)
-    elif not data.exists():
+    elif not (data := Path(data)).exists():
         raise ValueError(f"there is no folder {data}")
     loaded = LOADERS[name](data)
     dataset = Dataset(_usable(loaded.train), _usable(loaded.test))

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from .samples import MAX_NODES, Dataset, Sample, as_box, mirror_of, reading
+from .samples import MAX_NODES, Dataset, Sample, as_box, reading
+from .sides import mirror_of
 
 _MAX_BYTES = 2 << 30
 

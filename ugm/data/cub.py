@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from .samples import Dataset, Sample, as_box, locate, mirror_of, reading
+from .samples import Dataset, Sample, as_box, locate, reading
+from .sides import mirror_of
 
 
 def _rows(path: Path) -> list[list[str]]:

@@ -1,6 +1,5 @@
 """What every loader returns."""
 
-import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -29,6 +28,7 @@ class Sample:
     ids: Ids
     box: Box | None = None  # None for the whole image
     mirror: tuple[int, ...] | None = None  # what each id becomes in a mirror, if that is known
+    names: tuple[str, ...] = ()  # of all its class's keypoints, by id; empty if they have none
 
     def __post_init__(self) -> None:
         if not np.isfinite(self.points).all():
@@ -54,9 +54,14 @@ class Dataset:
         return cls(train, [sample for sample in samples if sample.image in tested])
 
     @property
+    def names(self) -> dict[str, tuple[str, ...]]:
+        """Each class's keypoint names, by id. Classes without any are left out."""
+        return {s.category: s.names for s in self.train + self.test if s.names}
+
+    @property
     def nodes(self) -> int:
         samples = self.train + self.test
-        return max(max(int(s.ids.max()) + 1, len(s.mirror or ())) for s in samples)
+        return max(max(int(s.ids.max()) + 1, len(s.mirror or ()), len(s.names)) for s in samples)
 
 
 def by_category(samples: Iterable[Sample]) -> dict[str, list[Sample]]:
@@ -69,19 +74,6 @@ def by_category(samples: Iterable[Sample]) -> dict[str, list[Sample]]:
 def as_box(numbers: Iterable[Any]) -> Box:
     x, y, width, height = map(float, numbers)
     return x, y, width, height
-
-
-def mirror_of(names: Sequence[str]) -> tuple[int, ...] | None:
-    """Swaps "left eye" with "right eye", or "L_Wing" with "R_Wing". None if no name has a side."""
-    other = {"left": "right", "right": "left", "l": "r", "r": "l"}
-    words = [
-        tuple(re.findall(r"[a-z]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", n).lower()))
-        for n in names
-    ]
-    swapped = [tuple(other.get(word, word) for word in name) for name in words]
-    if swapped == words or set(swapped) != set(words) or len(set(words)) < len(words):
-        return None
-    return tuple(map(words.index, swapped))
 
 
 def locate(folder: Path, landmark: str, what: str) -> Path:

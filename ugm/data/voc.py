@@ -8,7 +8,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from .samples import Box, Dataset, Sample, as_box, locate, mirror_of, reading
+from .samples import Box, Dataset, Sample, as_box, locate, reading
+from .sides import mirror_of
 
 _WHAT = "Pascal VOC with keypoints"
 

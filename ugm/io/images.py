@@ -46,3 +46,8 @@ def _from_array(array: Any, name: str) -> Image.Image:
             raise ValueError(f"{name} must have values from 0 to 1 or 255, not {low} to {high}")
         array = (array * (255 / white)).round().clip(0, 255).astype(np.uint8)
     return Image.fromarray(array).convert("RGB")
+
+
+def image_size(path: str | os.PathLike[str]) -> tuple[int, int]:
+    """Width and height of the upright picture."""
+    return as_image(path).size

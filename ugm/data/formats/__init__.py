@@ -1,0 +1,1 @@
+"""Files of landmarks. Each module here knows one format."""
