@@ -4,19 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .data.points import read_points
+    from .io.images import read_image
     from .layer import MatchingLayer
     from .matcher import Match, Matcher, load
 
-__all__ = ["Match", "Matcher", "MatchingLayer", "load"]
+__all__ = ["Match", "Matcher", "MatchingLayer", "load", "read_image", "read_points"]
+_MODULES = {"MatchingLayer": ".layer", "read_image": ".io.images", "read_points": ".data.points"}
 
 
 def __getattr__(name: str) -> object:
     """The matcher's libraries take seconds to import, and the layer needs only torch."""
+    if name == "data":
+        return import_module(".data", __name__)
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(
-        import_module(".layer" if name == "MatchingLayer" else ".matcher", __name__), name
-    )
+    return getattr(import_module(_MODULES.get(name, ".matcher"), __name__), name)
 
 
 def __dir__() -> list[str]:

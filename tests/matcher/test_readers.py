@@ -1,14 +1,14 @@
-"""Points files and COCO JSON: as people save them, damaged, and past their limits."""
+"""Points files: as people save them, damaged, and past their limits."""
 
 import json
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from ugm.data import load_dataset
-from ugm.data.points import read_points
+from ugm import read_points
+from ugm.data import read_landmarks
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -22,7 +22,7 @@ def points(tmp_path):
     return from_text
 
 
-@pytest.mark.parametrize("name", ["bare.csv", "named.csv", "points.json"])
+@pytest.mark.parametrize("name", ["bare.csv", "named.csv", "points.json", "face.pts"])
 def test_the_samples(name):
     assert read_points(SAMPLES / name).tolist() == [[1.5, 2], [30, 4.25], [1200.5, 7]]
 
@@ -36,7 +36,7 @@ def test_the_samples(name):
         "1,125;2\n30;4\n",
         "1.125;2\n30;4\n",
         "1,125\t2,0\n30\t4\n",
-        "sep=;\nX;Y\n1,125;2\n;\n30;4\n",
+        "sep=;\nX;Y\n1,125;2\n30;4\n;\n",
         "name,x,y\nGr\xf6\xdfe,1.125,2\ntail,30,4\n".encode("cp1252"),
     ],
 )
@@ -84,60 +84,107 @@ def test_npy(tmp_path):
         read_points(path)
 
 
-@pytest.fixture
-def coco(tmp_path):
-    """Loads the sample, with some of its text replaced."""
-    for image in "a.png", "b.png":
-        (tmp_path / image).touch()
-
-    def changed(old, new):
-        text = (SAMPLES / "coco.json").read_text()
-        assert old in text
-        (tmp_path / "a.json").write_text(text.replace(old, new, 1), "utf-8")
-        samples = load_dataset("coco", tmp_path).train
-        return [(s.image.name, s.category, s.ids.tolist(), s.points.tolist()) for s in samples]
-
-    return changed
+@pytest.mark.parametrize(
+    "text",
+    [
+        "row,col\n2,1.5\n4,30\n",
+        "Y (px),X (px)\n2,1.5\n4,30\n",
+        "y [pixels];x [pixels]\n2;1,5\n4;30\n",
+        "y_px,x_px,x_mm,y_mm\n2,1.5,8,9\n4,30,8,9\n",
+        "POSITION_Y,POSITION_X,FRAME\n2,1.5,0\n4,30,0\n",
+        "centerY,centerX\n2,1.5\n4,30\n",
+        "ypos xpos\n2 1.5\n4 30\n",
+        "# y x\n2 1.5\n4 30\n",
+        "# row,col\n2,1.5\n4,30\n",
+        "# id y x\n1 2 1.5\n2 4 30\n",
+        "# x, y of each landmark\n1.5,2\n30,4\n",
+        "#,y,x\n1,2,1.5\n2,4,30\n",
+        "index,axis-0,axis-1\n0,2,1.5\n1,4,30\n",
+        "index,axis-0,axis-1,axis-2\n0,7,2,1.5\n1,7.0,4,30\n",
+        ",label,bbox-0,bbox-1,centroid-0,centroid-1\n0,1,0,0,2,1.5\n1,2,0,0,4,30\n",
+        " ,Area,XM,YM\n1,0,1.5,2\n2,0,30,4\n",
+        " \tX\tY\tXM\tYM\tBX\tBY\n1\t1.5\t2\t0\t0\t0\t0\n2\t30\t4\t0\t0\t0\t0\n",
+        " ,Label,X,Y\n1,a.tif:1,1.5,2\n2,a.tif:2,30,4\n3,Mean,9,9\n4,SD,9,9\n5,Min,1,2\n6,Max,30,4",
+        "name,x,y\n#1,1.5,2\n# a remark, with a comma\n#2,30,4\n",
+        "x,y\n1.5,2\n# 9,9\n30,4\n",
+        'name,x,y\neye,1.5,2\n"tail; tip",30,4\n',
+        "name,x,y\neye,1.5,2\n,,\ntail|tip;end,30,4\n",
+        "object,x,y\n1,1.5,2\n2,30,4\n",
+        "image,x,y\na.png,1.5,2\n,30,4\n",
+        "id,X1,Y1,X2,Y2\na.jpg,1.5,2,30,4\n",
+        "track,frame_idx,instance.score,a.score,a.x,a.y,b.score,b.x,b.y\n,0,1,1,1.5,2,1,30,4\n",
+        "scorer,s,s,s,s,s,s\nbodyparts,a,a,a,b,b,b\ncoords,x,y,likelihood,x,y,likelihood\n"
+        "0,1.5,2,0.9,30,4,0.1\n",
+        "scorer;s;s;s;s\nindividuals;m;m;m;m\nbodyparts;x;x;y;y\ncoords;y;x;y;x\na.png;2;1,5;4;30",
+        "version: 1\nn_points:  2\n{\n1.5 2\n30 4\n}",
+    ],
+)
+def test_headers_that_say_which_is_x(points, text):
+    assert points(text) == [[1.5, 2], [30, 4]]
 
 
 @pytest.mark.parametrize(
-    ("old", "new"),
+    ("text", "cause"),
     [
-        ("{", "\ufeff{"),
-        ('"image_id": 1', '"image_id": "1"'),
-        ('"iscrowd": 0', '"iscrowd": "0"'),
-        ('"ant"', '" ant "'),
-        ("[9.5, 8, 2, 0, 0, 0, 25, 6, 1]", '[["9.5", 8, 2], [0, 0, 0], [25, 6, 1]]'),
-        ('"images": [', '"images": [{"id": 1, "file_name": "a.png"}, '),
+        ("u,v\n1,2\n", "line 1.* which column is x"),
+        ("vertical horizontal\n1 2\n", "which column is x"),
+        ("x,y,x,y\n1,2,3,4\n", "2 x and 2 y"),
+        ("x,y,x.1,y.1\n1,2,3,4\n", "both x and x.1"),
+        ("a.x,a.y,b.x\n1,2,3\n", "1 x and 0 y for 'b'"),
+        ("row,col,axis-0,axis-1\n1,2,3,4\n", "may be x"),
+        ("X (µm),Y (µm)\n1,2\n", "not in pixels"),
+        ("x,y\n1,2\n,\n3,4\n", "line 3.*renumber"),
+        (",\n1,2\n", "line 1.*renumber"),
+        ("5,2\n,\n3,4\n", "line 2.*renumber"),
+        ("name,x,y\n#1,,\n#2,3,4\n", "line 2.*renumber"),
+        ("#1,1,2\n#2,3,4\n", "line 1.*name two of them"),
+        ("5,6\nx,y\n1,2\n", "line 2"),
+        ("X (px) Y (px) area\n1 2 3\n", "line 2"),
+        ("name,x,y\na,1,2\nb,3,4\nMean,2,3\n", "line 4 looks like a row of totals"),
+        ("image,x,y\na,1,2\nb,3,4\n", "2 frames"),
+        (" ,Label,X,Y\n1,a.tif,1,2\n2,b.tif,3,4\n", "2 frames"),
+        (" ,X,Y,Slice\n1,1,2,1\n2,3,4,2\n", "2 frames"),
+        ("axis-0,axis-1,axis-2\n0,1,2\n1,3,4\n", "2 frames"),
+        ("track,node,x,y\n1,a,1,2\n1,b,3,4\n2,a,5,6\n", "2 frames or objects"),
+        ("frame_idx,a.x,a.y,b.x,b.y\n0,1,2,3,4\n1,1,2,3,4\n", "2 frames"),
+        ("frame_idx,a.x,a.y,b.x,b.y\n0,1,2,,\n", "'b' has no finite position"),
+        ("version: 1\nn_points: 3\n{\n1 2\n}\n", "n_points is 3, but it has 1"),
+        ("LM=1\n1 2\nIMAGE=gone.png\n", "gone.png; y counts from the picture's bottom"),
+        ("LM=1\n1 2\nLM=1\n3 4\n", "2 specimens"),
+        ("LM=2\n1 2\n", "LM=2 is followed by 1"),
+        ("LM3=1\n1 2 3\n", "three dimensions"),
     ],
 )
-def test_coco_as_tools_save_it(coco, old, new):
-    assert coco(old, new) == [
-        ("a.png", "ant", [0, 2], [[9.5, 8], [25, 6]]),
-        ("b.png", "ant", [0, 1, 2], [[3, 4], [5, 6], [7, 8]]),
-    ]
+def test_what_is_in_doubt_is_refused(points, text, cause):
+    with pytest.raises(ValueError, match=rf"a\.csv: .*{cause}"):
+        points(text)
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "cause"),
-    [
-        ('{"id": 2, "file', '{"id": 1, "file', "image at position 1: id 1 is both"),
-        ('"ant"', "null", "category at position 0: 'name' is missing"),
-        ("9.5", str(10**400), "annotation 1: .*too large"),
-        ("a.png", "x" * 300, "annotation 1: "),
-        ('"categories"', "categories", "not valid JSON: .*line 3"),
-        ("{", "[" * 10**5, "nested too deeply"),
-        ('"tail"', json.dumps(list(map(str, range(99))))[1:-1], "ant needs 101 times"),
-    ],
-    ids=lambda value: value[:20],
-)
-def test_bad_coco(coco, old, new, cause):
-    with pytest.raises(ValueError, match=rf"a\.json.*{cause}"):
-        coco(old, new)
+def test_missing_points_keep_their_places(tmp_path):
+    (tmp_path / "a.csv").write_text("x,y\n1,2\n,\nNA,NA\n3,4\n")
+    (found,) = read_landmarks(tmp_path / "a.csv")
+    assert found.seen.tolist() == [True, False, False, True]
 
 
-def test_a_huge_coco_file_is_not_read(tmp_path):
-    with Path(shutil.copy(SAMPLES / "coco.json", tmp_path)).open("r+b") as file:
-        file.truncate(2**31 + 1)  # a hole, where the file system allows
-    with pytest.raises(ValueError, match="the limit for a COCO file is 2 GB"):
-        load_dataset("coco", tmp_path)
+def test_tps_counts_from_the_bottom_of_its_picture(points, tmp_path):
+    text = "lm=2\r\n1,5 2,0\r\n30. 4.\r\nimage=C:\\fins\\FIN.PNG\r\nSCALE=0,02\r\n"
+    (tmp_path / "b.tps").write_text(text)
+    assert read_points(tmp_path / "b.tps", np.zeros((10, 50))).tolist() == [[1.5, 8], [30, 6]]
+    Image.new("L", (50, 20)).save(tmp_path / "fin.png")
+    assert points(text, "b.tps") == [[1.5, 18], [30, 16]]
+    with pytest.warns(UserWarning, match="curves and outlines are left out"):
+        assert points("LM=1\n1 2\nCURVES=1\nPOINTS=2\n3 4\n5 6\n", "fin.tps") == [[1, 18]]
+
+
+def test_label_studio(points):
+    size, value = {"original_width": 200, "original_height": 50}, {"x": 10, "y": 20}
+    result = [{"type": "keypointlabels", **size, "value": value}, {"type": "choices", "value": {}}]
+    full, short = {"data": {}, "annotations": [{"result": result}]}, {"kp-1": [size | value]}
+    for task in full, short:
+        assert (
+            points(json.dumps(task), "a.json") == points(json.dumps([task]), "a.json") == [[20, 10]]
+        )
+        with pytest.raises(ValueError, match="2 frames"):
+            points(json.dumps([task, task]), "a.json")
+    with pytest.raises(ValueError, match="percentages need original_width"):
+        points(json.dumps([value | {"keypointlabels": ["a"]}]), "a.json")

@@ -3,35 +3,52 @@
 from pathlib import Path
 
 from ..io.files import cache_folder
-from . import coco, cub, download, labs, pairs, spair, toy, voc, willow
+from . import cub, download, labs, pairs, sleap, spair, toy, voc, willow, yolo
+from .formats import Landmarks, read_landmarks, write_landmarks
 from .samples import MAX_NODES, Dataset, Sample
 
+__all__ = [
+    "LOADERS",
+    "Dataset",
+    "Landmarks",
+    "Sample",
+    "load_dataset",
+    "read_landmarks",
+    "write_landmarks",
+]
+
 LOADERS = {
-    "toy": coco.load,
+    "toy": labs.load_coco,
     "willow": willow.load,
     "cub": cub.load,
     "voc": voc.load,
     "spair": spair.load,
-    "coco": coco.load,
+    "coco": labs.load_coco,
     "pairs": pairs.load,
     "dlc": labs.load_dlc,
     "tps": labs.load_tps,
+    "yolo": yolo.load,
+    "sleap": sleap.load,
 }
 
 
-def load_dataset(name: str, data: str | Path | None = None) -> Dataset:
-    """Without `data`, from the cache. Objects that have no keypoint are left out."""
-    if data is None:
-        if name != "toy" and name not in download.SOURCES:
-            raise ValueError(f"--dataset {name} needs --data: the folder with your JSON and images")
-        data = cache_folder() / "data" / name
-        if name == "toy":
+def load_dataset(layout: str, folder: str | Path | None = None) -> Dataset:
+    """Without `folder`, from the cache. Objects that have no keypoint are left out."""
+    if (layout := layout.lower()) not in LOADERS:
+        raise ValueError(f"the layout must be one of {', '.join(LOADERS)}, not {layout!r}")
+    if folder is None:
+        if layout != "toy" and layout not in download.SOURCES:
+            raise ValueError(
+                f"--dataset {layout} needs --data: the folder with your annotations and images"
+            )
+        data = cache_folder() / "data" / layout
+        if layout == "toy":
             toy.draw_into(data)
         else:
-            download.fetch(download.SOURCES[name], data)
-    elif not (data := Path(data)).exists():
+            download.fetch(download.SOURCES[layout], data)
+    elif not (data := Path(folder)).exists():
         raise ValueError(f"there is no folder {data}")
-    loaded = LOADERS[name](data)
+    loaded = LOADERS[layout](data)
     dataset = Dataset(_usable(loaded.train), _usable(loaded.test))
     if not dataset.train + dataset.test:
         raise ValueError(f"{data} holds no object with a keypoint")

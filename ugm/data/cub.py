@@ -23,7 +23,8 @@ def _table(path: Path) -> dict[str, str]:
 
 def load(folder: Path) -> Dataset:
     root = locate(folder, "parts/part_locs.txt", "CUB-200-2011").parents[1]
-    mirror = mirror_of(list(_table(root / "parts/parts.txt").values()))
+    names = tuple(_table(root / "parts/parts.txt").values())
+    mirror = mirror_of(names)
     boxes, split = _table(root / "bounding_boxes.txt"), _table(root / "train_test_split.txt")
     parts = defaultdict(list)
     for row in _rows(root / "parts/part_locs.txt"):
@@ -36,6 +37,7 @@ def load(folder: Path) -> Dataset:
         with reading(f"{root}, image {image}"):
             rows, box = np.reshape(parts[image], (-1, 3)), as_box(boxes[image].split())
             path, species = root / "images" / name, name.split("/")[0]
-            sample = Sample(path, species, rows[:, 1:], rows[:, 0].astype(np.int64), box, mirror)
+            ids = rows[:, 0].astype(np.int64)
+            sample = Sample(path, species, rows[:, 1:], ids, box, mirror, names)
             (dataset.train if int(split[image]) else dataset.test).append(sample)
     return dataset

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from ugm_solver import synchronise
 
 from .aligning import aligned
-from .coco import parsed_json
+from .formats.source import parsed_json
 from .points import as_points
 from .samples import MAX_NODES, Dataset, Ids, Sample, as_box, locate, reading
 

@@ -15,7 +15,7 @@ Points = NDArray[np.float64]  # rows (x, y)
 Ids = NDArray[np.int64]
 Box = tuple[float, float, float, float]  # x, y, width, height
 
-MAX_NODES = 100  # the universe has an embedding for every ordered pair of them
+MAX_NODES = 256  # the universe has an embedding for every ordered pair of them
 
 
 @dataclass(frozen=True, eq=False)

@@ -57,7 +57,7 @@ def load(folder: Path) -> Dataset:
                 box, points = _keypoints(annotations / name)
                 objects.append((samples, name, box, points))
                 seen[name.parent.name].update(points)
-    names = {category: sorted(keypoints) for category, keypoints in seen.items()}
+    names = {category: tuple(sorted(keypoints)) for category, keypoints in seen.items()}
     mirrors = {category: mirror_of(keypoints) for category, keypoints in names.items()}
     for samples, name, box, points in objects:
         category, image = (
@@ -66,5 +66,5 @@ def load(folder: Path) -> Dataset:
         )
         ids = np.array([names[category].index(keypoint) for keypoint in points], np.int64)
         rows = np.reshape(list(points.values()), (-1, 2))
-        samples.append(Sample(image, category, rows, ids, box, mirrors[category]))
+        samples.append(Sample(image, category, rows, ids, box, mirrors[category], names[category]))
     return dataset

@@ -1,5 +1,6 @@
-"""What every format is read into, and written from."""
+"""What every format is read into and written from."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..samples import Box, Points
+
+DECIMALS = 3  # of written positions and confidences
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,3 +23,28 @@ class Landmarks:
     confidence: NDArray[np.floating] | None = None
     category: str = "object"
     box: Box | None = None
+    size: tuple[float, float] | None = None  # of the picture that the points refer to, if stated
+    place: str = ""  # where in its file it was read
+
+    @property
+    def seen(self) -> NDArray[np.bool_]:
+        return np.asarray(np.isfinite(self.points).all(1))
+
+    @property
+    def labels(self) -> Sequence[str]:
+        """The names, or else numbers from 1."""
+        return self.names or numbered(len(self.points))
+
+    def image_from(self, file: Path) -> str:
+        """The picture's path as `file` should give it: relative, unless they lie far apart."""
+        if self.image is None:
+            raise ValueError("landmarks that are to be written need an image")
+        image, folder = (Path(os.path.abspath(path)) for path in (self.image, file.parent))
+        if not image.is_relative_to(folder):  # ".." leads out of a link's target
+            folder = folder.resolve()
+        near = image.is_relative_to(folder.parent)
+        return (Path(os.path.relpath(image, folder)) if near else image).as_posix()
+
+
+def numbered(count: int) -> tuple[str, ...]:
+    return tuple(str(k + 1) for k in range(count))

@@ -1,22 +1,107 @@
-"""TPS files, as tpsDig writes them."""
+"""TPS files, as tpsDig writes them. Their y counts from the bottom of the picture."""
+
+import json
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
-from ..samples import Points
+from ...io.folders import as_path
+from ...io.images import image_size
+from .cells import position, refuse_thousands
+from .landmarks import DECIMALS, Landmarks, numbered
+from .source import Source, parsed_json
+
+START = re.compile(r"(?im)^[ \t]*LM3?[ \t]*=")
+_NAMES = "landmarks "  # and then a JSON list, in a COMMENT: the format has no field for names
+_TRACES = ("CURVES", "OUTLINES", "POINTS", "RADII", "RADIIXY", "CHAIN")
+
+_Lines = list[tuple[int, str]]
 
 
-def specimens(text: str) -> list[tuple[str, Points]]:
-    """Each specimen's picture and landmarks, with y counted from the bottom."""
-    found: list[tuple[str, list[list[float]]]] = []
-    counts = []
-    for line in filter(None, map(str.strip, text.splitlines())):
+def _specimens(source: Source) -> Iterator[_Lines]:
+    specimen: _Lines = []
+    for k, line in source.lines():
+        if START.match(line):
+            yield from [specimen] if specimen else []
+            specimen = [(k, line)]
+        elif specimen and not line.lstrip().startswith("#"):
+            specimen.append((k, line))
+        elif position(line.split()):
+            raise ValueError(f"line {k}: a point comes before the first LM=")
+    if not specimen:
+        raise ValueError("it has no line LM=, with which each specimen begins")
+    yield specimen
+
+
+def read(source: Source) -> list[Landmarks]:
+    found, specimens = [], list(_specimens(source))
+    if source.most_points and len(specimens) > 1:
+        raise ValueError(f"it holds {len(specimens)} specimens; a points file holds one")
+    for lines in specimens:
+        with source.entry(place := f"line {lines[0][0]}"):
+            found.append(_specimen(source, lines, place))
+    if re.search(r"(?im)^[ \t]*POINTS[ \t]*=[ \t]*[1-9]", source.text):
+        advice = "to use them, append them to the landmarks with tpsUtil"
+        warnings.warn(f"{source.path}: curves and outlines are left out; {advice}", stacklevel=2)
+    return found
+
+
+def _specimen(source: Source, lines: _Lines, place: str) -> Landmarks:
+    fields: dict[str, str] = {}
+    rows: dict[int, list[str]] = {}
+    for k, line in lines:
         key, equals, value = (part.strip() for part in line.partition("="))
-        if key.upper() == "LM":
-            found.append(("", []))
-            counts.append(int(value))
-        elif key.upper() == "IMAGE":
-            found[-1] = value, found[-1][1]
-        elif not equals and len(found[-1][1]) < counts[-1]:
-            found[-1][1].append([float(cell) for cell in line.split()])
-    arrays = [(image, np.reshape(rows, (-1, 2))) for image, rows in found]
-    return [(image, np.where((a < 0).any(1, keepdims=True), np.nan, a)) for image, a in arrays]
+        if not equals and not any(trace in fields for trace in _TRACES):
+            rows[k] = re.split(r",\s+|[\s;]+", key)
+        elif equals and key.upper() == "IMAGE" and "IMAGE" in fields:
+            raise ValueError(f"line {k} names a second picture; an LM= may be missing")
+        elif equals:
+            fields[key.upper()] = value
+    if "LM" not in fields:
+        raise ValueError("LM3 has three dimensions; a picture's landmarks have two")
+    points = np.empty((len(rows), 2))
+    for row, (k, cells) in enumerate(rows.items()):
+        if not (point := position(cells)):
+            raise ValueError(f"expected x and y on line {k}, not {' '.join(cells)[:60]!r}")
+        points[row] = point
+    refuse_thousands(((k, cell) for k, cells in rows.items() for cell in cells), " ")
+    if fields["LM"].lstrip("0") != str(len(points)).lstrip("0"):
+        raise ValueError(f"LM={fields['LM'][:20]} is followed by {len(points)} points")
+    points[(points < 0).all(1)] = np.nan  # tpsDig writes -1 -1 for a missing landmark
+    image = as_path(name) if (name := fields.get("IMAGE", "").strip('"')) else None
+    if (height := source.height) is None:
+        try:
+            folder = source.folder
+            image = folder.find(image, source.path) if image else folder.namesake(source.path)
+        except ValueError as error:
+            raise ValueError(f"{error}; y counts from the picture's bottom") from None
+        height = folder.stored(image).upright_size[1]
+    points[:, 1] = height - points[:, 1]
+    return Landmarks(image, points, _names(fields.get("COMMENT", ""), len(points)), place=place)
+
+
+def _names(comment: str, count: int) -> tuple[str, ...]:
+    if not comment.startswith(_NAMES + '["'):
+        return ()
+    names = tuple(map(str, parsed_json(comment.removeprefix(_NAMES).encode())))
+    if len(names) != count:
+        raise ValueError(f"its COMMENT names {len(names)} landmarks, but it has {count}")
+    return names
+
+
+def write(objects: Sequence[Landmarks], path: Path) -> str:
+    lines = []
+    for k, each in enumerate(objects):
+        name = each.image_from(path)
+        points = each.points * [1, -1] + [0, (each.size or image_size(path.parent / name))[1]]
+        points[(points < 0).all(1)] = 0  # just beyond the corner, but not missing
+        points[~each.seen] = -1
+        lines.append(f"LM={len(points)}")
+        lines += [f"{x:.{DECIMALS}f} {y:.{DECIMALS}f}" for x, y in points]
+        lines += [f"IMAGE={' '.join(name.splitlines())}", f"ID={k}"]
+        if tuple(each.labels) != numbered(len(points)):  # other readers look for "=" anywhere
+            lines.append(f"COMMENT={_NAMES}" + json.dumps(list(each.names)).replace("=", r"\u003d"))
+    return "".join(line + "\r\n" for line in lines)

@@ -1,0 +1,158 @@
+"""Ultralytics' YOLO pose: a YAML file, and for each picture a text file with a line per object."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..io.folders import as_path, files_below
+from ..io.images import PICTURE_SUFFIXES
+from .collecting import Collection
+from .formats.cells import number
+from .formats.landmarks import Landmarks
+from .formats.source import Source, parsed_yaml
+from .samples import MAX_NODES, Dataset, as_box, reading
+
+_BEYOND = 0.5  # a fraction that lies further outside the picture is taken for pixels
+
+
+@dataclass(frozen=True)
+class _Settings:
+    count: int
+    numbers: int  # for each keypoint: x, y and perhaps visibility
+    classes: dict[str, str]
+    names: dict[str, tuple[str, ...]]  # by the class's number or name
+    mirror: tuple[int, ...] | None
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list | dict):
+        raise ValueError("a list stands where a name or a path belongs")
+    return str(value).strip()
+
+
+def _table(value: Any) -> dict[str, Any]:
+    """A list is a table by position."""
+    pairs = enumerate(value) if isinstance(value, list) else (value or {}).items()
+    return {str(key): entry for key, entry in pairs}
+
+
+def _settings(notes: dict[Any, Any]) -> _Settings:
+    shape = notes["kpt_shape"]
+    if not (
+        isinstance(shape, list) and shape[1:] in ([2], [3]) and shape[0] in range(1, MAX_NODES + 1)
+    ):
+        raise ValueError(f"kpt_shape must be [K, 2] or [K, 3], for up to {MAX_NODES} keypoints")
+    count, numbers = map(int, shape)
+    classes = {key: _text(name) for key, name in _table(notes.get("names")).items()}
+    lists = notes.get("kpt_names") or {}
+    if isinstance(lists, list) and not isinstance(lists[0], list):  # one list for all classes
+        lists = dict.fromkeys(classes or "0", lists)
+    if any(not isinstance(own, list) or len(own) != count for own in _table(lists).values()):
+        raise ValueError(f"kpt_names must list {count} names for each class")
+    names = {key: tuple(map(_text, own)) for key, own in _table(lists).items()}
+    same = list(range(count))
+    flip = list(map(int, notes.get("flip_idx") or same))
+    if sorted(flip) != same or [flip[k] for k in flip] != same:
+        raise ValueError(f"flip_idx must pair up the numbers from 0 to {count - 1}")
+    return _Settings(count, numbers, classes, names, None if flip == same else tuple(flip))
+
+
+def _existing(name: str, roots: list[Path]) -> Path | None:
+    """Exports keep the start of a path from the machine that made them, or a stray "../"."""
+    parts = as_path(name).parts
+    places = (root.joinpath(*parts[k:]) for k in range(len(parts) or 1) for root in roots)
+    return next((place for place in places if os.path.exists(place)), None)
+
+
+def _labels_for(path: Path) -> Path:
+    """The last "images" in a path becomes "labels"."""
+    parts = list(path.parts)
+    if "images" in parts:
+        parts[-1 - parts[::-1].index("images")] = "labels"
+    return Path(*parts) if os.path.exists(Path(*parts)) else path
+
+
+def _subset(place: Path, roots: list[Path], objects: Collection) -> Iterator[tuple[Path, Path]]:
+    """Each label file and its picture, for a folder or a list of pictures."""
+    if place.is_dir():
+        pictures = [p for p in files_below(place) if p.suffix.lower() in PICTURE_SUFFIXES]
+        wanted = files_below(_labels_for(place), ".txt")
+    else:
+        pictures, wanted, listing = [], [], objects.source(place)
+        for k, line in listing.lines():
+            with listing.entry(f"line {k}"):
+                if not (picture := _existing(line.strip(), [place.parent, *roots])):
+                    raise ValueError(f"there is no picture {line.strip()}")
+                pictures.append(picture)
+    found = [(_labels_for(picture.with_suffix(".txt")), picture) for picture in pictures]
+    yield from ((labels, picture) for labels, picture in found if os.path.isfile(labels))
+    for labels in sorted(set(wanted) - {labels for labels, _ in found}):
+        if labels.name != "classes.txt" and labels.stat().st_size:
+            with objects.source(labels).entry("line 1"):
+                raise ValueError(f"{place} has no picture of that name")
+
+
+def _object(line: str, settings: _Settings, image: Path, source: Source, place: str) -> Landmarks:
+    values, expected = list(map(number, line.split())), 5 + settings.count * settings.numbers
+    if len(values) != expected or None in values:
+        raise ValueError(f"expected {expected} numbers, not {line[:60]!r}")
+    numbers = np.array(values, float)
+    if (key := f"{numbers[0]:g}") not in settings.classes and settings.classes:
+        raise ValueError(f"there is no name for class {key}")
+    rows = numbers[5:].reshape(settings.count, -1)
+    seen = np.asarray(rows[:, 2] > 0 if settings.numbers == 3 else (rows >= 0).all(1) & rows.any(1))
+    if np.abs(np.r_[numbers[1:5], rows[seen, :2].ravel()] - 0.5).max() > 0.5 + _BEYOND:
+        raise ValueError("positions must be fractions of the picture's size, from 0 to 1")
+    size = np.array(source.folder.stored(image).upright_size)
+    points = np.where(seen[:, None], rows[:, :2], np.nan) * size
+    centre, extent = numbers[1:3] * size, numbers[3:5] * size
+    box = as_box([*(centre - extent / 2), *extent]) if extent.any() else None
+    category = settings.classes.get(key, key)
+    names = settings.names.get(key) or settings.names.get(category, ())
+    return Landmarks(image, points, names, None, category, box, place=place)
+
+
+def _description(data: Path) -> tuple[Path, dict[Any, Any]]:
+    paths = [data] if data.is_file() else files_below(data, ".yaml") + files_below(data, ".yml")
+    found = []
+    for path in paths:
+        with reading(path):
+            if "kpt_shape" in (notes := parsed_yaml(path)):
+                found.append((path, notes))
+    if len(found) > 1:
+        raise ValueError(f"both {found[0][0]} and {found[1][0]} describe a data set; name one")
+    if not found:
+        raise ValueError(f"found no YAML file with a kpt_shape in {data}")
+    return found[0]
+
+
+def load(data: Path) -> Dataset:
+    """The YAML file's `train` trains, and its `val` and `test` test."""
+    path, notes = _description(data)
+    objects, roots = Collection(data), [path.absolute().parent]
+    labelled: dict[tuple[Path, Path], bool] = {}
+    with reading(path):
+        settings = _settings(notes)
+        if notes.get("path") and (root := _existing(_text(notes["path"]), roots)):
+            roots.append(root)
+        for part in "train", "val", "test":
+            names = notes.get(part) or []
+            for name in map(_text, names if isinstance(names, list) else [names]):
+                if place := _existing(name, roots):
+                    for pair in _subset(place, roots, objects):  # `val` often repeats `train`
+                        labelled.setdefault(pair, part != "train")
+                elif part != "test":  # which exports name even if there is none
+                    raise ValueError(f"there is no {name} for its {part!r}")
+    objects.mirror = settings.mirror
+    for (labels, image), testing in labelled.items():
+        source, found = objects.source(labels), []
+        with source.entry("line 1"):
+            for k, line in source.lines():
+                with source.entry(where := f"line {k}"):
+                    found.append(_object(line, settings, image, source, where))
+        objects.add(source, found, testing)
+    return objects.dataset("YOLO labels with keypoints")
