@@ -9,6 +9,7 @@ import pytest
 import torch
 from PIL import Image
 
+import ugm
 from ugm import audit, evaluate
 from ugm import match as match_command
 from ugm.data import load_dataset
@@ -28,6 +29,20 @@ def test_a_match(matcher, houses):
     assert match.labels.tolist() == [order.index(i) if i in order else -1 for i in range(11)]
     assert match.universe1.tolist() == [*range(10), -1]
     assert match.energies1.argmax() == 10
+
+
+def test_an_image_is_encoded_once(run, houses):
+    matcher, encoded = ugm.load(run), []
+    matcher.heads[0].backbone.register_forward_pre_hook(lambda _, x: encoded.append(len(x[0])))
+    first, second = houses[:2]
+    match = matcher.match(first.image, first.points, second.image, second.points)
+    before, pixels = sum(encoded), np.array(as_image(first.image))
+    again = matcher.match(pixels, first.points[::-1], second.image, second.points)
+    assert sum(encoded) == before >= 2
+    np.testing.assert_array_equal(again.energies1[::-1], match.energies1)
+    pixels[:50] = 0
+    matcher.match(pixels, first.points, second.image, second.points)
+    assert sum(encoded) > before
 
 
 def test_many_images(matcher, houses):

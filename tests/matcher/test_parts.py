@@ -19,6 +19,7 @@ from ugm.model.graphs import edges_of, universe_edge, universe_edges
 from ugm.model.heatmap.locator import _activated
 from ugm.model.heatmap.zoom import joined, where_to_look
 from ugm.model.losses import energy_loss
+from ugm.model.memory import Memory
 from ugm.model.paper.spline import SplineConvolution
 from ugm.recipe import RECIPES
 
@@ -121,6 +122,25 @@ def test_the_bonus_for_an_image_without_outliers(seed):
 
     best = max(itertools.permutations([*range(4), *[-1] * len(nodes)], len(nodes)), key=gain)
     assert tuple(assign([image], Rules("priced", -1, clean_bonus=5))[0]) == best
+
+
+def test_assignment_to_a_graph_that_is_no_universe():
+    """Only the edges tell: a path of three points, against a path among four nodes."""
+    path, other = np.array([[0, 1], [1, 2]]), np.array([[3, 0], [0, 2]])
+    image = Affinities(np.zeros((3, 4)), np.ones((2, 2)), np.zeros(3), path, other)
+    assert assign([image], Rules("ignored", 0))[0].tolist() == [3, 0, 2]
+
+
+def test_memory_keeps_the_latest_images():
+    memory, computed = Memory(), []
+
+    def shades(images):
+        computed.extend(image.getpixel((0, 0)) for image in images)
+        return computed[-len(images) :]
+
+    asked = [0, 0, *range(100), 99, 50, 0]
+    assert list(memory.map(shades, (Image.new("L", (1, 1), k) for k in asked))) == asked
+    assert computed == [*range(100), 0]
 
 
 def test_scores():

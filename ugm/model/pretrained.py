@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import transformers
 from safetensors import SafetensorError
+from transformers.utils.hub import cached_file
 
 from ..io.files import replacing
 
@@ -57,7 +58,7 @@ def _network(name: str, earlier_layer: int) -> Any:
 
 
 def _colours(name: str) -> Colours:
-    path = transformers.utils.cached_file(
+    path = cached_file(
         name,
         _COLOURS,
         _raise_exceptions_for_missing_entries=False,
