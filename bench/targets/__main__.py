@@ -9,7 +9,7 @@ from .. import plots, tables
 from ..earlier import release_in
 from ..runs import Collection, write_csv
 from ..solvers import installed
-from . import graphs, memory, proofs, published, qaplib, release, throughput
+from . import cluster, graphs, memory, proofs, published, qaplib, release, throughput
 from .row import Bench, Check
 
 GENERATED: list[Check] = [throughput.universe, throughput.linear, memory.scaling]
@@ -32,6 +32,7 @@ ON_GRAPHS: list[Check] = [
     graphs.chemical_costs,
     graphs.imdb,
     graphs.common_subgraphs,
+    cluster.workers,
 ]
 AGAINST_RELEASE: list[Check] = [release.no_slower]
 # Too long for a routine run.

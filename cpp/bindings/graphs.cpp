@@ -1,3 +1,4 @@
+#include <atomic>
 #include <numeric>
 
 #include "bindings/python_calls.hpp"
@@ -46,9 +47,11 @@ py::tuple compare_two(const Side& one, const Side& two, const EditCosts& nodes,
 // below the diagonal mirror those above. Workers build their own problems, so few exist at a time.
 py::object compare_all(const std::vector<Side>& rows, const std::vector<Side>& columns,
                        const EditCosts& nodes, const EditCosts& edges, Options options,
-                       py::object callback, bool main_thread, bool triangle,
+                       py::object callback, py::object report, bool main_thread, bool triangle,
                        py::array_t<double> answers) {
   PythonCalls calls;
+  const auto interrupted = calls.watch(main_thread, report);
+  std::atomic<std::size_t> cells{0};
   options.callback = calls.callback(callback);
   auto answer = answers.mutable_unchecked<3>();
   const auto job = [&](std::size_t index, const Stopped& stopped) {
@@ -64,12 +67,35 @@ py::object compare_all(const std::vector<Side>& rows, const std::vector<Side>& c
       answer(k, r, c) = fields[k];
       if (triangle) answer(k, c, r) = fields[k];
     }
+    cells += triangle && c > r ? 2 : 1;
   };
   {
     const py::gil_scoped_release unlock;
-    run_batch(rows.size() * columns.size(), options.threads, job, calls.interrupted(main_thread));
+    run_batch(rows.size() * columns.size(), options.threads, job,
+              [&] { return interrupted(cells); });
   }
   return calls.exception;
+}
+
+// Both pickle as their constructors' arguments, to reach the workers of an executor.
+py::tuple reduce_graph(const Graph& graph) {
+  std::vector<std::pair<int, int>> ends;
+  std::vector<int> kinds;
+  for (const auto& [from, to, kind] : graph.edges) {
+    ends.emplace_back(from, to);
+    kinds.push_back(kind);
+  }
+  return py::make_tuple(py::type::of<Graph>(),
+                        py::make_tuple(graph.kind, ends, kinds, graph.directed));
+}
+
+py::tuple reduce_costs(const EditCosts& costs) {
+  const auto array = [](const std::vector<double>& values) {
+    return Array<double>(static_cast<py::ssize_t>(values.size()), values.data());
+  };
+  return py::make_tuple(
+      py::type::of<EditCosts>(),
+      py::make_tuple(array(costs.remove), array(costs.insert), array(costs.substitute)));
 }
 
 }  // namespace
@@ -77,12 +103,14 @@ py::object compare_all(const std::vector<Side>& rows, const std::vector<Side>& c
 void bind_graphs(py::module_& module) {
   py::class_<Graph>(module, "Graph")
       .def(py::init<std::vector<int>, const std::vector<std::pair<int, int>>&,
-                    const std::vector<int>&, bool>());
+                    const std::vector<int>&, bool>())
+      .def("__reduce__", reduce_graph);
   py::class_<EditCosts>(module, "EditCosts")
       .def(py::init([](const Array<double>& remove, const Array<double>& insert,
                        const Array<double>& substitute) {
         return EditCosts(to_vector(remove), to_vector(insert), to_vector(substitute));
-      }));
+      }))
+      .def("__reduce__", reduce_costs);
   module.def("compare_two", compare_two);
   module.def("compare_all", compare_all);
 }

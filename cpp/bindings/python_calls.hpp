@@ -20,6 +20,16 @@ class PythonCalls {
     };
   }
 
+  // The same for a batch, which also tells `report`, unless that is None, how much is done.
+  std::function<bool(std::size_t)> watch(bool main_thread, py::handle report) {
+    return [this, report, signalled = interrupted(main_thread)](std::size_t done) {
+      return signalled() || (!report.is_none() && guarded([&] {
+               report(done);
+               return false;
+             }));
+    };
+  }
+
   std::function<bool(const Progress&)> callback(py::handle function) {
     if (function.is_none()) return {};
     return [this, function](const Progress& p) {

@@ -34,9 +34,11 @@ py::tuple solve_one(const Model& model, Options options, py::object callback, bo
   return py::make_tuple(fields(result), calls.exception);
 }
 
-// Returns the results, and the exception that stopped them or None.
-py::tuple solve_many(const std::vector<const Model*>& models, const Options& options,
-                     py::object callback, int threads, bool main_thread) {
+// Appends each model's answer, or None, to `answers`, and returns the exception that stopped them
+// or None. Errors count the models from `first`.
+py::object solve_many(const std::vector<const Model*>& models, std::size_t first,
+                      const Options& options, py::object callback, py::object report, int threads,
+                      bool main_thread, py::list answers) {
   PythonCalls calls;
   std::vector<Job> jobs;
   for (const Model* model : models) {
@@ -45,20 +47,20 @@ py::tuple solve_many(const std::vector<const Model*>& models, const Options& opt
   }
   {
     const py::gil_scoped_release unlock;
-    solve_all(jobs, threads, calls.interrupted(main_thread));
+    solve_all(jobs, threads, calls.watch(main_thread, report));
   }
-  py::list results;
+  for (const Job& job : jobs)
+    answers.append(job.answered ? py::object(fields(job.result)) : py::none());
   for (std::size_t k = 0; k < jobs.size() && calls.exception.is_none(); ++k) {
     try {
       if (jobs[k].error) std::rethrow_exception(jobs[k].error);
     } catch (const Infeasible& error) {
-      throw Infeasible(text(error.why, " (in problems[", k, "])"));
+      throw Infeasible(text(error.why, " (in problems[", first + k, "])"));
     } catch (const std::invalid_argument& error) {
-      reject(error.what(), " (in problems[", k, "])");
+      reject(error.what(), " (in problems[", first + k, "])");
     }
-    results.append(fields(jobs[k].result));
   }
-  return py::make_tuple(results, calls.exception);
+  return calls.exception;
 }
 
 }  // namespace

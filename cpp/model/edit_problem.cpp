@@ -30,7 +30,8 @@ Graph::Graph(std::vector<int> kinds, const std::vector<std::pair<int, int>>& end
     : kind(std::move(kinds)),
       loop(kind.size(), kNoEdge),
       node_tallies(tallies(kind)),
-      edge_tallies(tallies(edge_kinds)) {
+      edge_tallies(tallies(edge_kinds)),
+      directed(directed) {
   for (std::size_t k = 0; k < ends.size(); ++k)
     edges.push_back({ends[k].first, ends[k].second, edge_kinds[k]});
   std::vector<Link> halves;

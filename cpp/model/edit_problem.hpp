@@ -39,6 +39,7 @@ class Graph {
   std::vector<Edge> edges;
   std::vector<Link> links;  // in both directions, sorted
   std::vector<Tally> node_tallies, edge_tallies;
+  bool directed;
 };
 
 // For nodes or for edges, by kind: the first graph's are removed and the second's inserted.

@@ -1,5 +1,7 @@
 #include "search/solve.hpp"
 
+#include <atomic>
+
 #include "core/message.hpp"
 #include "model/transform.hpp"
 #include "search/koopmans.hpp"
@@ -55,20 +57,24 @@ Result solve(const Model& model, const Options& options) {
   return monitor.result(Status::kStalled);
 }
 
-void solve_all(std::vector<Job>& jobs, int threads, const std::function<bool()>& interrupted) {
+void solve_all(std::vector<Job>& jobs, int threads,
+               const std::function<bool(std::size_t)>& interrupted) {
   struct Failed {};
+  std::atomic<std::size_t> answered{0};
   const auto solve_job = [&](std::size_t k, const Stopped& stopped) {
     Job& job = jobs[k];
     job.options.interrupted = stopped;
     try {
       job.result = solve(*job.model, job.options);
+      job.answered = true;
+      ++answered;
     } catch (...) {
       job.error = std::current_exception();
       throw Failed{};
     }
   };
   try {
-    run_batch(jobs.size(), threads, solve_job, interrupted);
+    run_batch(jobs.size(), threads, solve_job, [&] { return interrupted(answered); });
   } catch (const Failed&) {
   }
 }

@@ -17,10 +17,12 @@ struct Job {
   Options options;
   Result result;
   std::exception_ptr error;
+  bool answered = false;
 };
 
-// Solves on `threads` threads while the caller asks `interrupted` every 20 ms. After an
-// interruption or a job's error, the jobs still running or waiting are stopped.
-void solve_all(std::vector<Job>& jobs, int threads, const std::function<bool()>& interrupted);
+// Solves on `threads` threads while the caller asks `interrupted` every 20 ms, with the number of
+// jobs that are answered. After an interruption or a job's error, the others are stopped.
+void solve_all(std::vector<Job>& jobs, int threads,
+               const std::function<bool(std::size_t)>& interrupted);
 
 }  // namespace ugm

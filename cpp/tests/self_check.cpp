@@ -84,7 +84,7 @@ void check_larger_problems() {
     jobs.push_back({&model, options_for(static_cast<int>(jobs.size())), {}, {}});
     jobs.back().options.max_iterations = jobs.back().options.method == Method::kTwoSided ? 20 : 600;
   }
-  solve_all(jobs, 2, [] { return false; });
+  solve_all(jobs, 2, [](std::size_t) { return false; });
   for (const Job& job : jobs) {
     const int seed = static_cast<int>(job.options.seed);
     expect(!job.error, "a batch runs through", seed);
@@ -102,7 +102,7 @@ void check_shared_model() {
   const Model endless = koopmans_model(&numbers[0], &numbers[400], 20);
   const Model small = random_model(random, 9, 9, 9, false);
   std::vector<Job> same(8, {&small, options_for(0), {}, {}});
-  solve_all(same, 4, [] { return false; });
+  solve_all(same, 4, [](std::size_t) { return false; });
   for (const Job& job : same)
     expect(!job.error && job.result.labels == same[0].result.labels, "threads agree", 0);
 
@@ -112,10 +112,10 @@ void check_shared_model() {
     job.options.time_limit = kInfinity;
     job.options.callback = [&](const Progress&) { return ++calls < 0; };
   }
-  solve_all(jobs, 3, [&] { return calls > 20; });
+  solve_all(jobs, 3, [&](std::size_t) { return calls > 20; });
   expect(jobs[0].result.status == Status::kStopped, "the caller stops a batch", 0);
   jobs[2].options.fixed = {{0, 0}, {1, 0}};
-  solve_all(jobs, 3, [] { return false; });
+  solve_all(jobs, 3, [](std::size_t) { return false; });
   expect(jobs[2].error && !jobs[0].error, "an error stops a batch", 0);
 }
 

@@ -85,6 +85,7 @@ def compare_all(
     edges: EditCosts,
     options: Options,
     hook: _Hook,
+    report: Callable[[int], None] | None,
     main_thread: bool,
     triangle: bool,
     answers: _Reals,
@@ -119,5 +120,13 @@ def solve(
     model: Model, options: Options, hook: _Hook, main_thread: bool, /
 ) -> tuple[_Fields, BaseException | None]: ...
 def solve_many(
-    models: Sequence[Model], options: Options, hook: _Hook, threads: int, main_thread: bool, /
-) -> tuple[list[_Fields], BaseException | None]: ...
+    models: Sequence[Model],
+    first: int,
+    options: Options,
+    hook: _Hook,
+    report: Callable[[int], None] | None,
+    threads: int,
+    main_thread: bool,
+    answers: list[_Fields | None],
+    /,
+) -> BaseException | None: ...

@@ -1,7 +1,9 @@
-"""Shows a solve's progress."""
+"""Shows the progress of a solve, or of a batch."""
 
 import shutil
 import sys
+from collections.abc import Callable
+from typing import Any
 
 from ._result import MultiResult, Progress, Result
 
@@ -27,6 +29,37 @@ class ProgressLine:
     def clear(self) -> None:
         if self._drawn:
             print(" " * self._drawn, end="\r", file=sys.stderr, flush=True)
+
+
+class ProgressBar:
+    """Counts a batch's answers on standard error, if it is wanted."""
+
+    def __init__(self, wanted: bool, total: int, unit: str) -> None:
+        self._bar: Any = None
+        if wanted:
+            from tqdm import tqdm  # not before it is needed: importing the package stays quick
+
+            self._bar = tqdm(total=total, unit=f" {unit}")
+
+    def __enter__(self) -> "ProgressBar":
+        return self
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        if self._bar is not None:
+            if error_type is None:
+                self.add(self._bar.total - self._bar.n)
+            self._bar.close()
+
+    def add(self, count: int) -> None:
+        if self._bar is not None:
+            self._bar.update(count)
+
+    def reporter(self, weight: int = 1) -> Callable[[int], None] | None:
+        """Takes the number of answers from now on, each of which counts `weight` times."""
+        if self._bar is None:
+            return None
+        before = self._bar.n
+        return lambda count: self.add(before + weight * count - self._bar.n)
 
 
 def summary(result: Result | MultiResult) -> str:

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from ._batch import solve_batch
 from ._convert import Indices, not_negative, whole
 from ._merging import Graphs, Labelings
 from ._problem import Problem, read_multi
 from ._result import MultiResult, Status
-from ._solve import solve_batch
 from ._synchronise import synchronise
 
 _STARTS = 5

@@ -1,15 +1,15 @@
-"""The two ways to call the solver."""
+"""Solves one problem."""
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from . import _core
 from ._callbacks import Callback, hook_for, on_main_thread
 from ._convert import as_array, builder, is_sparse
 from ._display import ProgressLine, summary
-from ._options import options_for, thread_count
+from ._options import options_for
 from ._problem import Problem, read
 from ._result import InfeasibleError, Result
 
@@ -54,7 +54,7 @@ def solve(
         InfeasibleError: No matching exists.
         KeyboardInterrupt: On Ctrl-C. Its `result` attribute holds the best matching so far.
     """
-    problem = _as_problem(costs)
+    problem = as_problem(costs)
     options = options_for(
         problem.shape,
         method=method,
@@ -88,45 +88,7 @@ def solve(
     return result
 
 
-def solve_batch(
-    problems: Iterable[Any], *, threads: int | None = None, **options: Any
-) -> list[Result]:
-    """Solves each problem as `solve` would with these options, on several threads.
-
-    `threads=None` uses every core that the process may run on. Limits apply to each problem, and
-    a callback is called from the worker threads.
-    """
-    if isinstance(problems, str | os.PathLike | Problem):
-        raise ValueError("problems must be a sequence of problems; use solve for a single one")
-    threads = thread_count(threads)
-    hook, verbose = hook_for(options.pop("callback", None), None), options.pop("verbose", False)
-    models, settings = [], {}
-    for index, costs in enumerate(problems):
-        try:
-            model = _as_problem(costs)._model
-            if model.shape not in settings:
-                settings[model.shape] = options_for(model.shape, **options)
-        except ValueError as error:
-            raise ValueError(f"{error} (in problems[{index}])") from None
-        models.append(model)
-    if not models:
-        return []
-    try:
-        rows, failure = _core.solve_many(
-            models, settings[models[0].shape], hook, min(threads, len(models)), on_main_thread()
-        )
-    except _core.Infeasible as infeasible:
-        raise InfeasibleError(*infeasible.args) from None
-    if failure is not None:
-        raise failure
-    results = [Result(*fields, model.shape) for fields, model in zip(rows, models, strict=True)]
-    if verbose:
-        for index, result in enumerate(results):
-            print(f"problems[{index}]: {summary(result)}", file=sys.stderr)
-    return results
-
-
-def _as_problem(costs: Any) -> Problem:
+def as_problem(costs: Any) -> Problem:
     if isinstance(costs, Problem):
         return costs
     if isinstance(costs, str | os.PathLike):

@@ -1,19 +1,21 @@
 """Compares many graphs."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Executor
 from typing import Any
 
 import numpy as np
 
-from .. import _core
-from .._callbacks import hook_for, on_main_thread
+from .._chunks import Workers, spread
 from .._convert import Reals
+from .._display import ProgressBar
 from .block import Block, Prices, blocks
 from .costs import ItemCost, Match, PairCost, Rule
 from .graph import check_sizes, read_graphs
 from .request import MAX_EDGE_PAIRS, STATUSES, Request
 from .results import EditDistances
+from .tiles import Comparer, Place, Tile, cut
 
 _MAX_PAIRS = 100_000_000  # of graphs; the answers then take 3.3 GB
 
@@ -23,6 +25,9 @@ def edit_distances(
     others: Iterable[Any] | None = None,
     *,
     threads: int | None = None,
+    executor: Executor | None = None,
+    chunksize: int | None = None,
+    progress: bool = False,
     node_match: Match = None,
     edge_match: Match = None,
     node_subst_cost: PairCost = None,
@@ -38,17 +43,19 @@ def edit_distances(
 ) -> EditDistances:
     """The edit distance from each of `graphs` to each of `others`, or to each of `graphs`.
 
-    The other arguments are those of `graph_edit_distance`, and apply to each pair. `threads=None`
-    uses every core. Cost functions are called from this thread, and a callback from the workers.
-    The limit is 100,000,000 pairs of graphs.
+    `threads`, `executor`, `chunksize` and `progress` are those of `solve_batch`, with pairs for
+    problems. The other arguments are those of `graph_edit_distance`, and apply to each pair. Cost
+    functions are called from this thread, and a callback where the pair is compared. The limit is
+    100,000,000 pairs of graphs.
 
-    Raises:
-        KeyboardInterrupt: On Ctrl-C. Its `result` attribute holds the distances so far, with inf
-            for the pairs that were not reached.
+    An exception that ends the comparing, Ctrl-C included, has the distances so far in its `result`
+    attribute, with inf for the pairs that were not reached.
     """
     nodes = Rule("node", node_match, node_subst_cost, node_del_cost, node_ins_cost)
     edges = Rule("edge", edge_match, edge_subst_cost, edge_del_cost, edge_ins_cost)
-    request = Request(roots, upper_bound, timeout, options | {"threads": threads})
+    workers = Workers(executor, threads, chunksize)
+    request = Request(roots, upper_bound, timeout, options | {"threads": workers.threads})
+    comparer = Comparer(request)
     named = _named("graphs", graphs)
     named_others = {} if others is None else _named("others", others)
     shape = len(named), len(named if others is None else named_others)
@@ -56,24 +63,23 @@ def edit_distances(
         raise ValueError(
             f"{shape[0]} x {shape[1]} pairs of graphs are too many: the limit is {_MAX_PAIRS}"
         )
-    matrix = _Matrix(shape, request)
+    matrix = _Matrix(shape)
     try:
         read = read_graphs(named | named_others)
         first, second = read[: shape[0]], read[len(read) - shape[1] :]
         check_sizes(first, second, MAX_EDGE_PAIRS)
         rows = list(blocks(first, nodes, edges))
-        if others is None:
-            for k, one in enumerate(rows):
-                for two in rows[k:]:
-                    matrix.fill_both_ways(one, two)
-        else:
-            for two in blocks(second, nodes, edges):
-                for one in rows:
-                    matrix.fill(one, two, Prices(one, two))
-    except KeyboardInterrupt as interrupt:
-        interrupt.result = matrix.result()  # type: ignore[attr-defined]
+        columns = None if others is None else blocks(second, nodes, edges)
+        with ProgressBar(progress, shape[0] * shape[1], "pairs") as bar:
+            matrix.fill(_tiles(request, rows, columns), comparer, workers, bar)
+    except BaseException as error:
+        error.result = matrix.result()  # type: ignore[attr-defined]
         raise
-    return matrix.result()
+    result = matrix.result()
+    if request.verbose:
+        proven = result.proven
+        print(f"{result.status}  {proven.sum()} of {proven.size} pairs proven", file=sys.stderr)
+    return result
 
 
 def _named(argument: str, graphs: Any) -> dict[str, Any]:
@@ -85,45 +91,71 @@ def _named(argument: str, graphs: Any) -> dict[str, Any]:
     return {f"{argument}[{k}]": graph for k, graph in enumerate(graphs)}
 
 
+def _tiles(
+    request: Request, rows: list[Block], columns: Iterable[Block] | None
+) -> Iterator[tuple[Place, Tile]]:
+    """One for each pair of blocks, or for each two pairs that mirror each other."""
+
+    def tile(one: Block, two: Block, prices: Prices, symmetric: bool) -> tuple[Place, Tile]:
+        first, second = map(request.first, one.members), map(request.second, two.members)
+        return (
+            Place(one.span, two.span, mirrored=symmetric and one is not two),
+            Tile(list(first), list(second), *prices.compiled(), triangle=symmetric and one is two),
+        )
+
+    if columns is not None:
+        yield from (tile(one, two, Prices(one, two), False) for two in columns for one in rows)
+        return
+    for k, one in enumerate(rows):
+        for two in rows[k:]:
+            forth = Prices(one, two)
+            back = forth if one is two else Prices(two, one)
+            symmetric = request.symmetric and forth.mirrors(back)
+            yield tile(one, two, forth, symmetric)
+            if not symmetric and one is not two:
+                yield tile(two, one, back, False)
+
+
 class _Matrix:
-    def __init__(self, shape: tuple[int, int], request: Request) -> None:
-        self._request, self._options = request, request.options()
-        self._hook = hook_for(request.callback, None)
+    def __init__(self, shape: tuple[int, int]) -> None:
         self._answers: Reals = np.empty((4, *shape))  # distance, bound, status and seconds
         self._answers.T[:] = np.inf, -np.inf, STATUSES.index("stopped"), 0
 
-    def fill(self, one: Block, two: Block, prices: Prices, triangle: bool = False) -> None:
-        error = _core.compare_all(
-            [self._request.first(member) for member in one.members],
-            [self._request.second(member) for member in two.members],
-            *prices.compiled(),
-            self._options,
-            self._hook,
-            on_main_thread(),
-            triangle,
-            self._answers[:, one.span, two.span],
-        )
-        if error is not None:
-            raise error
+    def fill(
+        self,
+        tiles: Iterable[tuple[Place, Tile]],
+        comparer: Comparer,
+        workers: Workers,
+        bar: ProgressBar,
+    ) -> None:
+        def keep(place: Place, answers: Reals) -> None:
+            self._at(place)[:] = answers
+            self._mirror(place)
+            bar.add(answers[0].size * (1 + place.mirrored))
 
-    def fill_both_ways(self, one: Block, two: Block) -> None:
-        forth = Prices(one, two)
-        back = forth if one is two else Prices(two, one)
-        symmetric = self._request.symmetric and forth.mirrors(back)
-        self.fill(one, two, forth, triangle=symmetric and one is two)
-        if one is two:
+        if workers.executor is not None:
+            size = workers.chunksize(self._answers[0].size)
+            chunks = (chunk for place, tile in tiles for chunk in cut(place, tile, size))
+            spread(workers.executor, comparer, chunks, keep)
             return
-        if symmetric:
-            self._answers[:, two.span, one.span] = self._answers[:, one.span, two.span].swapaxes(
-                1, 2
-            )
-        else:
-            self.fill(two, one, back)
+        for place, tile in tiles:
+            report = bar.reporter(1 + place.mirrored)
+            try:
+                comparer.fill(self._at(place), tile, report)
+            finally:
+                self._mirror(place)
+            if report:
+                report(len(tile.rows) * len(tile.columns))
+
+    def _at(self, place: Place) -> Reals:
+        return self._answers[:, place.rows, place.columns]
+
+    def _mirror(self, place: Place) -> None:
+        if place.mirrored:
+            self._answers[:, place.columns, place.rows] = self._at(place).swapaxes(1, 2)
 
     def result(self) -> EditDistances:
         distance, bound, statuses, seconds = self._answers
         proven = statuses == STATUSES.index("optimal")
         status = STATUSES[int(statuses.flat[proven.argmin()])] if proven.size else "optimal"
-        if self._request.verbose:
-            print(f"{status}  {proven.sum()} of {proven.size} pairs proven", file=sys.stderr)
         return EditDistances(distance, bound, status, proven, seconds)

@@ -67,7 +67,11 @@ class Request:
                 nodes = [_node("initial", one, node) for node in initial]
                 labels = dict(zip(nodes, _labels("initial", two, initial), strict=True))
                 initial = [labels.get(node, -1) for node in range(shape[0])]
-        return options_for(shape, initial=initial, cutoff=self._cutoff, **self._options)
+        return options_for(shape, initial=initial, **self.keywords())
+
+    def keywords(self) -> dict[str, Any]:
+        """Those for `options_for` that every pair shares."""
+        return dict(cutoff=self._cutoff, **self._options)
 
 
 def _node(argument: str, graph: Graph, node: Any) -> int:

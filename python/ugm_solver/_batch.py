@@ -1,0 +1,130 @@
+"""Solves many problems, on threads or on an executor's workers."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any
+
+from . import _core
+from ._callbacks import hook_for, on_main_thread
+from ._chunks import Workers, spread
+from ._display import ProgressBar, summary
+from ._options import options_for
+from ._problem import Problem
+from ._result import InfeasibleError, Result
+from ._solve import as_problem
+
+
+def solve_batch(
+    problems: Iterable[Any],
+    *,
+    threads: int | None = None,
+    executor: Executor | None = None,
+    chunksize: int | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> list[Result]:
+    """Solves each problem as `solve` would with these options, several at a time.
+
+    Limits apply to each problem, and a callback is called where the problem is solved.
+
+    Args:
+        threads: None is every core that the process may run on, or with an executor, one thread
+            for each chunk.
+        executor: Any `concurrent.futures.Executor`, such as a Dask client's. Its workers read the
+            problems that are given as paths.
+        chunksize: How many problems an executor gets at once. By default it suits their number.
+        progress: Show a progress bar on standard error.
+
+    An exception that ends the solving, Ctrl-C included, has the results so far in its `result`
+    attribute, with None for the problems that were not reached.
+    """
+    if isinstance(problems, str | os.PathLike | Problem):
+        raise ValueError("problems must be a sequence of problems; use solve for a single one")
+    workers, verbose = Workers(executor, threads, chunksize), options.pop("verbose", False)
+    solver = _Solver(workers.threads, options)
+    items = solver.checked(problems, keep_paths=executor is not None)
+    results: list[Any] = [None] * len(items)
+    try:
+        with ProgressBar(progress, len(items), "problems") as bar:
+
+            def keep(first: int, answers: list[Result | None]) -> None:
+                results[first : first + len(answers)] = answers
+                bar.add(len(answers))
+
+            if executor is None:
+                solver.fill(results, items, 0, bar.reporter())
+            else:
+                size = workers.chunksize(len(items))
+                chunks = ((k, (k, items[k : k + size])) for k in range(0, len(items), size))
+                spread(executor, solver, chunks, keep)
+    except BaseException as error:
+        error.result = results  # type: ignore[attr-defined]
+        raise
+    if verbose:
+        for index, result in enumerate(results):
+            print(f"problems[{index}]: {summary(result)}", file=sys.stderr)
+    return results
+
+
+class _Solver:
+    """A batch's options. A worker calls it on a chunk: its first index, and its problems."""
+
+    def __init__(self, threads: int, options: dict[str, Any]) -> None:
+        self._threads, self._options = threads, dict(options)
+        self._callback = self._options.pop("callback", None)
+        hook_for(self._callback, None)
+
+    def __call__(self, chunk: tuple[int, list[Problem | Path]]) -> list[Result | None]:
+        first, items = chunk
+        results: list[Result | None] = [None] * len(items)
+        self.fill(results, self.checked(items, first), first, None)
+        return results
+
+    def checked(self, given: Iterable[Any], first: int = 0, keep_paths: bool = False) -> list[Any]:
+        """The problems. Raises if one of them is bad, or does not go with the options."""
+        items: list[Problem | Path] = []
+        shapes = set()
+        for index, costs in enumerate(given, first):
+            if keep_paths and isinstance(costs, str | os.PathLike):
+                items.append(Path(costs).absolute())  # a worker has its own working folder
+                continue
+            try:
+                items.append(problem := as_problem(costs))
+                if problem.shape not in shapes:
+                    options_for(problem.shape, **self._options)
+                    shapes.add(problem.shape)
+            except ValueError as error:
+                raise ValueError(f"{error} (in problems[{index}])") from None
+        return items
+
+    def fill(
+        self,
+        results: list[Result | None],
+        problems: list[Problem],
+        first: int,
+        report: Callable[[int], None] | None,
+    ) -> None:
+        if not problems:
+            return
+        answers: list[_core._Fields | None] = []
+        try:
+            failure = _core.solve_many(
+                [problem._model for problem in problems],
+                first,
+                options_for(problems[0].shape, **self._options),
+                hook_for(self._callback, None),
+                report,
+                self._threads,
+                on_main_thread(),
+                answers,
+            )
+        except _core.Infeasible as infeasible:
+            raise InfeasibleError(*infeasible.args) from None
+        finally:
+            for k, fields in enumerate(answers):
+                results[k] = fields and Result(*fields, problems[k].shape)
+        if failure is not None:
+            raise failure
