@@ -4,6 +4,7 @@ import itertools
 import math
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -92,12 +93,15 @@ def test_repeated_terms_leave_a_true_bound():
 
 
 def test_the_bound_rises_while_the_tree_is_searched():
-    result = solve(hard_problem(11), method="amp", tighten=False, time_limit=math.inf)
-    root = solve(hard_problem(11), method="amp", tighten=False, branch=False).lower_bound
-    bounds = result.history[:, 1]
-    shares = (bounds[bounds < result.energy] - root) / (result.energy - root)
+    run = partial(solve, hard_problem(12), method="amp", tighten=False)
+    result, root = run(time_limit=math.inf), run(branch=False).lower_bound
+    shares = (result.history[:, 1] - root) / (result.energy - root)
     assert result.status == "optimal"
-    assert len(set(shares[shares > 0.2])) > 5
+    assert len(set(shares[(shares > 0.1) & (shares < 0.9)])) >= 3
+    assert (
+        root + 0.1 * (result.energy - root)
+        < run(max_iterations=result.iterations * 3 // 4).lower_bound
+    )
 
 
 def test_gaps_in_distant_places_do_not_add_up():

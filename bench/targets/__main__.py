@@ -9,17 +9,19 @@ from .. import plots, tables
 from ..earlier import release_in
 from ..runs import Collection, write_csv
 from ..solvers import installed
-from . import cluster, graphs, memory, proofs, published, qaplib, release, throughput
+from . import cluster, graphs, growth, memory, proofs, published, qaplib, release, throughput
 from .row import Bench, Check
 
-GENERATED: list[Check] = [throughput.universe, throughput.linear, memory.scaling]
+GENERATED: list[Check] = [throughput.universe, throughput.linear, memory.scaling, growth.tenfold]
 ON_FILES: list[Check] = [
     proofs.standard,
     proofs.exact_peer,
     proofs.worms,
     proofs.pairs,
     proofs.weak_bounds,
+    proofs.caltech,
     proofs.qaplib,
+    growth.two_threads,
     qaplib.qaplib_proofs,
     memory.memory,
     throughput.reading,

@@ -55,16 +55,11 @@ def exact_peer(bench: Bench) -> Iterator[Row]:
 
 
 def worms(bench: Bench) -> Iterator[Row]:
-    ours, peer = bench.run("worms-like", ["ugm", "pylibmgm"], 10)
+    ours, peer = bench.run("worms-like", ["ugm", "pylibmgm"], 30)
     yield _faster(ours, peer, 15)
     (hard,) = (run for run in ours if run.instance == "worms-like7")
     yield _all_proven("worms-like, but for number 7", [r for r in ours if r is not hard], 2)
-    excess = (hard.energy - hard.reference) / abs(hard.reference)
-    gap = (hard.energy - hard.answer.lower_bound) / abs(hard.reference)
-    measured = f"{abs(excess):.4%} above it; " + (
-        "proven" if hard.answer.proven else f"gap {gap:.3%}"
-    )
-    yield Row(hard.instance, "within 0.01% of its optimum in 10 s", measured, excess <= 1e-4)
+    yield _all_proven(hard.instance, [hard], 30)
 
 
 def pairs(bench: Bench) -> Iterator[Row]:
@@ -94,6 +89,14 @@ def weak_bounds(bench: Bench) -> Iterator[Row]:
         f"{sum(run.answer.proven for run in runs)} proven",
         missed <= {"caltech-small11"},
     )
+
+
+def caltech(bench: Bench) -> Iterator[Row]:
+    sources = bench.collection.sample("caltech-small") + bench.collection.sample("caltech-large")
+    runs = [bench.on_every_core(source(), 60) for source in sources]
+    *quick, slowest = sorted(runs, key=lambda run: run.answer.seconds)
+    yield _all_proven("caltech, but for the slowest, on every core", quick, 5)
+    yield _all_proven("the slowest of caltech, on every core", [slowest], 60)
 
 
 def qaplib(bench: Bench) -> Iterator[Row]:

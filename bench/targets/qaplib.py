@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ..instance import Qap
 from ..runs import Run
-from ..solvers import ours
 from ..tables import duration
 from .row import Bench, Row
 
@@ -16,16 +15,6 @@ _LONG = 600  # seconds
 def _instances(bench: Bench, least: int, most: int) -> list[Qap]:
     found = (source() for family in _FAMILIES for source in bench.collection.sample(family))
     return [qap for qap in found if isinstance(qap, Qap) and least <= len(qap.flow) <= most]
-
-
-def _run(bench: Bench, given: Qap, seconds: float) -> Run:
-    instance = given.renumbered(seed=0)[0]
-    answer = ours(instance, seconds, threads=None)
-    assert answer.labels is not None
-    reference = bench.collection.references[given.family, given.name]
-    run = Run(given.family, given.name, "ugm", instance.energy(answer.labels), reference, answer)
-    bench.runs.append(run)
-    return run
 
 
 def _proven(run: Run) -> bool:
@@ -45,14 +34,20 @@ def _summary(runs: list[Run], shown: int) -> str:
 
 
 def qaplib_proofs(bench: Bench) -> Iterator[Row]:
-    runs = [_run(bench, qap, 10) for qap in _instances(bench, 1, 16)]
+    runs = [bench.on_every_core(qap, 10) for qap in _instances(bench, 1, 16)]
     met = all(map(_proven, runs))
     yield Row("QAPLIB, n up to 16", "each proven within 10 s", _summary(runs, 3), met)
-    runs = [_run(bench, qap, _LONG) for qap in _instances(bench, 20, 20) if qap.name in _NAMED]
+    runs = [
+        bench.on_every_core(qap, _LONG) for qap in _instances(bench, 20, 20) if qap.name in _NAMED
+    ]
     measured, met = ", ".join(map(_outcome, runs)), all(map(_proven, runs))
     yield Row(", ".join(_NAMED), "each proven within 10 minutes", measured, met)
 
 
 def longer_qaplib_proofs(bench: Bench) -> Iterator[Row]:
-    runs = [_run(bench, qap, _LONG) for qap in _instances(bench, 17, 22) if qap.name not in _NAMED]
+    runs = [
+        bench.on_every_core(qap, _LONG)
+        for qap in _instances(bench, 17, 22)
+        if qap.name not in _NAMED
+    ]
     yield Row("the rest of QAPLIB up to n = 22", "10 minutes each", _summary(runs, 6), None)

@@ -7,7 +7,9 @@ from time import perf_counter
 from typing import NamedTuple
 
 from ..earlier import Release
+from ..instance import Instance, Qap
 from ..runs import Collection, Run
+from ..solvers import ours
 
 
 class Row(NamedTuple):
@@ -33,6 +35,15 @@ class Bench:
         runs = list(self.collection.run(family, solvers, seconds, count))
         self.runs += runs
         return [[run for run in runs if run.solver == solver] for solver in solvers]
+
+    def on_every_core(self, given: Instance | Qap, seconds: float) -> Run:
+        instance = given.renumbered(seed=0)[0]
+        answer = ours(instance, seconds, threads=None)
+        assert answer.labels is not None
+        reference = self.collection.references[given.family, given.name]
+        energy = instance.energy(answer.labels)
+        self.runs.append(Run(given.family, given.name, "ugm", energy, reference, answer))
+        return self.runs[-1]
 
 
 Check = Callable[[Bench], Iterator[Row]]

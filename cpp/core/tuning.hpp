@@ -35,7 +35,7 @@ inline constexpr float kKeepGrowth = 0.3f, kMostKeep = 6;
 inline constexpr double kFoldRootBelow = 0.5, kFoldRegionBelow = 0.35;
 // A sweep that gains less than this share of the gap is worth less than branching. All regions
 // profit from the first one's sweeps.
-inline constexpr double kSlowInRegion = 0.1, kSlowBeforeBranching = 0.03;
+inline constexpr double kSlowInRegion = 0.2, kSlowBeforeBranching = 0.03;
 inline constexpr std::size_t kCacheBytes = 24 << 20;  // larger tables are prefetched
 }  // namespace messages
 
@@ -51,8 +51,9 @@ inline constexpr double kSlowForClusters = 0.05;
 // Without a tree, ascent is all there is, so it is far more patient.
 inline constexpr double kTightenAlone = 0.002, kIdleAlone = 1e-6;
 inline constexpr int kIdleRoundsAlone = 5, kIdleRoundsTightening = 20;
-// In sweeps. Most trees that end at all end within it, and most clusters far sooner.
-inline constexpr Work kFirstTurn = 625, kFirstClusterTurn = 60;
+// In sweeps. Most trees that end at all end within it, and most clusters far sooner. It is long,
+// because the triplets that follow make every region several times dearer.
+inline constexpr Work kFirstTurn = 4000, kFirstClusterTurn = 60;
 // Starting from the root again costs a region many sweeps, so the gap must have shrunk to this.
 inline constexpr double kRenewGap = 0.4;
 // A turn of ascent pays if it leaves at most this share of the gap. If not, the search's next turn

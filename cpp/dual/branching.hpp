@@ -31,7 +31,7 @@ int branching_node(const Dual<V>& dual, Total gap) {
     double around = 1;
     for (const auto& link : costs.links[i]) around += torn[link.to];
     around += costs.ternaries_of[i].size();
-    const double score = around * std::sqrt(torn[i] / (mass[i] + 1e-9));
+    const double score = around * around * std::sqrt(torn[i] / (mass[i] + 1e-9));
     if (score > highest) highest = score, best = i;
   }
   return best;

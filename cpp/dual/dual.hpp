@@ -126,7 +126,7 @@ struct Dual {
   std::vector<Total> triplet_minimum;
   std::vector<int> live;  // per node: how many states are alive
 
-  std::int64_t sweeps = 0;  // its ancestors' included
+  std::int64_t sweeps = 0;  // since it was last restricted
 
   // No matching of live states costs less. Messages have only improved since it was computed;
   // whatever cannot promise that sets it to kNoBound.

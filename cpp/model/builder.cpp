@@ -22,6 +22,7 @@ Builder::Builder(std::int64_t nodes, std::int64_t labels, std::int64_t candidate
   model_.nodes = static_cast<int>(nodes);
   model_.labels = static_cast<int>(labels);
   model_.first.assign(nodes + 1, 0);
+  pairs_.limit_nodes(model_.nodes);
   model_.label.reserve(candidates);
   model_.cost.reserve(candidates);
 }

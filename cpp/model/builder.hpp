@@ -57,7 +57,9 @@ class Builder {
   // Terms take less time and memory if they are announced: `expect` them all, then call
   // `make_room`, then add them. The counts need not be right.
   void expect_pairs(int i, int j, std::int64_t count) {
-    if (i != j && count > 0) pairs_.expect({std::min(i, j), std::max(i, j)}, count);
+    const int low = std::min(i, j), high = std::max(i, j);
+    if (0 <= low && low < high && high < model_.nodes && count > 0)
+      pairs_.expect({low, high}, count);
   }
   void expect_triple(std::array<int, 3> nodes) {
     std::sort(nodes.begin(), nodes.end());

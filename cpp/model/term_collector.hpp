@@ -19,6 +19,13 @@ class TermCollector {
  public:
   using Nodes = std::array<int, N>;  // ascending
 
+  // Each of the nodes to come lies below this. With few, their slices are found without a search.
+  void limit_nodes(int count) {
+    if (N != 2 || count > kFewNodes) return;
+    side_ = count;
+    slots_.assign(count * count, -1);
+  }
+
   void expect(Nodes nodes, std::int64_t count) {
     if ((wanted_ += count) > kMaxTerms) reject("too many terms: the limit is ", kMaxTerms);
     slices_[slice_of(nodes)].wanted += static_cast<int>(count);
@@ -86,6 +93,8 @@ class TermCollector {
   }
 
  private:
+  static constexpr int kFewNodes = 128;
+
   // A group's part of `terms_`, which begins where the one before it ends.
   struct Slice {
     Nodes nodes;
@@ -94,6 +103,7 @@ class TermCollector {
 
   // Open addressing: this runs for every term, where std::unordered_map would dominate the build.
   int& slot(Nodes nodes) {
+    if (side_ > 0) return slots_[nodes[0] * side_ + nodes[1]];
     std::uint64_t hash = 0;
     for (int node : nodes) hash = (hash + node) * 0x9e3779b97f4a7c15;
     for (std::size_t k = hash >> 32;; ++k) {
@@ -113,7 +123,7 @@ class TermCollector {
   [[gnu::noinline]] int new_slice(Nodes nodes) {
     const int added = slot(nodes) = static_cast<int>(slices_.size());
     slices_.push_back({nodes});
-    if (slices_.size() * 8 > slots_.size()) {
+    if (side_ == 0 && slices_.size() * 8 > slots_.size()) {
       slots_.assign(slots_.size() * 2, -1);
       for (int k = 0; k <= added; ++k) slot(slices_[k].nodes) = k;
     }
@@ -138,6 +148,7 @@ class TermCollector {
   std::vector<Slice> slices_;
   std::vector<int> order_, slice_of_aside_, slots_ = std::vector<int>(256, -1);
   std::int64_t wanted_ = 0;
+  int side_ = 0;  // of `slots_`, if that is a square table
 };
 
 }  // namespace ugm

@@ -60,8 +60,8 @@ class Decomposition final : public Relaxation {
   }
 
   void restrict(Pick pick, bool take) override {
-    restricted_ = true;
-    branched_ |= take;
+    restricted_ = branched_ = true;
+    dual.sweeps = 0;  // the tables have to settle anew
     restart_momentum();
     const std::vector<int>& nodes = costs().model_node;
     const auto node =
@@ -82,7 +82,7 @@ class Decomposition final : public Relaxation {
     std::optional<States> states = Rounding<V>(dual, budget).run(order);
     if (!states) return Matching{{}, kNoMatching};
     Total total = settled_.total + costs().evaluate(*states);
-    if ((total - cutoff) / 2 < cutoff - bound_ && !all_fixed()) {  // a near miss
+    if (total - cutoff < (cutoff - bound_) / 2 && !all_fixed()) {  // a near miss
       LocalSearch<V> search(costs(), dual.unary.data(), std::move(*states), budget);
       search.descend();
       states = search.states();
