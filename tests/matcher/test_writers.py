@@ -88,6 +88,11 @@ def test_several_classes(tmp_path, objects, name):
     assert back == [("object", NAMES), ("fish", ("tip",))]
 
 
+def test_objects_of_one_point_stay_apart(tmp_path):
+    write_landmarks(tmp_path / "a.csv", [Landmarks(tmp_path / "a.png", np.ones((1, 2)))] * 2)
+    assert len(read_landmarks(tmp_path / "a.csv")) == 2
+
+
 def test_a_failure_leaves_the_old_file(tmp_path, objects):
     (path := tmp_path / "a.tps").write_text("old")
     with pytest.raises(ValueError, match="a name and a confidence for each point"):

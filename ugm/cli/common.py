@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -56,6 +57,7 @@ def setting(text: str) -> tuple[str, Any]:
 
 def run_command(main: Callable[[], None]) -> NoReturn:
     """Faults of the input end in one message, without a traceback."""
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     try:
         main()
     except (ValueError, OSError) as error:

@@ -48,11 +48,13 @@ def load_dlc(data: Path) -> Dataset:
     for path in paths:
         with reading(path):
             found = table.read(source := objects.source(path))
-        if any(each.category == "single" for each in found):
+        if any(each.category == table.SCENE for each in found):
             warnings.warn(f"{data}: the scene's unique body parts are left out", stacklevel=2)
         if table.is_clip(path):  # other videos have frames of the same names
             source = replace(source, folder=Folder(path.parent, deep=False))
-        animals = [replace(each, category=category) for each in found if each.category != "single"]
+        animals = [
+            replace(each, category=category) for each in found if each.category != table.SCENE
+        ]
         objects.add(source, animals, testing=False)
     return objects.dataset("CollectedData CSV file with labels")
 

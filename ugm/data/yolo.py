@@ -47,7 +47,10 @@ def _settings(notes: dict[Any, Any]) -> _Settings:
     ):
         raise ValueError(f"kpt_shape must be [K, 2] or [K, 3], for up to {MAX_NODES} keypoints")
     count, numbers = map(int, shape)
-    classes = {key: _text(name) for key, name in _table(notes.get("names")).items()}
+    classes = {
+        key: key if name is None else _text(name)
+        for key, name in _table(notes.get("names")).items()
+    }
     lists = notes.get("kpt_names") or {}
     if isinstance(lists, list) and not isinstance(lists[0], list):  # one list for all classes
         lists = dict.fromkeys(classes or "0", lists)

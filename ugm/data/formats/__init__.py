@@ -10,13 +10,18 @@ import numpy as np
 from ...io.files import replacing
 from ...io.folders import Folder
 from ..samples import reading
-from . import coco, ibug, lists, sheets, table, tps
+from . import coco, ibug, lists, table, table_writers, tps
 from .landmarks import Landmarks
 from .source import Source, parsed_json
 
 __all__ = ["WRITERS", "Landmarks", "format_of", "read_landmarks", "write_landmarks"]
 
-WRITERS = {"csv": sheets.plain, "coco": coco.write, "tps": tps.write, "dlc": sheets.deeplabcut}
+WRITERS = {
+    "csv": table_writers.plain,
+    "coco": coco.write,
+    "tps": tps.write,
+    "dlc": table_writers.deeplabcut,
+}
 _SUFFIXES = {".csv": "csv", ".json": "coco", ".tps": "tps"}
 
 

@@ -48,9 +48,16 @@ def unguarded(cell: str) -> str:
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    line = line.strip() if separator == " " else line
+    if separator == " ":  # a unit or a comment's mark belongs to the word beside it
+        line = re.sub(r" (?=[(\[])|(?<=^#) ", "\xa0", line.strip())
     (cells,) = csv.reader([line], delimiter=separator, skipinitialspace=True)
-    return [cell.strip() for cell in cells]
+    return [cell.replace("\xa0", " ").strip() for cell in cells]
+
+
+def words(line: str) -> list[str]:
+    """The cells of a comment or title, which may have a separator of its own."""
+    line = re.sub(r"^#\s*\w+:", "#", line.strip()[:1000])
+    return _cells(line, next((mark for mark in _SEPARATORS if mark in line), " ")) or [""]
 
 
 def split(lines: dict[int, str]) -> tuple[Rows, str]:
@@ -59,7 +66,7 @@ def split(lines: dict[int, str]) -> tuple[Rows, str]:
 
     def merit(separator: str) -> tuple[int, bool]:
         rows = [_cells(line, separator) for line in last]
-        rows = [row for row in rows if len(row) > 1 and row[0] != "#"]
+        rows = [row for row in rows if len(row) > 1 and not row[0].startswith("# ")]
         return sum(number(cell) is not None for row in rows for cell in row), bool(rows)
 
     separator, rows = max(_SEPARATORS, key=merit), {}
@@ -68,6 +75,8 @@ def split(lines: dict[int, str]) -> tuple[Rows, str]:
             raise ValueError(f"line {k}: the limit is {_MAX_CELLS} cells")
         try:
             rows[k] = _cells(line, separator)
+            if line[0] == "#" and all(number(cell) is None for cell in rows[k]):
+                rows[k] = words(line)
         except csv.Error as error:
             raise ValueError(f"line {k}: {error}") from None
         if len(rows[k]) > _MAX_CELLS:

@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..samples import reading
 from .cells import Rows, number, unguarded
 
 _LONGEST = 200  # characters in a column's name; longer text is a remark
@@ -45,26 +47,27 @@ def _plain(cell: str) -> str:
 
 
 def find_header(rows: Rows) -> Header | None:
-    """The first line that names both axes. It may be a comment, as NumPy writes it."""
+    """The first line that names both axes, or else a comment that does, as NumPy writes it."""
     above: dict[str, list[str]] = {}
+    remark, previous = None, ""
     for k, cells in rows.items():
         first = cells[0].lower()
         if first == "coords" and "bodyparts" in above:
             return _deeplabcut(k, cells, above)
-        if first in ("individuals", "bodyparts"):
+        if first in ("individuals", "bodyparts") and (above or previous == "scorer"):
             above[first] = cells
             continue
-        if first.startswith("#") and len(first) > 1 and not cells[0][1:].strip().isdigit():
-            cells = [cells[0][1:].strip(), *cells[1:]]
-        try:
+        previous = first or previous
+        if first.startswith("#"):
+            with suppress(ValueError):
+                remark = _header(k, [cells[0][1:].strip(), *cells[1:]]) or remark
+            continue
+        with reading(f"line {k}"):
             if header := _header(k, cells):
                 return header
-        except ValueError as error:
-            if not first.startswith("#"):
-                raise ValueError(f"line {k}: {error}") from None
-        if sum(number(cell) is not None for cell in cells) > 1 and not first.startswith("#"):
+        if sum(number(cell) is not None for cell in cells) > 1:
             break  # the data have begun
-    return None
+    return remark
 
 
 def _header(line: int, cells: Sequence[str]) -> Header | None:
