@@ -29,6 +29,15 @@ def test_coming_from_other_libraries(section):
     exec(code, {})
 
 
+def test_the_page_on_several_graphs():
+    names = {}
+    for code in re.findall(
+        r"(?s)```python\n(.*?)```", (DOCS / "several-graphs.md").read_text("utf-8")
+    ):
+        assert "\nassert " in code
+        exec(code, names)
+
+
 def test_the_edit_distance_page(tmp_path, monkeypatch, capsys):
     """Its examples build on each other, and print what the page shows."""
     for package in "rdkit", "torch_geometric":

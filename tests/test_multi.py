@@ -8,6 +8,7 @@ import signal
 import threading
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pytest
 import scipy.sparse
@@ -15,7 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from problems import random_terms
-from ugm_solver import Problem, read, read_multi, solve_multi
+from ugm_solver import Problem, read, read_multi, solve, solve_multi
 from ugm_solver.__main__ import main
 
 SAMPLE = Path(__file__).parent / "samples" / "three_graphs.dd"
@@ -86,7 +87,7 @@ def test_the_sample():
         read(SAMPLE)
 
 
-def test_large_sparse_graphs_need_no_dense_synchronisation():
+def test_large_sparse_graphs():
     n = 6000
     same = Problem(-scipy.sparse.identity(n), unmatched_cost=0)
     result = solve_multi(dict.fromkeys([(0, 1), (0, 2), (1, 2)], same))
@@ -94,11 +95,83 @@ def test_large_sparse_graphs_need_no_dense_synchronisation():
 
 
 def test_no_seed_is_worse_than_pylibmgm(shared):
-    """These moves take hundreds of sweeps to find their best matching."""
     problems = read_multi(
         shared("data/instances/multigraph/hotel_instance_1_nNodes_10_nGraphs_4.dd.xz")
     )
     assert max(solve_multi(problems, seed=seed).energy for seed in range(5)) < -13.866
+
+
+def views(count, size=12, noise=0.01):
+    """Node k of every view is the same point."""
+    rng = np.random.default_rng(0)
+    return rng.random((size, 2)) + rng.normal(0, noise, (count, size, 2))
+
+
+def pairs_with_a_bad_one():
+    """Graphs 0 and 3 were laid on each other in the wrong pose."""
+    points = views(6)
+    return {
+        (i, j): Problem.from_points(
+            points[i], 1 - points[j] if (i, j) == (0, 3) else points[j], motion="none", candidates=4
+        )
+        for i, j in itertools.combinations(range(6), 2)
+    }
+
+
+def test_a_badly_matched_pair_is_overruled():
+    problems = pickle.loads(pickle.dumps(pairs_with_a_bad_one()))
+    result = solve_multi(problems)
+    assert all(result.matching(*key).tolist() == list(range(12)) for key in problems)
+    assert result.overruled == ((0, 3),)
+    assert result.lower_bound <= result.energy < math.inf
+
+    strict = solve_multi(problems, veto=True)
+    assert strict.overruled == ()
+    assert result.energy < strict.energy == pytest.approx(energy(problems, strict.labels))
+
+
+def test_an_overruled_match_costs_the_dearest_option():
+    alike = Problem([[-10, 0], [0, -10]], unmatched_cost=0)
+    unlike = Problem([[math.inf, 3], [-1, math.inf]], unmatched_cost=[1, 2])
+    problems = {(0, 1): alike, (0, 2): alike, (1, 2): unlike}
+    assert solve_multi(problems).energy == min(
+        energy(problems, labels) for labels in consistent_labelings((2, 2, 2))
+    )
+    result = solve_multi(problems, veto=False)
+    assert (result.energy, result.overruled) == (-40 + 3 + 2, ((1, 2),))
+
+
+def test_many_graphs_beat_each_to_the_first_on_any_number_of_threads():
+    rng = np.random.default_rng(0)
+    problems = {
+        key: Problem(rng.normal(0, 0.6, (8, 8)) - np.eye(8) - 3, unmatched_cost=0)
+        for key in itertools.combinations(range(40), 2)
+    }
+    star = [range(8), *(np.argsort(solve(problems[0, j]).labels) for j in range(1, 40))]
+    one, two = (solve_multi(problems, threads=threads) for threads in (1, 3))
+    assert one.energy == pytest.approx(energy(problems, [range(8)] * 40))
+    assert one.energy < energy(problems, star)
+    assert np.array_equal(one.labels, two.labels)
+
+
+def test_a_chain_of_graphs_is_proven():
+    chain = {(k + 1, k): random_pairs(k, (3, 3)).popitem()[1].problem() for k in range(30)}
+    result = solve_multi(chain)
+    assert result.status == "optimal"
+    assert result.energy == pytest.approx(sum(solve(pair).energy for pair in chain.values()))
+
+
+def test_networkx_graphs():
+    graph = nx.gnm_random_graph(8, 13, seed=0)
+    same = Problem.from_networkx(graph, graph, unmatched_cost=0)
+    result = solve_multi(dict.fromkeys(itertools.combinations(range(3), 2), same))
+    assert (result.energy, result.status) == (-3 * 13, "optimal")
+
+
+def test_a_result_pickled_by_the_first_release():
+    result = solve_multi(SAMPLE)
+    del vars(result)["overruled"]
+    assert pickle.loads(pickle.dumps(result)).overruled == ()
 
 
 def test_the_command_line(capsys):
@@ -115,7 +188,8 @@ def test_empty_graphs_and_no_time():
     empty = {(0, 1): Problem(np.zeros((0, 2))), (1, 3): Problem([[-1], [-2]], unmatched_cost=0)}
     assert [labels.tolist() for labels in solve_multi(empty).labels] == [[], [-1, 0], [], [0]]
     hurried = solve_multi(SAMPLE, time_limit=0)
-    assert (hurried.status, hurried.energy <= 0) == ("time_limit", True)
+    assert hurried.status == "time_limit"
+    assert -math.inf < hurried.lower_bound <= -11.5 < hurried.energy <= 0
 
 
 def test_ctrl_c_keeps_the_best_so_far():
@@ -163,6 +237,8 @@ FREE = Problem(np.eye(2, 3), unmatched_cost=0)
         ({(0, 1): FREE, (1, 2): FREE}, "graph 1 has 2 nodes .* but 3"),
         ({(0, -1): FREE}, "numbered from 0"),
         ({(0, 1): Problem(np.eye(2))}, "needs a finite unmatched_cost"),
+        ({(0, 1): Problem(np.eye(3, 2))}, "needs a finite unmatched_cost"),
+        ({(0, 1): Problem.from_qap(np.eye(2), np.eye(2))}, "needs a finite unmatched_cost"),
     ],
 )
 def test_errors_name_the_cause(problems, message):

@@ -9,12 +9,12 @@ from ._batch import solve_batch
 from ._graphs.matrix import edit_distances
 from ._graphs.pair import common_subgraph, graph_edit_distance
 from ._graphs.results import CommonSubgraph, Edit, EditDistance, EditDistances
-from ._multi import solve_multi
+from ._multi.solve import solve_multi
+from ._multi.synchronise import synchronise
 from ._problem import Problem, read, read_multi
 from ._result import InfeasibleError, MultiResult, Progress, Result
 from ._scipy import linear_sum_assignment, quadratic_assignment
 from ._solve import solve
-from ._synchronise import synchronise
 
 __all__ = [
     "CommonSubgraph",

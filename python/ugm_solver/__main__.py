@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ._display import ProgressLine, summary
-from ._multi import solve_multi
+from ._multi.solve import solve_multi
 from ._options import METHODS
 from ._problem import read_multi
 from ._result import MultiResult, Result

@@ -130,3 +130,10 @@ def solve_many(
     answers: list[_Fields | None],
     /,
 ) -> BaseException | None: ...
+def solve_multi(
+    sizes: Sequence[int],
+    pairs: Sequence[tuple[int, int, Model, bool]],
+    options: Options,
+    main_thread: bool,
+    /,
+) -> tuple[tuple[_Indices, float, float, int, list[int]], BaseException | None]: ...

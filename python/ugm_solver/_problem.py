@@ -21,8 +21,9 @@ class Problem:
     node, is the price of leaving a node unmatched. The costs are copied and never change.
     """
 
-    __slots__ = ("_model",)
+    __slots__ = ("_model", "_shortlisted")
     _model: _core.Model
+    _shortlisted: bool  # the candidates are our own guess, and not all that the user allows
 
     def __init__(
         self, unary: Any, edges: Any = None, pairwise: Any = None, *, unmatched_cost: Any = None
@@ -31,7 +32,7 @@ class Problem:
         if _both("edges", edges, "pairwise", pairwise):
             edges, m = indices("edges", edges, ("E", 2)), costs.shape[1]
             costs.add_tables(edges, reals("pairwise", pairwise, (len(edges), m, m)))
-        self._model = costs.finish()
+        self._model, self._shortlisted = costs.finish(), False
 
     @classmethod
     def from_terms(
@@ -130,7 +131,8 @@ class Problem:
         """
         from . import _points  # which loads scipy
 
-        return cls._of(_points.model(points1, points2, motion, candidates, slack, unmatched_cost))
+        model = _points.model(points1, points2, motion, candidates, slack, unmatched_cost)
+        return cls._of(model, shortlisted=True)
 
     @classmethod
     def from_networkx(
@@ -158,9 +160,9 @@ class Problem:
         return cls._of(costs.finish())
 
     @classmethod
-    def _of(cls, model: _core.Model) -> "Problem":
+    def _of(cls, model: _core.Model, shortlisted: bool = False) -> "Problem":
         problem = object.__new__(cls)
-        problem._model = model
+        problem._model, problem._shortlisted = model, shortlisted
         return problem
 
     @property
@@ -182,7 +184,11 @@ class Problem:
             return type(self).from_qap, narrowed(*matrices)
         unary = narrowed(*model.candidates(), model.unmatched())
         terms = narrowed(*model.pairs()), narrowed(*model.triples())
-        return _unpickle, (self.shape[1], *unary, *terms)
+        return (
+            _unpickle,
+            (self.shape[1], *unary, *terms),
+            (None, {"_shortlisted": self._shortlisted}),
+        )
 
     def __repr__(self) -> str:
         n, m = self.shape

@@ -84,6 +84,8 @@ class MultiResult:
     """The sum of the pairs' own bounds, which know nothing of cycles."""
     status: Status
     seconds: float
+    overruled: tuple[tuple[int, int], ...] = field(default=(), repr=False)
+    """The pairs without a veto that got a match which their problem does not list."""
 
     @property
     def gap(self) -> float:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._convert import labeling, whole
-from ._problem import Problem
-from ._solve import solve
+from .._convert import labeling, whole
+from .._problem import Problem
+from .._solve import solve
 
 Labels = NDArray[np.int64]
 Reals = NDArray[np.float64]

@@ -1,0 +1,32 @@
+#include "bindings/python_calls.hpp"
+#include "multi/solve_multi.hpp"
+
+namespace ugm {
+namespace {
+
+using Listed = std::tuple<int, int, const Model*, bool>;  // the fields of a multi::Pair
+
+// Returns the result's fields, and the exception that stopped the solve or None.
+py::tuple solve_multi(const std::vector<int>& sizes, const std::vector<Listed>& listed,
+                      Options options, bool main_thread) {
+  PythonCalls calls;
+  options.interrupted = calls.interrupted(main_thread);
+  std::vector<multi::Pair> pairs;
+  for (const auto& [one, two, model, veto] : listed) pairs.push_back({one, two, model, veto});
+  multi::MultiResult result;
+  {
+    const py::gil_scoped_release unlock;
+    result = multi::solve_multi({sizes, std::move(pairs)}, options);
+  }
+  Array<std::int64_t> clusters(static_cast<py::ssize_t>(result.clusters.size()));
+  std::copy(result.clusters.begin(), result.clusters.end(), clusters.mutable_data());
+  return py::make_tuple(py::make_tuple(clusters, result.energy, result.lower_bound,
+                                       static_cast<int>(result.status), result.overruled),
+                        calls.exception);
+}
+
+}  // namespace
+
+void bind_multi(py::module_& module) { module.def("solve_multi", solve_multi); }
+
+}  // namespace ugm

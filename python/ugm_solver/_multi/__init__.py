@@ -1,0 +1,1 @@
+"""Several graphs: matchings that agree around every cycle."""

@@ -1,0 +1,103 @@
+"""Multi-graph matching: one labeling per graph, so that the matchings agree around every cycle."""
+
+import math
+import os
+import time
+from collections.abc import Mapping
+from itertools import accumulate, pairwise
+from typing import Any, get_args
+
+import numpy as np
+
+from .. import _core
+from .._callbacks import on_main_thread
+from .._convert import Indices, not_negative, whole
+from .._options import options_for
+from .._problem import Problem, read_multi
+from .._result import MultiResult, Status
+
+_MAX_GRAPHS = 500
+
+
+def solve_multi(
+    problems: Mapping[tuple[int, int], Problem] | str | os.PathLike[str],
+    *,
+    time_limit: float | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    veto: bool | None = None,
+) -> MultiResult:
+    """Solves each pair, makes the matchings agree, and improves them by local search.
+
+    Args:
+        problems: A path, or for pairs (i, j) the problem whose nodes are graph i's and whose labels
+            are graph j's. Every node must be free to stay unmatched. A missing pair costs nothing.
+        time_limit: In seconds. Without one the answer is repeatable.
+        seed: For the randomised searches.
+        threads: For the pairs' solves; by default, every core.
+        veto: Whether a pair forbids the matches that its problem does not list. If not, the other
+            pairs may overrule it, at the price of the node's dearest option in that problem. By
+            default every problem has a veto, except those of `from_points`.
+
+    Raises:
+        KeyboardInterrupt: On Ctrl-C. Its `result` attribute holds the best matchings so far.
+    """
+    start = time.perf_counter()
+    seconds = math.inf if time_limit is None else not_negative("time_limit", time_limit)
+    if isinstance(problems, str | os.PathLike):
+        problems = read_multi(problems)
+    sizes = _sizes(problems)
+    pairs = [
+        (int(i), int(j), _listed(problem), not problem._shortlisted if veto is None else bool(veto))
+        for (i, j), problem in problems.items()
+    ]
+    left = None if seconds == math.inf else max(0.0, start + seconds - time.perf_counter())
+    options = options_for((0, 0), time_limit=left, seed=seed, threads=threads)
+    fields, error = _core.solve_multi(sizes, pairs, options, on_main_thread())
+    clusters, energy, bound, status, overruled = fields
+    result = MultiResult(
+        _labels(clusters, sizes),
+        energy,
+        bound,
+        get_args(Status)[status],
+        time.perf_counter() - start,
+        tuple(pairs[index][:2] for index in overruled),
+    )
+    if error is not None:
+        if isinstance(error, KeyboardInterrupt):
+            error.result = result  # type: ignore[attr-defined]
+        raise error
+    return result
+
+
+def _listed(problem: Problem) -> _core.Model:
+    """Moves add up listed terms. The extension refuses a problem with no prices, of any form."""
+    model = problem._model
+    return model.expanded() if model.is_koopmans and model.unmatched() is not None else model
+
+
+def _labels(clusters: Indices, sizes: list[int]) -> list[Indices]:
+    """Numbered from 0, with -1 for the nodes that are alone in their cluster."""
+    shared = np.bincount(clusters) > 1
+    labels = np.where(shared, np.cumsum(shared, dtype=np.int64) - 1, -1)[clusters]
+    return [labels[begin:end] for begin, end in pairwise(accumulate(sizes, initial=0))]
+
+
+def _sizes(problems: Mapping[Any, Any]) -> list[int]:
+    if not isinstance(problems, Mapping):
+        raise ValueError("problems must be a path, or map pairs of graphs as in {(0, 1): problem}")
+    sizes: dict[int, int] = {}
+    for key, problem in problems.items():
+        if not (isinstance(key, tuple) and len(key) == 2 and isinstance(problem, Problem)):
+            raise ValueError(f"problems must map pairs of graphs to a Problem, unlike {key!r}")
+        if key[::-1] in problems:
+            raise ValueError(f"problems has {key} and {key[::-1]}; give two different graphs once")
+        for graph, size in zip(key, problem.shape, strict=True):
+            if not 0 <= whole("a graph's number", graph) < _MAX_GRAPHS:
+                raise ValueError(f"graphs are numbered from 0 to {_MAX_GRAPHS - 1}, not {graph}")
+            if sizes.setdefault(graph, size) != size:
+                raise ValueError(
+                    f"graph {graph} has {size} nodes in the problem of {key}, "
+                    f"but {sizes[graph]} in an earlier one"
+                )
+    return [sizes.get(graph, 0) for graph in range(max(sizes, default=-1) + 1)]
