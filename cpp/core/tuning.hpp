@@ -96,9 +96,10 @@ inline constexpr double kLargeShare = 0.65;
 // Below this relative gap, the relaxation is tight nearly everywhere and they get only a little.
 inline constexpr double kWideGap = 0.04, kNarrowShare = 0.05;
 inline constexpr Work kPersistence = 3;
-inline constexpr int kStepsBeforeTabu = 20;  // easy problems are solved by then
-inline constexpr int kTabuEvery = 4;         // it costs about as much as three other steps
-inline constexpr int kGeneralEvery = 8;      // beside a specialist, which finds far more
+inline constexpr int kStepsBeforeTabu = 20;    // easy problems are solved by then
+inline constexpr int kTabuEvery = 4;           // it costs about as much as three other steps
+inline constexpr int kMostTabuPatience = 200;  // in moves, each of which looks at every node
+inline constexpr int kGeneralEvery = 8;        // beside a specialist, which finds far more
 // Work per node and table, after which an exact search of a part is not worth finishing.
 inline constexpr Work kNeighbourhoodPatience = 10'000, kFusionPatience = 2'000;
 // Neighbourhoods grow while their searches finish, so that about two in three do.

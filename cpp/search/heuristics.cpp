@@ -29,7 +29,7 @@ ImproverFactory with_specialist(const ImproverFactory& specialist, ImproverFacto
 }
 
 Work Heuristics::due(double share) const {
-  const auto others = static_cast<double>(task_.monitor.budget.spent() - work_);
+  const auto others = static_cast<double>(task_.monitor.budget.spent() - start_ - work_);
   return static_cast<Work>(others * share / (1 - share)) - work_;
 }
 

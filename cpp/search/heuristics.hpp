@@ -15,9 +15,9 @@ ImproverFactory with_specialist(const ImproverFactory& specialist, ImproverFacto
 class Heuristics {
  public:
   Heuristics(const Task& task, ImproverFactory factory)
-      : task_(task), factory_(std::move(factory)) {}
+      : task_(task), factory_(std::move(factory)), start_(task.monitor.budget.spent()) {}
 
-  // What they may still spend before they have had this share of all work.
+  // What they may still spend before they have had this share of all work since they began.
   Work due(double share) const;
   // Makes one attempt if any work is due, and returns whether it did.
   bool step(double share);
@@ -41,7 +41,7 @@ class Heuristics {
   const Task& task_;
   ImproverFactory factory_;
   std::vector<Member> members_;
-  Work work_ = 0, work_to_best_ = 0;
+  Work start_, work_ = 0, work_to_best_ = 0;
 };
 
 }  // namespace ugm

@@ -52,7 +52,7 @@ class FusionImprover final : public Improver {
     search.descend();
     proposal = search.states();
     if (++steps_ > kStepsBeforeTabu && steps_ % kTabuEvery == 0)
-      proposal = search.tabu(2 * costs.nodes(), random_);
+      proposal = search.tabu(std::min(2 * costs.nodes(), kMostTabuPatience), random_);
     if (!best) return proposal;
     return fuse(*best, *proposal, budget);
   }
