@@ -1,5 +1,8 @@
 """Pictures of more than eight bits, as cameras and microscopes save them."""
 
+import struct
+import zlib
+
 import numpy as np
 import pytest
 import tifffile
@@ -54,6 +57,19 @@ def test_tiff(tmp_path, data, options, expected):
 def test_twelve_bits_as_pillow_saves_them(tmp_path, name, options):
     Image.fromarray(deep(GREY)).save(tmp_path / name, **options)
     assert (np.asarray(read_image(tmp_path / name))[..., 0] == GREY).all()
+
+
+def test_deep_colour_that_pillow_cuts_is_bright_and_reported(tmp_path):
+    rows = b"".join(b"\0" + row.astype(">u2").tobytes() for row in deep(COLOUR))
+    chunks = (
+        b"IHDR" + struct.pack(">2I5B", 8, 6, 16, 2, 0, 0, 0),
+        b"IDAT" + zlib.compress(rows),
+        b"IEND",
+    )
+    framed = (struct.pack(f">I{len(c)}sI", len(c) - 4, c, zlib.crc32(c)) for c in chunks)
+    (tmp_path / "a.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(framed))
+    with pytest.warns(UserWarning, match="loses its finer shades"):
+        np.testing.assert_allclose(np.asarray(read_image(tmp_path / "a.png")), COLOUR, atol=16)
 
 
 def test_a_hot_pixel_does_not_darken_the_rest():

@@ -56,6 +56,8 @@ def test_points_as_people_save_them(points, text):
         ("a.csv", "1,2\n".encode("utf-16"), "this is not UTF-8"),
         ("a.csv", "1,2\n" * 1001, "the limit is 1000"),
         ("a.csv", "1,2\n" * 10**6, "the limit is 1000"),
+        ("a.tps", "LM=1\n" + "1 2\n" * 10**6, "the limit is 1000"),
+        ("a.csv", "this has x and y", "line 1"),
         ("a.csv", " " * 2**24 + "1,2", "the limit for a points file"),
         ("a.json", "[[1, 2],\n[3, 4],]", "not valid JSON: .*line 2"),
         ("a.json", "[" * 10**5, "nested too deeply"),

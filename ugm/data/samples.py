@@ -15,7 +15,7 @@ Points = NDArray[np.float64]  # rows (x, y)
 Ids = NDArray[np.int64]
 Box = tuple[float, float, float, float]  # x, y, width, height
 
-MAX_NODES = 256  # the universe has an embedding for every ordered pair of them
+MAX_NODES = 160  # each ordered pair of them has an embedding: 133 train in 2 GB, 256 in 10 GB
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from .cells import number, position, split
 from .header import Header
 from .source import Source
 
+_CELLS_PER_POINT = 1000  # leaves room for many measurements beside x and y
 _SPREADSHEET_ERROR = re.compile(r"#([A-Z/0]+[!?]|N/A)")
 
 
@@ -25,6 +26,8 @@ class Sheet:
         if any(line.strip(',; \t"') for _, line in remaining):
             raise ValueError(f"it has over {most} lines; the limit is {source.most_points} points")
         self.rows, self.separator = split(self.lines)
+        if most and sum(map(len, self.rows.values())) > _CELLS_PER_POINT * most / 2:
+            raise ValueError(f"it has too many cells; the limit is {source.most_points} points")
         while self.rows and not any(self.rows[next(reversed(self.rows))]):
             self.rows.popitem()
 

@@ -13,6 +13,8 @@ import yaml
 from ...io.folders import Folder
 from ..samples import reading
 
+_LINES_PER_POINT = 100  # leaves room for empty rows, and for outlines beside the points
+
 
 @dataclass
 class Source:
@@ -43,6 +45,8 @@ class Source:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Those that are not blank, with their numbers."""
+        if self.most_points and self.text.count("\n") > _LINES_PER_POINT * self.most_points:
+            raise ValueError(f"it has too many lines; the limit is {self.most_points} points")
         lines = enumerate(self.text.split("\n"), 1)
         return ((k, line) for k, line in lines if line and not line.isspace())
 

@@ -40,6 +40,8 @@ def read(source: Source) -> list[Landmarks]:
             return [Landmarks(None, bare.read(sheet)[:, header.pairs[0][:2]])]
         if len(header.titles) != len(next(filter(has_number, rows.values()), [])):
             return [Landmarks(None, bare.read(sheet))]  # it only speaks of x and y
+    if not rows and sheet.separator == " " and len(header.titles) > 2:
+        return [Landmarks(None, bare.read(sheet))]  # a sentence about x and y
     rows = _without_summary(_filled(sheet, header, rows))
     axes = [column for pair in header.pairs for column in pair[:2]]
     refuse_thousands(((k, row[c]) for k, row in rows.items() for c in axes), sheet.separator)
