@@ -16,6 +16,7 @@ Place = TypeVar("Place")  # where a chunk's answer belongs
 Answer = TypeVar("Answer")
 
 _LEAST_CHUNKS = 256  # an executor does not tell its size, so even a small batch suits a large one
+_PER_ROOT = 3  # Dask spends about 10 ms on a chunk, as long as 100 easy pairs of graphs take
 _MAX_PENDING = 4096  # chunks under way; a scheduler slows down with many more
 _MAX_PENDING_BYTES = 1 << 30  # of those chunks, which the executor keeps in memory
 _WAKE_SECONDS = 0.2  # on Windows, Ctrl-C does not end a wait
@@ -40,7 +41,7 @@ class Workers:
         """In a large batch, both the cost of sending and the wait for the last chunk are small."""
         if self._chunksize is not None:
             return int(self._chunksize)
-        return max(1, min(count // _LEAST_CHUNKS, math.isqrt(count)))
+        return max(1, min(count // _LEAST_CHUNKS, _PER_ROOT * math.isqrt(count)))
 
 
 def spread(
