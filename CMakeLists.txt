@@ -13,15 +13,29 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 find_package(Threads REQUIRED)
 
 # What the project's own code is compiled with. None of it reaches the library's users.
+# Fused multiply-adds would break exact sums. The kernels' vectors never cross a file, so the
+# warning about their calling convention does not apply.
 add_library(ugm_internal INTERFACE)
 target_include_directories(ugm_internal INTERFACE cpp)
-if(MSVC)
-  target_compile_options(ugm_internal INTERFACE /bigobj /permissive-)
-else()
-  # Fused multiply-adds would break exact sums. The kernels' vectors never cross a file, so the
-  # warning about their calling convention does not apply.
+if(NOT MSVC)
   target_compile_options(ugm_internal INTERFACE -ffp-contract=off -Wall -Wno-psabi)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")  # clang-cl
+  target_compile_options(ugm_internal INTERFACE /clang:-ffp-contract=off -Wno-psabi)
+else()
+  target_compile_options(ugm_internal INTERFACE /bigobj /permissive-)
+  message(WARNING "MSVC builds slow, scalar kernels. For vector ones, use clang-cl: -T ClangCL")
 endif()
+
+# With CMAKE_UNITY_BUILD, as in the checks, each folder is one unit. The kernels stay apart.
+function(ugm_unite_folders target)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources EXCLUDE REGEX "^cpp/kernels/")
+  foreach(source IN LISTS sources)
+    string(REGEX REPLACE "^cpp/([^/]*)/.*" "\\1" folder ${source})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+endfunction()
 
 file(GLOB sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS cpp/*/*.cpp)
 list(FILTER sources EXCLUDE REGEX "^cpp/(bindings/|tests/|kernels/avx)")
@@ -31,9 +45,11 @@ set_target_properties(ugm_core PROPERTIES EXPORT_NAME ugm OUTPUT_NAME ugm)
 target_compile_features(ugm_core PUBLIC cxx_std_17)
 target_include_directories(ugm_core INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>)
 target_link_libraries(ugm_core PUBLIC Threads::Threads PRIVATE $<BUILD_INTERFACE:ugm_internal>)
+ugm_unite_folders(ugm_core)
 
-if(NOT MSVC AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64"
-   AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
+# On Windows only Clang will do: MSVC has no vector types, and GCC misaligns wide ones on the stack.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64"
+   AND (NOT WIN32 OR CMAKE_CXX_COMPILER_ID STREQUAL "Clang"))
   target_sources(ugm_core PRIVATE cpp/kernels/avx2.cpp cpp/kernels/avx512.cpp)
   target_compile_definitions(ugm_core PRIVATE UGM_X86_KERNELS)
   set_source_files_properties(cpp/kernels/avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2")
@@ -64,9 +80,10 @@ if(UGM_TESTS)
 endif()
 
 if(UGM_FUZZ)
-  file(GLOB reader CONFIGURE_DEPENDS cpp/io/*.cpp)
-  add_executable(fuzz_dd cpp/tests/fuzz_dd.cpp ${reader}
-    cpp/model/builder.cpp cpp/model/model.cpp cpp/model/transform.cpp)
+  file(GLOB reader RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
+    cpp/core/*.cpp cpp/model/*.cpp cpp/io/*.cpp)
+  add_executable(fuzz_dd cpp/tests/fuzz_dd.cpp ${reader})
+  ugm_unite_folders(fuzz_dd)
   target_link_libraries(fuzz_dd PRIVATE ugm_internal)
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
   target_compile_options(fuzz_dd PRIVATE -O1 -g1 -D_GLIBCXX_ASSERTIONS ${sanitizers})

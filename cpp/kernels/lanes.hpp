@@ -10,7 +10,7 @@
 namespace ugm {
 namespace {
 
-#if defined(__GNUC__) || defined(__clang__)
+#if (defined(__GNUC__) || defined(__clang__)) && !defined(UGM_ONE_LANE)
 #define UGM_INLINE inline __attribute__((always_inline))
 #define UGM_PREFETCH(address) __builtin_prefetch(address, 0, 2)
 
@@ -44,7 +44,7 @@ UGM_INLINE V least_lane(Vector<V, N> v) {
     return least_lane<V, N / 2>(half[0] < half[1] ? half[0] : half[1]);
   }
 }
-#else  // no vector extensions: one lane
+#else  // MSVC has no vector types. UGM_ONE_LANE lets other compilers check this code.
 #define UGM_INLINE inline
 #define UGM_PREFETCH(address) static_cast<void>(address)
 

@@ -38,9 +38,25 @@ UGM_INLINE void transpose_block(const V* in, std::size_t in_stride, int rows, in
     return;
   }
 #endif
-  for (int c = 0; c < columns; ++c)
-    for (int r = 0; r < kPad; ++r)
-      out[c * out_stride + r] = r < rows ? in[r * in_stride + c] : padding;
+  if constexpr (sizeof(V) == 4 && kLanes<V> == 4) {  // NEON and SSE2: in squares of 4 x 4
+    using Four = Lanes<V>;
+    const auto low = [](Four x, Four y) { return Four{x[0], y[0], x[1], y[1]}; };
+    const auto high = [](Four x, Four y) { return Four{x[2], y[2], x[3], y[3]}; };
+    for (int c = 0; c < columns; c += 4)
+      for (int r = 0; r < kPad; r += 4) {
+        Four a[4];
+        for (int k = 0; k < 4; ++k)
+          a[k] = r + k < rows ? load(in + (r + k) * in_stride + c) : splat(padding);
+        const Four b[] = {low(a[0], a[2]), low(a[1], a[3]), high(a[0], a[2]), high(a[1], a[3])};
+        const Four t[] = {low(b[0], b[1]), high(b[0], b[1]), low(b[2], b[3]), high(b[2], b[3])};
+        for (int k = 0; k < 4; ++k)
+          if (c + k < columns) store(out + (c + k) * out_stride + r, t[k]);
+      }
+  } else {
+    for (int c = 0; c < columns; ++c)
+      for (int r = 0; r < kPad; ++r)
+        out[c * out_stride + r] = r < rows ? in[r * in_stride + c] : padding;
+  }
 }
 
 template <class V>
