@@ -27,7 +27,7 @@ import ugm.data.points
 from ugm.data import load_dataset, read_landmarks, write_landmarks
 from ugm.data.points import MAX_POINTS, read_points
 from ugm.io.images import image_size, read_image
-from ugm_solver import _qaplib, read
+from ugm_solver import read
 
 SAMPLES = Path(__file__).parent / "samples"
 ODD = [None, True, 0, -1, 0.5, 10**400, 1e308, math.inf, math.nan, "", "1", "x" * 300, [], {}]
@@ -124,7 +124,7 @@ def sample(name):
 
 # For each reader, its kinds of file and their seeds. An input's first byte chooses the kind.
 KINDS = {
-    qaplib: {".dat": [sample("small.dat")]},
+    qaplib: {".dat": [sample("small.dat")], ".qap": [b"2 3 3\n\n0 1\n2 0\n\n0 1\n1 0\n\n3\n"]},
     points: {
         ".csv": [
             sample("named.csv"),
@@ -171,7 +171,7 @@ def main(name, *flags):
     check = {reader.__name__: reader for reader in KINDS}[name]
     suffixes = list(KINDS[check])
     for name, module in list(sys.modules.items()):
-        if name.startswith(("ugm.data", "ugm.io", _qaplib.__name__)):
+        if name.startswith(("ugm.data", "ugm.io", "ugm_solver._io")):
             classes = [kind for _, kind in inspect.getmembers(module, inspect.isclass)]
             members = (inspect.getmembers(each, inspect.isfunction) for each in (module, *classes))
             for function in {function for found in members for _, function in found}:

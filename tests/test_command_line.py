@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import matplotlib.image
 import pytest
@@ -19,8 +20,9 @@ def small(tmp_path):
     return str(path)
 
 
-def test_text(small, capsys):
-    assert main([small, "--method", "AMP"]) == 0
+@pytest.mark.parametrize("method", ["AMP", "two-sided"])
+def test_text(small, capsys, method):
+    assert main([small, "--method", method, "--threads", "2"]) == 0
     first, second = capsys.readouterr().out.splitlines()
     assert first.startswith(f"{small}: optimal  energy 3  bound 3  gap 0")
     assert second == "labels: 1 0"
@@ -42,10 +44,22 @@ def test_plot(small, tmp_path):
         assert matplotlib.image.imread(tmp_path / "out.png").std() > 0
 
 
+@pytest.mark.parametrize("name", ["caf\udce9.dd", "a\x01\nb.dd", "long" * 60 + ".dd"], ids=len)
+def test_an_odd_name_breaks_neither_the_report_nor_the_plot(tmp_path, capsys, name):
+    try:
+        (tmp_path / name).write_text("p 1 1 1 0\na 0 0 0 -1\n")
+    except (OSError, UnicodeError):
+        pytest.skip("this file system allows no such name")
+    assert main([str(tmp_path / name), "--plot", str(tmp_path / "out.svg")]) == 0
+    assert ".dd: optimal" in capsys.readouterr().out
+    assert ElementTree.parse(tmp_path / "out.svg").getroot().tag.endswith("svg")
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
         (["--time-limit", "soon"], "number of seconds"),
+        (["--threads", "0"], "from 1 up"),
         (["--plot", "out.dd"], "must end in"),
         (["--plot", "nowhere/out.png"], "no folder"),
     ],

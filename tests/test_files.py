@@ -2,6 +2,8 @@
 
 import gzip
 import itertools
+import json
+import textwrap
 
 import numpy as np
 import pytest
@@ -46,6 +48,11 @@ def test_dd_meaning(load):
     "text",
     [
         "c note\n# note\n" + HEADER + "c größe\n" + ASSIGNMENTS + PAIRS,
+        HEADER + "c----- assignments -----\n" + ASSIGNMENTS + "C=====\n" + PAIRS,
+        "p 2 3 0 0\n" + ASSIGNMENTS + PAIRS,
+        "p 2 3 4 0\n" + PAIRS + ASSIGNMENTS,
+        "p 2 3 0 2\n" + PAIRS + ASSIGNMENTS,
+        "p 0 0 0 0\n" + ASSIGNMENTS + PAIRS,
         "My problem, a title\n\n" + CLEAN,
         CLEAN + "i0 0 1.5 2\ni1 0 3 4\nn0 0 1\nn1 1 2\n",
         CLEAN.replace("\n", "\r\n"),
@@ -80,6 +87,10 @@ def test_dd_as_people_save_it(load, text):
         (CLEAN.replace("1.5", "1,5"), "line 6: .*decimals need a point"),
         (CLEAN.replace("1.5", "nan"), "line 6: the cost is NaN"),
         (CLEAN + "e 0 3 1\n", "line 8: more 'e' lines"),
+        ("p 2 3 0 0\n" + ASSIGNMENTS + "e 0 7 1\n", "line 6: unknown assignment id 7"),
+        ("p 2 3 0 2\n" + ASSIGNMENTS, "line 5: the file is truncated"),
+        ("p 0 0 0 0\na 0 10000000 0 1\n", "line 2: node 10000000 is out of range"),
+        ("gm 0 1\np 0 0 0 0\n" + ASSIGNMENTS, "line 3: node 0 is out of range"),
         (CLEAN + "x 1\n", "line 8: unknown line type 'x'"),
         (CLEAN + CLEAN, "line 8: a second problem"),
         ("p 2 2 4 1000000000000\n", "line 1: .*the limit is"),
@@ -112,11 +123,19 @@ def test_damaged_archives(load, name):
         QAP.replace(" ", "\n"),
         QAP.replace("\n", " "),
         QAP.replace(" ", ","),
+        QAP.replace("3\n", "3 75\n", 1),
+        QAP.replace("3\n", "3 -60 75\n\n", 1),
+        QAP + "\n75\n",
+        QAP.replace("3\n", "3 75 75\n", 1) + "75",
+        QAP.replace("3\n", "3 ", 1),
+        textwrap.fill(" ".join(QAP.split()), 3),
+        textwrap.fill(" ".join(QAP.split()), 5),
         "\ufeffFlows and distances\r\n" + QAP.replace("\n", "\r\n"),
     ],
 )
-def test_qaplib(load, text):
-    assert load(text, "small.DAT").energy([2, 0, 1]) == 3 + 4 + 3 + 28 + 2 + 35
+@pytest.mark.parametrize("name", ["small.DAT", "small.qap"])
+def test_qaplib(load, text, name):
+    assert load(text, name).energy([2, 0, 1]) == 3 + 4 + 3 + 28 + 2 + 35
 
 
 @pytest.mark.parametrize(
@@ -124,7 +143,11 @@ def test_qaplib(load, text):
     [
         ("", "no size found"),
         (QAP[:-6], "truncated"),
-        (QAP + "1\n", "line 9: more numbers"),
+        (QAP + "1 1\n", "line 9: more numbers"),
+        (QAP + "0 1 2\n1 0 4\n", "line 10: more numbers"),
+        (QAP.replace("4", "4,5"), "line 8: more numbers"),
+        (QAP.replace("4", "4 4").replace(" ", "\n"), "more numbers"),
+        (QAP.replace("3\n", "3 75\n", 1).replace("4", ""), "after 17 of the 18"),
         (QAP.replace("5", "five"), "line 4: 'five'"),
         ("1000000\n", "line 1: the size"),
     ],
@@ -134,7 +157,7 @@ def test_qaplib_errors(load, text, message):
         load(text, "small.dat")
 
 
-@given(seed=st.integers(0, 2**32), name=st.sampled_from(["p.dd", "p.dd.gz", "p.dd.xz"]))
+@given(seed=st.integers(0, 2**32), name=st.sampled_from(["p.dd", "p.qap", "p.dd.gz", "p.dd.xz"]))
 def test_round_trip(tmp_path_factory, seed, name):
     problem = random_terms(seed, n=2 + seed % 3, m=2 + seed % 2).problem()
     path = tmp_path_factory.getbasetemp() / name
@@ -142,12 +165,20 @@ def test_round_trip(tmp_path_factory, seed, name):
     assert energies(read(path)) == energies(problem)
 
 
-@pytest.mark.parametrize("name", ["q.dat", "q.dat.xz", "q.dd"])
+@pytest.mark.parametrize("name", ["q.dat", "q.dat.xz", "q.qap.gz", "q.dd"])
 def test_qap_round_trip(load, tmp_path, name):
     problem = load(QAP, "given.dat")
     problem.write(tmp_path / name)
     assert energies(read(tmp_path / name)) == energies(problem)
     assert solve(str(tmp_path / name)).energy == solve(problem).energy
+
+
+@pytest.mark.parametrize(
+    "case", ["dd_comment_rule", "dd_zero_counts", "qaplib_optimum_in_header", "qaplib_qap_suffix"]
+)
+def test_files_as_published(shared, case):
+    expected = json.loads(shared("cases/files/expected.json").read_bytes())[case]
+    assert solve(shared(f"cases/files/{case}/{expected['file']}")).energy == expected["energy"]
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path):

@@ -49,6 +49,8 @@ def linear_matrices() -> dict[str, Reals]:
     return {
         "uniform costs": rng.random((1000, 1000)),
         "distances between points": np.linalg.norm(first - second[:, 0], axis=2),
+        "costs i * j": np.outer(*[np.arange(1000.0)] * 2),
+        "products of random numbers": np.outer(*rng.random((2, 1000))),
     }
 
 

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 
-#include "costs/costs.hpp"
+#include "costs/dense_paths.hpp"
 
 namespace ugm {
 
@@ -22,8 +23,13 @@ class LinearAssignment {
         distance_(costs.labels(), kFar),
         via_(costs.labels()),
         lists_(costs.widest >= kLongRow ? costs.nodes() : 0) {
-    for (int node : auction())
-      if (!augment(node)) return;
+    const std::vector<int> left = auction();
+    const Work before = budget.spent();
+    std::optional<DensePaths> dense;
+    for (int node : left) {
+      if (!dense && dense_pays(budget.spent() - before)) dense.emplace(costs, cost, marks, budget);
+      if (!(dense ? augment(node, *dense) : augment(node))) return;
+    }
     for (int i = 0; i < costs.nodes(); ++i) total += cost[costs.first[i] + states[i]];
   }
 
@@ -39,6 +45,8 @@ class LinearAssignment {
   using Holder = typename Costs<V>::Holder;
   static constexpr Total kFar = std::numeric_limits<Total>::max();
   static constexpr int kLongRow = 256, kSamples = 64;
+  static constexpr int kScansPerCopy = 2;       // of each node, before a matrix is worth its making
+  static constexpr int kMostCellsPerState = 3;  // so that its memory follows the costs'
   static constexpr auto kLater = [](const auto& a, const auto& b) { return a.first > b.first; };
 
   struct Offer {
@@ -53,7 +61,8 @@ class LinearAssignment {
   };
 
   // Each node takes its best label and raises its price to that of its second best. A few rounds
-  // place most nodes at one scan each. Returns the others.
+  // place most nodes at one scan each. Returns the others. Of equally good labels a node takes the
+  // first free one, so constant costs give the identity.
   std::vector<int> auction() {
     std::vector<int> waiting(costs_.nodes()), left;
     std::iota(waiting.begin(), waiting.end(), 0);
@@ -63,12 +72,15 @@ class LinearAssignment {
       budget_.spend(10 + 2 * costs_.count[node]);
       Total best = kFar, second = kFar;
       int state = -1;
+      bool best_is_free = false;
       for (int s = 0; s < costs_.count[node]; ++s) {
         const int label = costs_.label[first + s];
         const Total value = cost_[first + s] + price[label];
         if (value > second || marks_[first + s] >= costs_.dead()) continue;
         second = std::max(best, value);
-        if (value < best || (value == best && owner_[label] < 0)) best = value, state = s;
+        const bool free = owner_[label] < 0;
+        if (value < best || (value == best && free && !best_is_free))
+          best = value, state = s, best_is_free = free;
       }
       const Total raise = second == kFar ? 0 : std::min<Total>(second - best, costs_.top);
       const int label = state < 0 ? -1 : costs_.label[first + state];
@@ -118,6 +130,7 @@ class LinearAssignment {
 
   // Of a long row only the short list is scanned. The rest waits in the queue, as ~node.
   void scan(int node, Total base) {
+    ++scans_;
     const int first = costs_.first[node], count = costs_.count[node];
     if (count >= kLongRow && lists_[node].sampled == 0) shortlist(node);
     if (count < kLongRow || lists_[node].rest == kFar) {
@@ -194,11 +207,41 @@ class LinearAssignment {
       distance_[label] = kFar;
     }
     reached_.clear();
-    for (int label = sink_;;) {
-      const auto [node, state] = via_[label];
+    shift_along(sink_, [&](int label) { return via_[label]; });
+    return true;
+  }
+
+  // Whether the searches so far have been long, and their scans slower than a matrix's would be.
+  bool dense_pays(Work work) const {
+    const Work cells = Work{costs_.nodes()} * costs_.labels();
+    return scans_ > kScansPerCopy * Work{costs_.nodes()} &&
+           cells <= kMostCellsPerState * Work{costs_.size()} &&
+           work > scans_ * DensePaths::step_work(costs_.labels());
+  }
+
+  bool augment(int start, DensePaths& paths) {
+    const int sink = paths.search(start, owner_, price);
+    if (sink < 0) {
+      crowded.push_back(start);
+      for (const auto& settled : paths.settled()) crowded.push_back(owner_[settled.label]);
+      return false;
+    }
+    shift_along(sink, [&](int label) {
+      const int node = paths.node_before(label);
+      const bool full = costs_.count[node] == costs_.labels();
+      return Holder{node, full ? label : costs_.state_with(node, label)};
+    });
+    return true;
+  }
+
+  // Gives each label on a path to the node that `via` names, back to the one that had no label.
+  template <class Via>
+  void shift_along(int label, Via via) {
+    for (;;) {
+      const auto [node, state] = via(label);
       owner_[label] = node;
       const int before = std::exchange(states[node], state);
-      if (node == start) return true;
+      if (before < 0) return;
       label = costs_.label_of(node, before);
     }
   }
@@ -214,6 +257,7 @@ class LinearAssignment {
   std::vector<ShortList> lists_;
   Total nearest_ = kFar;
   int sink_ = -1;
+  Work scans_ = 0;
 };
 
 }  // namespace ugm

@@ -4,8 +4,20 @@
 #include <utility>
 
 namespace ugm {
+namespace {
 
-DdBlock::DdBlock(DdLine& header, DdRoom& room) {
+// Counts a line after `seen` of its kind. A header's promise has taken its room already.
+void admit(const DdLine& line, std::int64_t seen, std::int64_t promised, std::int64_t& room) {
+  if (promised == 0 && room-- == 0)
+    line.fail("too many '", line.letter(), "' lines: the limit is ", kMaxTerms, " in a file");
+  if (promised > 0 && seen == promised)
+    line.fail("more '", line.letter(), "' lines than the ", seen, " that the 'p' line declares");
+}
+static_assert(kMaxTerms == kMaxCandidates);
+
+}  // namespace
+
+DdBlock::DdBlock(DdLine& header, DdRoom& room, bool alone) {
   const auto count = [&](const char* name, std::int64_t& left, std::int64_t limit) {
     const std::int64_t value = header.integer("count", kDdHeader);
     if (value > left)
@@ -18,6 +30,8 @@ DdBlock::DdBlock(DdLine& header, DdRoom& room) {
   promised_assignments_ = count("assignments", room.assignments, kMaxCandidates);
   promised_pairs_ = count("pair terms", room.pairs, kMaxTerms);
   header.end(kDdHeader);
+  most_nodes_ = nodes_ == 0 && alone ? room.nodes : nodes_;
+  most_labels_ = labels_ == 0 && alone ? room.labels : labels_;
   unmatched_.assign(nodes_, 0);
   pairs_.reserve(std::min<std::int64_t>(promised_pairs_, 1 << 20));  // the header may be wrong
 }
@@ -25,11 +39,11 @@ DdBlock::DdBlock(DdLine& header, DdRoom& room) {
 bool DdBlock::read(DdLine& line, DdRoom& room) {
   switch (line.letter()) {
     case 'e':
-      if (static_cast<std::int64_t>(pairs_.size()) == promised_pairs_)
-        line.fail("more 'e' lines than the ", promised_pairs_, " that the 'p' line declares");
+      admit(line, static_cast<std::int64_t>(pairs_.size()), promised_pairs_, room.pairs);
       read_term(line, pairs_, "e id id cost");
       return true;
     case 'a':
+      admit(line, assignments_++, promised_assignments_, room.assignments);
       read_assignment(line);
       return true;
     case 't':
@@ -37,7 +51,8 @@ bool DdBlock::read(DdLine& line, DdRoom& room) {
       read_term(line, triples_, "t id id id cost");
       return true;
     case 'u': {
-      double& price = unmatched_[line.index("node", nodes_, "u node cost")];
+      const int node = read_node(line, "u node cost");
+      double& price = unmatched_[node];
       if (price != 0) line.fail("this node already has a 'u' line");
       price = line.cost("u node cost");
       priced_ = true;
@@ -47,7 +62,7 @@ bool DdBlock::read(DdLine& line, DdRoom& room) {
   const std::string& kind = line.kind();
   if (kind == "full")
     full_ = true;
-  else if (!(kind.empty() || kind == "c" || kind[0] == '#' || kind == "i0" || kind == "i1" ||
+  else if (!(kind.empty() || kind[0] == 'c' || kind[0] == '#' || kind == "i0" || kind == "i1" ||
              kind == "n0" || kind == "n1"))
     line.fail("unknown line type ", DdLine::shown(kind), "; comments start with 'c' or '#'");
   return false;
@@ -58,22 +73,28 @@ int DdBlock::slot(DdLine& line, const char* form) {
   const auto size = static_cast<std::int64_t>(listed_.size());
   if (id < size && listed_[id].id == id) return static_cast<int>(id);
   if (const auto found = slots_.find(id); found != slots_.end()) return found->second;
-  if (size == promised_assignments_)
+  if (size == kMaxCandidates) line.fail("too many assignment ids: the limit is ", size);
+  if (size == promised_assignments_ && size > 0)
     line.fail("unknown assignment id ", id, ": the 'p' line declares only ", size, " assignments");
   if (id != size) slots_.emplace(id, static_cast<int>(size));
   listed_.push_back({id, line.number()});
   return static_cast<int>(size);
 }
 
+int DdBlock::read_node(DdLine& line, const char* form) {
+  const int node = line.index("node", most_nodes_, form);
+  if (node >= nodes_) unmatched_.resize(nodes_ = node + 1);
+  return node;
+}
+
 void DdBlock::read_assignment(DdLine& line) {
   constexpr const char* kForm = "a id node label cost";
-  if (assignments_++ == promised_assignments_)
-    line.fail("more 'a' lines than the ", promised_assignments_, " that the 'p' line declares");
   Listed& listed = listed_[slot(line, kForm)];
   if (listed.node >= 0) line.fail("assignment id ", listed.id, " is already on line ", listed.line);
   listed.line = line.number();
-  listed.node = line.index("node", nodes_, kForm);
-  listed.label = line.index("label", labels_, kForm);
+  listed.node = read_node(line, kForm);
+  listed.label = line.index("label", most_labels_, kForm);
+  labels_ = std::max<std::int64_t>(labels_, listed.label + 1);
   listed.cost = line.cost(kForm);
 }
 

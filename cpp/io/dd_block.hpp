@@ -18,7 +18,9 @@ struct DdRoom {
 
 class DdBlock {
  public:
-  DdBlock(DdLine& header, DdRoom& room);
+  // A count of 0 in the header is left to the lines below. So is a size of 0, if the block is
+  // `alone`: several blocks could disagree on a graph's size.
+  DdBlock(DdLine& header, DdRoom& room, bool alone);
 
   // Returns whether the line added to the problem, as comments do not.
   bool read(DdLine& line, DdRoom& room);
@@ -31,13 +33,15 @@ class DdBlock {
     double cost = 0;
   };
 
+  int read_node(DdLine& line, const char* form);
   void read_assignment(DdLine& line);
   template <int N>
   void read_term(DdLine& line, std::vector<Term<N>>& terms, const char* form);
   int slot(DdLine& line, const char* form);
 
   bool full_ = false, priced_ = false;
-  std::int64_t nodes_, labels_, promised_assignments_, promised_pairs_, assignments_ = 0;
+  std::int64_t nodes_, labels_, most_nodes_, most_labels_;
+  std::int64_t promised_assignments_, promised_pairs_, assignments_ = 0;
   std::vector<Listed> listed_;
   std::unordered_map<std::int64_t, int> slots_;  // the ids that differ from their slot
   std::vector<Term<2>> pairs_;                   // with slots as choices

@@ -62,7 +62,7 @@ std::int64_t DdLine::integer(const char* name, const char* form) {
 int DdLine::index(const char* name, std::int64_t count, const char* form) {
   const std::int64_t value = integer(name, form);
   if (value >= count)
-    fail(name, " ", value, " is out of range: the 'p' line declares ", count, " ", name,
+    fail(name, " ", value, " is out of range: the 'p' line allows ", count, " ", name,
          "s, numbered from 0");
   return static_cast<int>(value);
 }

@@ -65,7 +65,7 @@ void DdReader::read_graphs(DdLine& line) {
 
 void DdReader::open_block(DdLine& header) {
   const DdRoom before = room_;
-  block_.emplace(header, room_);
+  block_.emplace(header, room_, gm_line_ == 0);
   for (const auto& [graph, size] : {std::pair(graphs_.first, before.nodes - room_.nodes),
                                     std::pair(graphs_.second, before.labels - room_.labels)}) {
     const auto [known, where] = sizes_.try_emplace(graph, size, line_).first->second;

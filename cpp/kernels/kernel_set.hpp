@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/node_visit.hpp"
+#include "kernels/path_step.hpp"
 #include "kernels/qap_settle.hpp"
 #include "kernels/qap_smooth.hpp"
 #include "kernels/saddle_steps.hpp"
@@ -27,9 +28,9 @@ void extrapolate(V* now, V* last, std::size_t size, float fraction, V highest) {
 }
 
 template <class V>
-constexpr Kernels<V> kKernels = {visit<V>,     prefetch<V>,    min_plus<V>,
-                                 absorb<V>,    lowest<V>,      release<V>,
-                                 transpose<V>, extrapolate<V>, exchange_rows<V>};
+constexpr Kernels<V> kKernels = {visit<V>,         prefetch<V>, min_plus<V>,  absorb<V>,
+                                 lowest<V>,        release<V>,  transpose<V>, extrapolate<V>,
+                                 exchange_rows<V>, path_step};
 
 constexpr KernelSet kernel_set(const char* name) {
   return {name,

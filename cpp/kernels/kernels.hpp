@@ -71,6 +71,20 @@ struct Side {
   V top;
 };
 
+// A search for the nearest label. Each array is a padded row.
+struct PathSearch {
+  const std::int64_t* toll;  // added to each cost of a label; negative once the label is settled
+  std::int64_t *distance, *via;
+  int stride;
+};
+
+inline constexpr std::int64_t kUnreached = INT64_MAX;
+
+// Lowers the distances to base + row + toll, through `node`, where neither is negative. Returns the
+// first of the nearest labels, or -1.
+using PathStep = int (*)(const PathSearch& search, const std::int64_t* row, std::int64_t base,
+                         int node);
+
 template <class V>
 struct Kernels {
   // Collects a node's messages, prunes, bids, and sends messages to the nodes still to come.
@@ -91,6 +105,7 @@ struct Kernels {
   void (*extrapolate)(V* now, V* last, std::size_t size, float fraction, V highest);
   // gain += plus - minus
   void (*exchange_rows)(std::int64_t* gain, const V* plus, const V* minus, int stride);
+  PathStep path_step;
 };
 
 struct KernelSet {

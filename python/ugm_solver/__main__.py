@@ -28,6 +28,12 @@ def _seconds(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds from 0 up")
 
 
+def _threads(text: str) -> int:
+    if not (text.isdecimal() and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
+    return int(text)
+
+
 def _picture(text: str) -> Path:
     """Checked before the solves, so that none is wasted."""
     try:
@@ -47,12 +53,13 @@ def _parser() -> argparse.ArgumentParser:
         prog="python -m ugm_solver", description="Solves graph-matching problems."
     )
     add = parser.add_argument
-    add("files", nargs="+", metavar="FILE", help=".dd or QAPLIB .dat; plain, .gz or .xz")
+    add("files", nargs="+", metavar="FILE", help=".dd or QAPLIB .dat or .qap; plain, .gz or .xz")
     add("--method", type=str.lower, choices=METHODS, default="auto")
     add("--time-limit", type=_seconds, metavar="S", help="per file; inf runs until proven")
     add("--no-branch", action="store_true", help="stop at the relaxation's bound")
     add("--no-tighten", action="store_true", help="add no triplet factors")
     add("--seed", type=int, default=0)
+    add("--threads", type=_threads, metavar="N", help="by default, every core")
     add("--json", action="store_true", help="print one JSON object per file")
     add("--plot", type=_picture, metavar="OUT.png", help="draw energy, bound and gap over time")
     return parser
@@ -62,10 +69,16 @@ def _finite(value: float) -> float | None:
     return value if math.isfinite(value) else None  # JSON has no infinity
 
 
+def _printable(text: str) -> str:
+    """A file's name may hold what the terminal's encoding lacks, or bytes that are no text."""
+    encoding = sys.stdout.encoding or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
 def _report(file: str, result: Result | MultiResult, as_json: bool) -> None:
     several = isinstance(result, MultiResult)
     if not as_json:
-        print(f"{file}: {summary(result)}")
+        print(f"{_printable(file)}: {summary(result)}")
         for graph, labels in enumerate(result.labels if several else [result.labels]):
             print(f"graph {graph}:" if several else "labels:", *labels, flush=True)
         return
@@ -84,8 +97,12 @@ def _solve_file(file: str, args: argparse.Namespace) -> Result | MultiResult:
     try:
         if len(problems) > 1:
             if args.method != "auto" or args.no_branch or args.no_tighten or args.plot:
-                raise ValueError("a file of several graphs takes only --time-limit, --seed, --json")
-            return solve_multi(problems, time_limit=args.time_limit, seed=args.seed)
+                raise ValueError(
+                    "a file of several graphs takes only --time-limit, --seed, --threads and --json"
+                )
+            return solve_multi(
+                problems, time_limit=args.time_limit, seed=args.seed, threads=args.threads
+            )
         return solve(
             *problems.values(),
             method=args.method,
@@ -93,6 +110,7 @@ def _solve_file(file: str, args: argparse.Namespace) -> Result | MultiResult:
             branch=not args.no_branch,
             tighten=not args.no_tighten,
             seed=args.seed,
+            threads=args.threads,
             callback=line if sys.stderr.isatty() else None,
         )
     except ValueError as error:
@@ -109,7 +127,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             result = _solve_file(file, args)
         except (OSError, ValueError, MemoryError) as error:
             cause = f"{file}: out of memory" if isinstance(error, MemoryError) else error
-            print(f"error: {cause}", file=sys.stderr)
+            print(f"error: {_printable(str(cause))}", file=sys.stderr)
             code = 1
             continue
         except KeyboardInterrupt as interrupt:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._convert import as_array, builder, indices, is_sparse, reals, whole
+from ._convert import as_array, builder, check_terms, indices, is_sparse, reals, whole
 
 _LARGEST = 1e290
 
@@ -47,6 +47,8 @@ def _sizes(name: str, given: Any, padded: Any, count: int) -> tuple[list[int], i
 
 def _add_dense(costs: _core.Builder, K: Any, n1max: int, item: str) -> None:
     n, m = costs.shape
+    if len(K) == n * m:  # padding holds no terms
+        check_terms("K", K)
     used = (np.arange(n)[:, None] + np.arange(m) * n1max).ravel()
     scores = reals("K", K[np.ix_(used, used)], (n * m, n * m))
     if not scores.max(initial=0) <= _LARGEST:

@@ -1,5 +1,6 @@
 """Turns whatever users pass into the arrays that the extension takes."""
 
+import math
 import operator
 import sys
 from typing import Any, TypeAlias
@@ -14,6 +15,7 @@ Indices: TypeAlias = NDArray[np.int64]
 Shape: TypeAlias = tuple[int | str, ...]  # a name stands for any length
 
 MAX_ENTRIES = 1_000_000_000
+MAX_COSTS = 200_000_000  # the extension's limit on assignments, and on terms
 
 
 def is_sparse(value: object) -> bool:
@@ -24,6 +26,7 @@ def is_sparse(value: object) -> bool:
 
 def as_array(name: str, value: Any) -> NDArray[Any]:
     """An array of real numbers, not copied if it is one already."""
+    _check_before_copy(name, value)
     if isinstance(value, list | tuple) and "torch" in sys.modules:
         value = _without_tensors(value)
     elif _is_tensor(value):
@@ -36,8 +39,8 @@ def as_array(name: str, value: Any) -> NDArray[Any]:
         raise ValueError(f"{name}: rows differ in length") from error
     if np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries; fill them, with inf to forbid")
-    if array.size > MAX_ENTRIES:
-        raise ValueError(f"{name} has {array.size} entries: the limit is {MAX_ENTRIES}")
+    if array is not value:
+        _check_before_copy(name, array)
     if array.dtype.kind in "biuf":
         return array
     if array.dtype.kind in "OV":  # fractions, decimals, huge integers, bfloat16 from ml_dtypes
@@ -48,6 +51,46 @@ def as_array(name: str, value: Any) -> NDArray[Any]:
     raise ValueError(f"{name} must hold real numbers, not {array.dtype}")
 
 
+def _check_before_copy(name: str, value: Any) -> None:
+    """Refuses a huge array, or list of arrays. A view that repeats entries takes no memory until it
+    is copied, so it may stand for no larger a matrix than a problem has costs."""
+    if isinstance(value, list | tuple):
+        arrays = value if value and _is_array(value[0]) else ()
+    else:
+        arrays = [value] if _is_array(value) else ()
+    total = 0
+    for array in filter(_is_array, arrays):
+        shape = tuple(array.shape)
+        total += math.prod(shape)
+        if math.prod(shape[len(shape) == 3 :]) > MAX_COSTS and _repeats(array):
+            raise ValueError(
+                f"{name} is a view of shape {shape}, which is too large: the limit is "
+                f"{MAX_COSTS} entries"
+            )
+    if total > MAX_ENTRIES:
+        raise ValueError(f"{name} has {total} entries: the limit is {MAX_ENTRIES}")
+
+
+def _is_array(value: object) -> bool:
+    return isinstance(value, np.ndarray) or _is_tensor(value)
+
+
+def _repeats(array: Any) -> bool:
+    if isinstance(array, np.ndarray):
+        strides = array.strides
+    elif array.layout == sys.modules["torch"].strided:
+        strides = array.stride()
+    else:
+        return True
+    return any(step == 0 and length > 1 for step, length in zip(strides, array.shape, strict=True))
+
+
+def check_terms(name: str, array: NDArray[Any]) -> None:
+    """Refuses more costs than a problem may have, without a copy."""
+    if array.size > MAX_COSTS and np.count_nonzero(array) > MAX_COSTS:
+        raise ValueError(f"{name} has too many terms: the limit is {MAX_COSTS}")
+
+
 def _is_tensor(value: object) -> bool:
     torch = sys.modules.get("torch")
     return torch is not None and isinstance(value, torch.Tensor)
@@ -55,7 +98,8 @@ def _is_tensor(value: object) -> bool:
 
 def _from_tensor(tensor: Any) -> Any:
     tensor = tensor.detach().cpu().to_dense()
-    return (tensor.double() if tensor.is_floating_point() else tensor).numpy(force=True)
+    narrow = tensor.is_floating_point() and tensor.element_size() < 4  # NumPy lacks most of those
+    return (tensor.float() if narrow else tensor).numpy(force=True)
 
 
 def _without_tensors(value: Any) -> Any:
@@ -79,7 +123,9 @@ def _shaped(name: str, value: Any, shape: Shape) -> NDArray[Any]:
 
 
 def reals(name: str, value: Any, shape: Shape) -> Reals:
-    return np.ascontiguousarray(_shaped(name, value, shape), dtype=np.float64)
+    array = _shaped(name, value, shape)
+    check_terms(name, array)
+    return np.ascontiguousarray(array, dtype=np.float64)
 
 
 def indices(name: str, value: Any, shape: Shape) -> Indices:

@@ -11,6 +11,7 @@ from ._result import Result
 
 FORMATS = tuple(FigureCanvasBase.get_supported_filetypes())
 _NAMED = 10  # with more solves than colours, a legend would mislead
+_LONGEST_NAME = 40  # a longer one would crowd the axes out
 
 
 def plot(solves: Sequence[tuple[str, Result]], path: Path) -> None:
@@ -32,5 +33,11 @@ def plot(solves: Sequence[tuple[str, Result]], path: Path) -> None:
     if len(solves) <= _NAMED:
         legend = gaps.legend(lines, ["" for _ in lines])
         for text, (name, result) in zip(legend.get_texts(), solves, strict=True):
-            text.set(text=f"{Path(name).name}: {result.status}", parse_math=False)
+            text.set(text=f"{_shown(name)}: {result.status}", parse_math=False)
     figure.savefig(path, dpi=120)
+
+
+def _shown(file: str) -> str:
+    """A name may hold bytes that are no text, which neither a font nor SVG can take."""
+    name = "".join(letter if letter.isprintable() else "?" for letter in Path(file).name)
+    return name if len(name) <= _LONGEST_NAME else f"...{name[3 - _LONGEST_NAME :]}"

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from . import _affinity, _core, _files
+from . import _affinity, _core
 from ._convert import as_array, builder, indices, is_sparse, labeling, narrowed, reals
 from ._graphs import matching
+from ._io import files
 
 
 class Problem:
@@ -175,8 +176,8 @@ class Problem:
         return self._model.energy(labeling("labels", labels, self.shape))
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Saves as .dd, or as QAPLIB if the name ends in .dat. Add .gz or .xz to compress."""
-        _files.write(self._model, path)
+        """Saves as .dd, or as QAPLIB if the name ends in .dat or .qap. Add .gz or .xz to compress."""
+        files.write(self._model, path)
 
     def __reduce__(self) -> tuple[Any, ...]:
         model = self._model
@@ -200,7 +201,7 @@ class Problem:
 
 
 def read(path: str | os.PathLike[str]) -> Problem:
-    """Reads a .dd file, or a QAPLIB file if the name ends in .dat; plain, .gz or .xz."""
+    """Reads a .dd file, or a QAPLIB file if the name ends in .dat or .qap; plain, .gz or .xz."""
     first, *others = read_multi(path).values()
     if others:
         raise ValueError(
@@ -212,7 +213,7 @@ def read(path: str | os.PathLike[str]) -> Problem:
 
 def read_multi(path: str | os.PathLike[str]) -> dict[tuple[int, int], Problem]:
     """Reads a .dd file of several graphs. The block below `gm i j` is under the key (i, j)."""
-    return {graphs: Problem._of(model) for graphs, model in _files.read(path).items()}
+    return {graphs: Problem._of(model) for graphs, model in files.read(path).items()}
 
 
 def _unpickle(

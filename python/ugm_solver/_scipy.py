@@ -1,22 +1,38 @@
-"""scipy.optimize's two assignment functions, with its arguments and results."""
+"""scipy.optimize's two assignment functions, with its arguments, results and errors.
+
+Programs catch scipy's errors by their words, so our messages contain those.
+"""
 
 import math
+import operator
+import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _core
-from ._convert import Indices, builder, indices, is_sparse, reals
+from ._convert import Indices, as_array, builder, indices, is_sparse, reals
 from ._problem import Problem
-from ._result import Status
+from ._result import InfeasibleError, Status
 from ._solve import solve
 
-# These steer scipy's own heuristics, and do not change the problem.
-_IGNORED = {"P0", "maxiter", "partial_guess", "rng", "shuffle_input", "tol"}
+_COMMON_OPTIONS = {"maximize", "partial_match", "rng"}
+_OWN_OPTIONS = {"faq": {"P0", "maxiter", "shuffle_input", "tol"}, "2opt": {"partial_guess"}}
+# The solver takes larger costs for infinite. A power of two brings any double below, exactly.
+_LARGEST, _SHRINK = 1e290, 2.0**-64
+# With 0, the solver would not look again where huge costs have hidden the small ones.
+_TOLERANCE = 1e-9
+
+
+class _NotNumbersError(TypeError, ValueError):
+    """scipy raises the one, and the rest of this package the other."""
 
 
 class QuadraticAssignment(NamedTuple):
+    """As with scipy's result, `found["fun"]` and `dict(found)` work too."""
+
     col_ind: Indices
     fun: float
     nit: int
@@ -24,15 +40,71 @@ class QuadraticAssignment(NamedTuple):
     """No permutation's `fun` is lower than this, or higher when maximising."""
     status: Status
 
+    def __getitem__(self, key: Any) -> Any:
+        return self._asdict()[key] if isinstance(key, str) else tuple(self)[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._fields
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self._asdict().get(key, default)
+
+    def keys(self) -> Any:
+        return self._asdict().keys()
+
+    def values(self) -> Any:
+        return self._asdict().values()
+
+    def items(self) -> Any:
+        return self._asdict().items()
+
 
 def linear_sum_assignment(cost_matrix: Any, maximize: bool = False) -> tuple[Indices, Indices]:
     """The rows and columns of the best assignment. A sparse matrix allows only its entries."""
-    if not is_sparse(cost_matrix):
-        cost_matrix = reals("cost_matrix", cost_matrix, ("n", "m"))
-    if maximize:
-        cost_matrix = cost_matrix * np.float64(-1)
-    costs = builder("-cost_matrix" if maximize else "cost_matrix", cost_matrix, None)
-    return solve(Problem._of(costs.finish()), time_limit=np.inf, tolerance=0).pairs()
+    costs, entries = _cost_matrix(cost_matrix)
+    sign = -1.0 if maximize else 1.0
+    ends = entries.min(initial=0), entries.max(initial=0)
+    if not all(sign * end > -math.inf for end in ends):
+        raise _invalid_entry(costs, sign)
+    if max(map(abs, ends)) > _LARGEST and ((abs(entries) > _LARGEST) & np.isfinite(entries)).any():
+        sign *= _SHRINK
+    model = builder("cost_matrix", costs if sign == 1 else costs * sign, None).finish()
+    try:
+        return solve(Problem._of(model), time_limit=math.inf, tolerance=_TOLERANCE).pairs()
+    except InfeasibleError as error:
+        raise InfeasibleError(f"cost matrix is {error}") from None
+
+
+def _cost_matrix(given: Any) -> tuple[Any, Any]:
+    """In double precision, and its entries."""
+    if not is_sparse(given):
+        try:
+            given = as_array("cost_matrix", given)
+        except ValueError as error:
+            if "real numbers" in str(error):
+                raise _NotNumbersError(f"Cannot cast array data: {error}") from None
+            raise
+        given = given.reshape(0, 0) if given.shape == (0,) else given
+    if given.ndim != 2:
+        raise ValueError(f"expected a matrix, but cost_matrix has shape {given.shape}")
+    _core.check_size(*given.shape, given.nnz if is_sparse(given) else given.size)
+    if not is_sparse(given):
+        return (reals("cost_matrix", given, given.shape),) * 2
+    listed = given.tocoo()
+    entries = reals("cost_matrix", listed.data, ("k",))
+    return type(listed)((entries, (listed.row, listed.col)), given.shape), entries
+
+
+def _invalid_entry(costs: Any, sign: float) -> ValueError:
+    entries = costs.data if is_sparse(costs) else costs.ravel()
+    first = int(np.argmin(sign * entries > -math.inf))
+    where = (
+        (costs.row[first], costs.col[first]) if is_sparse(costs) else divmod(first, costs.shape[1])
+    )
+    return ValueError(
+        "matrix contains invalid numeric entries: "
+        f"{str(entries[first]).replace('nan', 'NaN')} in cost_matrix[{where[0]}, {where[1]}]"
+    )
 
 
 def quadratic_assignment(
@@ -41,33 +113,96 @@ def quadratic_assignment(
     """The permutation p with the best sum of `A[i, j] * B[p[i], p[j]]`.
 
     Of scipy's `options`, "maximize" and "partial_match" count. Its `method` and its other options
-    are accepted and have no effect. Further keywords, such as `time_limit`, go to `solve`.
+    steer its own heuristics: they are checked, and have no effect. Further keywords, such as
+    `time_limit`, go to `solve`.
     """
-    options = options or {}
-    if str(method).lower() not in ("faq", "2opt"):
+    options, method = options or {}, str(method).lower()
+    if method not in _OWN_OPTIONS:
         raise ValueError(f"method must be 'faq' or '2opt', not {method!r}")
-    if unknown := sorted(set(options) - _IGNORED - {"maximize", "partial_match"}):
-        raise ValueError(f"unknown option {unknown[0]!r}; give solve's options as keywords")
-    sign = -1.0 if options.get("maximize") else 1.0
+    if unknown := set(options).difference(_COMMON_OPTIONS, *_OWN_OPTIONS.values()):
+        _warn_of(unknown)
     A, B = _square("A", A), _square("B", B)
     if A.shape != B.shape:
-        raise ValueError(f"A and B must be of one size, not {len(A)} and {len(B)}")
-    given = options.get("partial_match")
-    pairs = indices("partial_match", [] if given is None or not np.size(given) else given, ("k", 2))
-    if len(fixed := dict(pairs.tolist())) < len(pairs):
-        raise ValueError("partial_match names a row of A twice")
-    result = solve(Problem.from_qap(sign * A, B), fixed=fixed, **limits)
-    energy, bound = sign * result.energy, sign * result.lower_bound
-    return QuadraticAssignment(
-        result.labels.copy(), energy, result.iterations, bound, result.status
-    )
+        raise ValueError(
+            f"`A` and `B` matrices must be of equal size, not {A.shape[0]} and {B.shape[0]}"
+        )
+    size = A.shape[0]
+    fixed = _pairs("partial_match", "seeds", options, size)
+    if method == "faq":
+        _check_faq(options, size - len(fixed))
+    else:
+        _pairs("partial_guess", "entries", options, size)
+    sign = -1.0 if options.get("maximize") else 1.0
+    problem = Problem.from_qap(A if sign == 1 else A * np.float64(-1), B)
+    result = solve(problem, fixed=fixed, **limits)
+    labels = _in_order(fixed, size)  # wins a tie, so that constant costs give the identity
+    if problem.energy(labels) != result.energy:
+        labels = result.labels.copy()
+    fun, bound = sign * result.energy + 0.0, sign * result.lower_bound + 0.0  # never -0.0
+    iterations = result.iterations if len(fixed) < size else 0
+    return QuadraticAssignment(labels, fun, iterations, bound, result.status)
 
 
-def _square(name: str, matrix: Any) -> Any:
-    if is_sparse(matrix):
-        _core.check_size(matrix.shape[0], matrix.shape[-1], math.prod(matrix.shape))
-        matrix = matrix.toarray()
-    matrix = reals(name, matrix, ("n", "n"))
+def _in_order(fixed: dict[int, int], size: int) -> Indices:
+    free = iter(sorted(set(range(size)).difference(fixed.values())))
+    return np.array([fixed[i] if i in fixed else next(free) for i in range(size)], np.int64)
+
+
+def _warn_of(unknown: set[str]) -> None:
+    category: type[Warning] = UserWarning
+    with suppress(ImportError):
+        from scipy.optimize import OptimizeWarning
+
+        category = OptimizeWarning
+    names = ", ".join(sorted(map(str, unknown)))
+    message = f"Unknown solver options: {names}. They are ignored; give those of solve as keywords."
+    warnings.warn(message, category, stacklevel=3)
+
+
+def _square(name: str, given: Any) -> Any:
+    """Not yet copied."""
+    matrix = given if is_sparse(given) else np.atleast_2d(as_array(name, given))
+    matrix = matrix.reshape(0, 0) if matrix.shape == (1, 0) else matrix
+    if matrix.ndim != 2:
+        raise ValueError(f"`A` and `B` must have exactly two dimensions, not {matrix.ndim}")
     if matrix.shape[0] != matrix.shape[1]:
-        raise ValueError(f"{name} must be square, not of shape {matrix.shape}")
-    return matrix
+        raise ValueError(f"`{name}` must be square, not of shape {matrix.shape}")
+    _core.check_size(*matrix.shape, matrix.size)
+    return matrix.toarray() if is_sparse(matrix) else matrix
+
+
+def _pairs(name: str, noun: str, options: Mapping[str, Any], size: int) -> dict[int, int]:
+    given = options.get(name)
+    if given is None or not (given := np.atleast_2d(as_array(name, given))).size:
+        return {}
+    if given.ndim != 2:
+        raise ValueError(f"`{name}` must have exactly two dimensions, not {given.ndim}")
+    if given.shape[1] != 2:
+        raise ValueError(f"`{name}` must have two columns, not {given.shape[1]}")
+    if len(given) > size:
+        raise ValueError(f"`{name}` can have only as many {noun} as there are nodes, {size}")
+    pairs = indices(name, given, given.shape)
+    if pairs.min() < 0:
+        raise ValueError(f"`{name}` must contain only positive indices or 0, not {pairs.min()}")
+    if pairs.max() >= size:
+        raise ValueError(f"`{name}` entries must be less than number of nodes, {size}")
+    if any(len(np.unique(column)) < len(pairs) for column in pairs.T):
+        raise ValueError(f"`{name}` column entries must be unique, but it names a node twice")
+    return dict(pairs.tolist())
+
+
+def _check_faq(options: Mapping[str, Any], free: int) -> None:
+    if operator.index(options.get("maxiter", 1)) <= 0:
+        raise ValueError("'maxiter' must be a positive integer")
+    if options.get("tol", 1) <= 0:
+        raise ValueError("'tol' must be a positive float")
+    start = options.get("P0", "barycenter")
+    if isinstance(start, str):
+        if start not in ("barycenter", "randomized"):
+            raise ValueError(f"Invalid 'P0' parameter {start!r}: use 'barycenter' or 'randomized'")
+    elif free > 0:
+        start = np.atleast_2d(as_array("P0", start))
+        if start.shape != (free, free):
+            raise ValueError(f"`P0` matrix must have shape m' x m', where m'=n-m is {free}")
+        if (start < 0).any() or not np.allclose([start.sum(0), start.sum(1)], 1):
+            raise ValueError("`P0` matrix must be doubly stochastic")

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
+from .. import _core
 
 Models: TypeAlias = dict[tuple[int, int], _core.Model]  # by their pairs of graphs
 

@@ -4,41 +4,51 @@ import gzip
 import io
 import lzma
 import os
+import re
 import uuid
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from . import _core, _dd, _qaplib
+from .. import _core
+from . import dd, qaplib
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
+_DD_HEADER = re.compile(r"p \d+ \d+ \d+ \d+$")  # as `write` puts it in a .qap file
 _PIECE = 1 << 18
 _FREE, _RATIO = 16 << 20, 200  # real problems compress to a tenth or so
 
 
-def _kind(path: Path) -> tuple[Callable[..., IO[str]] | None, bool]:
-    """How to open the file if it is compressed, and whether it is in QAPLIB's format."""
+def _kind(path: Path) -> tuple[Callable[..., IO[str]] | None, str]:
+    """How to open the file if it is compressed, and the suffix that names its format."""
     name = Path(path.name.lower())
     plain = name.with_suffix("") if name.suffix in _OPENERS else name
-    return _OPENERS.get(name.suffix), plain.suffix == ".dat"
+    return _OPENERS.get(name.suffix), plain.suffix
 
 
-def read(given: str | os.PathLike[str]) -> _dd.Models:
+def read(given: str | os.PathLike[str]) -> dd.Models:
     """A file of one problem has it under (0, 1)."""
     path = Path(given)
-    opener, is_qaplib = _kind(path)
+    opener, suffix = _kind(path)
     text: dict[str, Any] = {"encoding": "utf-8-sig", "errors": "replace"}
     with (
         path.open("rb") as raw,
         opener(raw, "rt", **text) if opener else io.TextIOWrapper(raw, **text) as file,
     ):
-        read_piece, size = (file.readline, _qaplib.MAX_LINE) if is_qaplib else (file.read, _PIECE)
-        pieces: Iterator[str] = iter(lambda: read_piece(size), "")
-        if opener:
-            pieces = _within_ratio(pieces, raw)
         try:
-            return {(0, 1): _qaplib.parse(pieces)} if is_qaplib else _dd.parse(pieces)
+            first = file.readline(qaplib.MAX_LINE)
+            is_qaplib = suffix == ".dat" or (suffix == ".qap" and not _DD_HEADER.match(first))
+            rest = (
+                partial(file.readline, qaplib.MAX_LINE) if is_qaplib else partial(file.read, _PIECE)
+            )
+            pieces: Iterator[str] = chain([first], iter(rest, ""))
+            if opener:
+                pieces = _within_ratio(pieces, raw)
+            return {(0, 1): qaplib.parse(pieces)} if is_qaplib else dd.parse(pieces)
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
         except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
@@ -59,17 +69,27 @@ def _within_ratio(pieces: Iterator[str], compressed: IO[bytes]) -> Iterator[str]
 
 
 def write(model: _core.Model, given: str | os.PathLike[str]) -> None:
-    """Replaces the file only once the new one is complete."""
     path = Path(given)
-    opener, is_qaplib = _kind(path)
-    pieces = _qaplib.text(model) if is_qaplib else _dd.text(model)
+    opener, suffix = _kind(path)
+    is_qaplib = suffix == ".dat" or (suffix == ".qap" and model.matrices() is not None)
+    pieces = qaplib.text(model) if is_qaplib else dd.text(model)
+    with (
+        replacing(path) as unfinished,
+        (opener or open)(unfinished, "wt", encoding="ascii", newline="\n") as file,
+    ):
+        file.writelines(pieces)
+
+
+@contextmanager
+def replacing(given: str | os.PathLike[str]) -> Iterator[Path]:
+    """A path to write to. That file replaces the given one only once it is complete."""
+    path = Path(given)
     target = path.resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"cannot write {path}: there is no folder {path.parent}")
     unfinished = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        with (opener or open)(unfinished, "wt", encoding="ascii", newline="\n") as file:
-            file.writelines(pieces)
+        yield unfinished
         unfinished.replace(target)
     finally:
         unfinished.unlink(missing_ok=True)

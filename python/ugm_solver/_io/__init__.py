@@ -1,0 +1,1 @@
+"""Problem files: their formats, compression and safe writing."""
