@@ -62,7 +62,16 @@ def test_tensors(monkeypatch):
 
 @pytest.mark.parametrize(
     "name",
-    ["solve", "Problem", "pairwise", "from_graphs", "from_qap", "from_affinity", "linear_sum_assignment", "quadratic_assignment"],
+    [
+        "solve",
+        "Problem",
+        "pairwise",
+        "from_graphs",
+        "from_qap",
+        "from_affinity",
+        "linear_sum_assignment",
+        "quadratic_assignment",
+    ],
 )
 def test_a_view_of_overlapping_rows(name):
     """To the checks this is an ordinary array, which only needs converting."""

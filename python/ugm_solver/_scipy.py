@@ -87,7 +87,7 @@ def _cost_matrix(given: Any) -> tuple[Any, Any]:
         given = given.reshape(0, 0) if given.shape == (0,) else given
     if given.ndim != 2:
         raise ValueError(f"expected a matrix, but cost_matrix has shape {given.shape}")
-    _core.check_size(*given.shape, given.nnz if is_sparse(given) else given.size)
+    _core.check_size(given.shape[0], given.shape[1], given.nnz if is_sparse(given) else given.size)
     if not is_sparse(given):
         return (reals("cost_matrix", given, given.shape),) * 2
     listed = given.tocoo()
@@ -161,13 +161,13 @@ def _warn_of(unknown: set[str]) -> None:
 
 def _square(name: str, given: Any) -> Any:
     """Not yet copied."""
-    matrix = given if is_sparse(given) else np.atleast_2d(as_array(name, given))
+    matrix: Any = given if is_sparse(given) else np.atleast_2d(as_array(name, given))
     matrix = matrix.reshape(0, 0) if matrix.shape == (1, 0) else matrix
     if matrix.ndim != 2:
         raise ValueError(f"`A` and `B` must have exactly two dimensions, not {matrix.ndim}")
     if matrix.shape[0] != matrix.shape[1]:
         raise ValueError(f"`{name}` must be square, not of shape {matrix.shape}")
-    _core.check_size(*matrix.shape, matrix.size)
+    _core.check_size(matrix.shape[0], matrix.shape[1], math.prod(matrix.shape))
     return matrix.toarray() if is_sparse(matrix) else matrix
 
 
