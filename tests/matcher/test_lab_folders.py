@@ -135,6 +135,13 @@ def test_subsets_with_their_own_order_of_names_and_equal_file_names(tmp_path):
         load_dataset("coco", tmp_path)
 
 
+def test_a_keypoint_that_no_object_shows(tmp_path):
+    put(tmp_path / "a.png")
+    put_coco(tmp_path / "a.json", points=[10, 5, 2, 0, 0, 0])
+    dataset = load_dataset("coco", tmp_path)
+    assert (dataset.nodes, dataset.named_up_to(1).nodes) == (2, 1)
+
+
 def test_a_renamed_keypoint_is_reported(tmp_path):
     for name, names in ("a", "ab"), ("b", "ac"):
         put(tmp_path / f"{name}.png")

@@ -92,7 +92,7 @@ def _resumed_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
     for name, value in asked.items():
         if value not in (None, stored[name]):
             raise ValueError(f"{folder} was started with {name} {stored[name]}, not {value}")
-    dataset = run.load_dataset(args.data)
+    dataset = run.load_dataset(args.data).named_up_to(run.nodes)
     if dataset.nodes != run.nodes:
         raise ValueError(f"{folder} has {run.nodes} universe nodes, the data {dataset.nodes}")
     return replace(run, data=str(args.data.resolve())) if args.data else run, dataset

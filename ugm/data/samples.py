@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -52,6 +52,11 @@ class Dataset:
             tested = {i for group in groups for i in sorted({s.image for s in group})[4::5]}
         train = [sample for sample in samples if sample.image not in tested]
         return cls(train, [sample for sample in samples if sample.image in tested])
+
+    def named_up_to(self, nodes: int) -> "Dataset":
+        """A stored run may have no nodes for a class's last keypoints, if no object shows them."""
+        parts = self.train, self.test
+        return Dataset(*([replace(s, names=s.names[:nodes]) for s in part] for part in parts))
 
     @property
     def names(self) -> dict[str, tuple[str, ...]]:
