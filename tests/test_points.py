@@ -1,12 +1,16 @@
 """Problems from two point sets, whose true matching is known."""
 
 import math
+import subprocess
+import sys
+from itertools import product
 
 import numpy as np
 import pytest
 
-from bench.points import Scene, f1
-from ugm_solver import Problem, solve
+from bench.points import Scene, f1, notched_grid, rotation
+from ugm_solver import Problem, _core, solve
+from ugm_solver._points.cloud import Cloud
 
 
 def labels(first, second, **options):
@@ -21,13 +25,72 @@ def labels(first, second, **options):
         Scene(40, 2, "similarity"),
         Scene(40, 3, "similarity"),
         Scene(150, 2, "none", bend=1),
-        Scene(3000, 2),
+        Scene(100, 2, "similarity", bend=1.5),
+        Scene(60, 2, "affine"),
+        Scene(100, 3, "affine", mirror=True),
+        Scene(40, 2, mirror=True),
+        Scene(2000, 2),
     ],
     ids=str,
 )
 def test_noise_and_outliers(scene):
     first, second, truth = scene.drawn(0)
-    assert f1(labels(first, second, motion=scene.motion), truth) > 0.9
+    assert f1(labels(first, second, motion=scene.motion, mirror=scene.mirror), truth) > 0.9
+
+
+def test_a_mirror_image_is_not_tried_unasked():
+    first, second, _ = Scene(40, 2, mirror=True).drawn(0)
+    assert (labels(first, second) >= 0).sum() <= 4
+
+
+@pytest.mark.parametrize(
+    ("side", "options"), [(10, {}), (10, {"motion": "affine", "mirror": True}), (25, {})], ids=str
+)
+def test_a_notched_grid_gets_its_one_right_pose(side, options):
+    rng, grid = np.random.default_rng(0), notched_grid(side)
+    for _ in range(2 if options or side > 10 else 8):
+        order = rng.permutation(len(grid))
+        turned = grid[order] @ rotation(rng, 2) + rng.normal(0, 0.02, grid.shape)
+        assert labels(turned, grid, **options).tolist() == order.tolist()
+
+
+@pytest.mark.parametrize("motion", ["rigid", "affine", "none"])
+def test_unrelated_sets_match_only_if_they_must(motion):
+    sets = np.random.default_rng(0).random((2, 60, 2))
+    assert (labels(*sets, motion=motion) >= 0).sum() <= 6
+    if motion == "none":
+        assert (labels(*sets, motion=motion, unmatched_cost=None) >= 0).all()
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_the_tree_finds_the_nearest_in_any_metric(dimensions):
+    rng = np.random.default_rng(0)
+    points, queries = rng.integers(0, 9, (300, dimensions)) * 1.0, rng.random((40, dimensions)) * 9
+    whiteners = rng.normal(size=(40, dimensions, dimensions))
+    squares = (((points - queries[:, None]) @ whiteners) ** 2).sum(2)
+    near, found = Cloud(points).nearest(queries, 7, whiteners)
+    assert found == pytest.approx(np.sort(squares)[:, :7])
+    assert np.take_along_axis(squares, near, 1) == pytest.approx(found)
+
+
+def test_match_probabilities_are_exact_without_cycles():
+    near, weights = np.array([[0, 1], [1, 2], [2, 3]]), np.array([[2, 5], [7, 0.5], [3, 1]])
+    totals = np.zeros((3, 3))
+    for picks in product(range(3), repeat=3):  # the third is no match
+        taken = [(i, a) for i, a in enumerate(picks) if a < 2]
+        if len({near[pick] for pick in taken}) == len(taken):
+            totals[range(3), picks] += math.prod(weights[pick] for pick in taken)
+    exact = totals[:, :2] / totals.sum(1, keepdims=True)
+    assert _core.match_probabilities(near, weights, 4, 10) == pytest.approx(exact)
+
+
+def test_scipy_is_not_needed():
+    code = (
+        "import sys; sys.modules['scipy'] = None; import ugm_solver as u"
+        "; p = [[0, 0], [1, 0], [0, 3]]"
+        "; print(*u.solve(u.Problem.from_points(p, p)).labels, *u.Atlas.fit([p]).label(p).labels)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "0 1 2 0 1 2\n"
 
 
 def test_a_part_is_found_in_the_whole_either_way_round():
@@ -47,7 +110,7 @@ def test_units_and_origin_change_nothing(scale, shift):
     assert (labels(first * scale + shift, second * scale - shift) == labels(first, second)).all()
 
 
-@pytest.mark.parametrize("motion", ["rigid", "similarity", "none"])
+@pytest.mark.parametrize("motion", ["rigid", "similarity", "affine", "none"])
 @pytest.mark.parametrize(
     "points",
     [[], [[1, 2]], [[1, 2], [3, 4]], [[0, 0]] * 4, [[k * k, 0, 0] for k in range(5)]],
@@ -77,7 +140,7 @@ SQUARE = [[0, 0], [0, 1], [1, 0], [1, 1]]
         ([[0, 0], [1, math.nan]], {}, "points1 must be finite, but row 1"),
         (np.zeros((200_001, 2)), {}, "the limit is 200000"),
         (np.zeros((10**4, 2)), {"candidates": 100}, "which is the limit"),
-        (SQUARE, {"motion": "affine"}, "motion must be one of"),
+        (SQUARE, {"motion": "projective"}, "motion must be one of"),
         (SQUARE, {"candidates": 0}, "at least 1"),
         (SQUARE, {"slack": -1}, "slack is in spacings"),
     ],

@@ -15,6 +15,7 @@ using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 void bind_graphs(py::module_& module);
 void bind_model(py::module_& module);
 void bind_multi(py::module_& module);
+void bind_points(py::module_& module);
 void bind_solve(py::module_& module);
 
 }  // namespace ugm

@@ -7,4 +7,5 @@ PYBIND11_MODULE(_core, module) {
   ugm::bind_solve(module);
   ugm::bind_graphs(module);
   ugm::bind_multi(module);
+  ugm::bind_points(module);
 }

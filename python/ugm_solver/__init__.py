@@ -5,6 +5,7 @@
 array([1, 0])
 """
 
+from ._atlas import Atlas, Naming
 from ._batch import solve_batch
 from ._graphs.matrix import edit_distances
 from ._graphs.pair import common_subgraph, graph_edit_distance
@@ -17,12 +18,14 @@ from ._scipy import linear_sum_assignment, quadratic_assignment
 from ._solve import solve
 
 __all__ = [
+    "Atlas",
     "CommonSubgraph",
     "Edit",
     "EditDistance",
     "EditDistances",
     "InfeasibleError",
     "MultiResult",
+    "Naming",
     "Problem",
     "Progress",
     "Result",

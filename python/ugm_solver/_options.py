@@ -41,7 +41,7 @@ def options_for(
         max_iterations,
         tolerance,
         None if initial is None else labeling("initial", initial, shape),
-        [] if fixed is None else _fixed_pairs(fixed, shape),
+        [] if fixed is None else fixed_pairs(fixed, shape),
         whole("seed", seed) % 2**64,
         os.environ.get("UGM_SOLVER_KERNELS", ""),
         thread_count(threads),
@@ -59,7 +59,7 @@ def thread_count(threads: int | None) -> int:
     return min(int(threads), 2**16)
 
 
-def _fixed_pairs(fixed: Mapping[int, int], shape: tuple[int, int]) -> list[tuple[int, int]]:
+def fixed_pairs(fixed: Mapping[int, int], shape: tuple[int, int]) -> list[tuple[int, int]]:
     if not isinstance(fixed, Mapping):
         raise ValueError("fixed must map nodes to labels, such as {0: 3, 2: -1}")
     pairs = {whole("a node in fixed", i): whole(f"fixed[{i}]", s) for i, s in fixed.items()}

@@ -9,6 +9,7 @@ from . import _affinity, _core
 from ._convert import as_array, builder, indices, is_sparse, labeling, narrowed, reals
 from ._graphs import matching
 from ._io import files
+from ._points import two_sets
 
 
 class Problem:
@@ -114,25 +115,29 @@ class Problem:
         points2: Any,
         *,
         motion: str = "rigid",
+        mirror: bool = False,
         candidates: int = 10,
         slack: float | None = None,
         unmatched_cost: Any = 0,
     ) -> "Problem":
-        """Two sets of 2-D or 3-D points, either of which may have outliers. Needs scipy.
+        """Two sets of 2-D or 3-D points, either of which may have outliers.
 
-        The sets are laid on each other, and then a match is rewarded for each neighbour that moves
-        the same way. A spacing is the median distance from a point to the nearest in its set.
+        One set is laid on the other and bent smoothly. Then a match is rewarded for each neighbour
+        that moves the same way. If the sets fit no better than by chance, no match pays.
+
+        The pose and the bend are found by a heuristic. A solve's "optimal" speaks of the costs that
+        follow from them, and does not prove that no other pose is better.
 
         Args:
             motion: What to search for first: "rigid" (rotation and shift), "similarity" (scale as
-                well), or "none" if the sets are roughly aligned already.
+                well), "affine", or "none" if the sets are roughly aligned already.
+            mirror: Try mirror images too.
             candidates: How many of the nearest points a point may match.
-            slack: How differently two neighbours may move, in spacings. By default, estimated.
+            slack: How differently two neighbours may move, in median distances from a point to the
+                next. By default, estimated.
             unmatched_cost: Higher gives more matches; a neighbour's support is worth up to 1.
         """
-        from . import _points  # which loads scipy
-
-        model = _points.model(points1, points2, motion, candidates, slack, unmatched_cost)
+        model = two_sets.model(points1, points2, motion, mirror, candidates, slack, unmatched_cost)
         return cls._of(model, shortlisted=True)
 
     @classmethod

@@ -3,20 +3,23 @@
 from typing import Any
 
 import numpy as np
-import scipy.sparse
 
-from . import _core
-from ._convert import Indices, Reals, builder, reals, whole
-from ._pose import Cloud, aligned
+from .. import _core
+from .._convert import Indices, Reals, builder, reals, whole
+from .cloud import Cloud, finite, frame
+from .noise import whiteners
+from .pose import MOTIONS
+from .rivals import Contest
+from .template import Template
+from .terms import listed, pair_rows
 
-MOTIONS = ("rigid", "similarity", "none")
-_MAX_POINTS, _MAX_TERMS = 200_000, 200_000_000
+_MAX_TERMS = 200_000_000
 _NEIGHBOURS = 6
 _STEP = 1 << 20  # pair terms that are looked at in one go
 
 
 def model(
-    points1: Any, points2: Any, motion: str, candidates: int, slack: Any, prices: Any
+    points1: Any, points2: Any, motion: str, mirror: bool, candidates: int, slack: Any, prices: Any
 ) -> _core.Model:
     if motion not in MOTIONS:
         raise ValueError(f"motion must be one of {', '.join(map(repr, MOTIONS))}, not {motion!r}")
@@ -24,7 +27,7 @@ def model(
         raise ValueError(f"candidates must be at least 1, not {candidates}")
     if slack is not None and not 1e-6 <= (slack := reals("slack", slack, ()).item()) <= 1e6:
         raise ValueError(f"slack is in spacings, and must be from 1e-6 to 1e6, not {slack}")
-    first, second = _checked("points1", points1), _checked("points2", points2)
+    first, second = finite("points1", points1), finite("points2", points2)
     shape = len(first), len(second)
     if 0 in shape:
         return builder("points1", np.zeros(shape), prices).finish()
@@ -35,22 +38,18 @@ def model(
             f"{len(first)} points with {candidates} candidates each may need more than "
             f"{_MAX_TERMS} pair terms, which is the limit"
         )
-    source, target = _overlaid(first, second, motion)
+    one, two, related = _overlaid(first, second, motion, mirror)
     # If every point of the second set must be matched, it is those that need candidates.
     swapped = prices is None and len(first) > len(second)
-    if swapped:
-        source, target = target, source
-    near = target.nearest(source.points, candidates)
+    source, target = (two, one) if swapped else (one, two)
+    near = target.nearest(source.points, candidates)[0]
     if prices is None:
         _add_spares(near, source, target)
     moves = (target.points[near] - source.points[:, None]) / max(source.spacing, target.spacing)
-    edges = _edges(source)
+    edges = source.edges(_NEIGHBOURS)
     slack = slack or _usual_slack(moves[:, 0], edges)
 
-    ends = np.repeat(np.arange(len(near)), near.shape[1]), near.ravel()
-    unary = _unary(moves, edges, slack).ravel()
-    listed = scipy.sparse.coo_array((unary, ends[::-1] if swapped else ends), shape)
-    costs = builder("points1", listed, prices)
+    costs = listed(near, _unary(moves, edges, slack, related), len(target), prices, swapped)
     parts = [
         _pair_terms(part, near, moves, slack)
         for part in np.array_split(edges, 1 + len(edges) * near.shape[1] ** 2 // _STEP)
@@ -60,27 +59,22 @@ def model(
     return costs.finish()
 
 
-def _checked(name: str, given: Any) -> Reals:
-    points = reals(name, given, ("n", "2 or 3"))
-    if len(points) and points.shape[1] not in (2, 3):
-        raise ValueError(f"{name} must have shape (n, 2) or (n, 3), not {points.shape}")
-    if len(points) > _MAX_POINTS:
-        raise ValueError(f"{name} has {len(points)} points: the limit is {_MAX_POINTS}")
-    for row in np.flatnonzero(~np.isfinite(points).all(1))[:1]:
-        raise ValueError(f"{name} must be finite, but row {row} is {points[row]}")
-    return points
-
-
-def _overlaid(first: Reals, second: Reals, motion: str) -> tuple[Cloud, Cloud]:
-    """Both sets in one frame, whose unit is about a spacing."""
-    size = max(abs(first).max(), abs(second).max()) or 1.0  # so that squares stay in range
-    unit = Cloud(second / size).spacing
-    one, two = Cloud(first / size / unit), Cloud(second / size / unit)
+def _overlaid(first: Reals, second: Reals, motion: str, mirror: bool) -> tuple[Cloud, Cloud, bool]:
+    """Both sets in one frame, in which the noise is round, and whether they have much in common."""
+    if len(first) > len(second):
+        two, one, related = _overlaid(second, first, motion, mirror)
+        return one, two, related
+    (origin, unit), (other_origin, other_unit) = frame(first), frame(second)
+    if motion in ("rigid", "none"):
+        unit = other_unit = unit if len(first) > 1 else other_unit
     if motion == "none":
-        return one, two
-    if len(first) <= len(second):
-        return Cloud(aligned(one, two, motion == "similarity")), two
-    return one, Cloud(aligned(two, one, motion == "similarity"))
+        other_origin = origin
+    template = Template.of(Cloud((first - origin) / unit), motion)
+    cloud = Cloud((second - other_origin) / other_unit)
+    fit = Contest(template, cloud, motion, mirror).winner().fit
+    rounding = np.linalg.inv(fit.pose.linear) @ whiteners(fit.blur)
+    related = not fit.is_chance(template, cloud)
+    return Cloud(fit.places(template) @ rounding), Cloud(cloud.points @ rounding), related
 
 
 def _add_spares(near: Indices, source: Cloud, target: Cloud) -> None:
@@ -94,27 +88,22 @@ def _add_spares(near: Indices, source: Cloud, target: Cloud) -> None:
     near[others[missing], -1] = spares[missing]
 
 
-def _edges(cloud: Cloud) -> Indices:
-    around = cloud.nearest(cloud.points, _NEIGHBOURS + 1)
-    edges = np.column_stack([np.repeat(np.arange(len(around)), around.shape[1]), around.ravel()])
-    return np.unique(np.sort(edges[edges[:, 0] != edges[:, 1]], axis=1), axis=0)
-
-
 def _usual_slack(moves: Reals, edges: Indices) -> float:
     """From how differently neighbours move, if each goes to its nearest point."""
     apart = np.linalg.norm(moves[edges[:, 0]] - moves[edges[:, 1]], axis=1)
     return float(np.clip(3 * np.quantile(apart, 0.25), 0.2, 1)) if len(edges) else 1.0
 
 
-def _unary(moves: Reals, edges: Indices, slack: float) -> Reals:
+def _unary(moves: Reals, edges: Indices, slack: float, related: bool) -> Reals:
     """A match pays for its length, and must earn that back from its neighbours."""
     degree = np.bincount(edges.ravel(), minlength=len(moves))[:, None]
-    return np.asarray(np.log1p((moves**2).sum(2) / slack**2) / 4 + (degree - 1) / 10)
+    return np.asarray(
+        np.log1p((moves**2).sum(2) / slack**2) / 4 + ((degree - 1) / 10 if related else degree / 2)
+    )
 
 
 def _pair_terms(edges: Indices, near: Indices, moves: Reals, slack: float) -> tuple[Any, Reals]:
     """Two neighbours earn 1 if they move alike, and nothing if they differ by `slack`."""
     i, j = edges.T
     costs = ((moves[i, :, None] - moves[j, None]) ** 2).sum(3) / slack**2 - 1
-    e, a, b = np.nonzero(costs < 0)
-    return np.column_stack([i[e], near[i[e], a], j[e], near[j[e], b]]), costs[e, a, b]
+    return pair_rows(edges, near, costs)

@@ -1,0 +1,65 @@
+// The nearest points of a set, by a metric that each query may bring along: a k-d tree.
+#pragma once
+
+#include <array>
+#include <limits>
+#include <vector>
+
+namespace ugm::points {
+
+using Point = std::array<double, 3>;  // in the plane, the third coordinate is 0
+using Matrix = std::array<Point, 3>;
+
+// The distance of an offset is the length of `offset * whitener`.
+struct Metric {
+  Metric() = default;
+  explicit Metric(const Matrix& whitener);
+
+  Point whitened(const Point& from, const Point& to) const {
+    const double x = to[0] - from[0], y = to[1] - from[1], z = to[2] - from[2];
+    const auto& [a, b, c] = whitener;
+    return {x * a[0] + y * b[0] + z * c[0], x * a[1] + y * b[1] + z * c[1],
+            x * a[2] + y * b[2] + z * c[2]};
+  }
+
+  Matrix whitener{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  Point least{1, 1, 1};  // the least squared distance of an offset that is 1 along each axis
+  double determinant = 1;
+};
+
+struct Neighbour {
+  double square;  // of its distance
+  int index;
+};
+
+class Tree {
+ public:
+  explicit Tree(std::vector<Point> points);
+
+  int size() const { return static_cast<int>(points_.size()); }
+  const Point& operator[](int index) const { return points_[index]; }
+
+  // Writes up to `count` points whose squared distance is below `limit`, the closest first, and
+  // returns how many.
+  int nearest(const Point& centre, const Metric& metric, int count, Neighbour* found,
+              double limit = std::numeric_limits<double>::infinity()) const;
+
+ private:
+  struct Entry {
+    Point point;
+    int index;
+  };
+  struct Split {
+    int axis;
+    double below, above;  // the last coordinate of the first half, and the first of the second
+  };
+  struct Search;
+
+  void build(std::size_t node, int begin, int end);
+
+  std::vector<Point> points_;
+  std::vector<Entry> entries_;  // each node owns a range, which its children halve
+  std::vector<Split> splits_;   // the children of node k are 2k and 2k + 1
+};
+
+}  // namespace ugm::points

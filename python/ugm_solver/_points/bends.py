@@ -1,0 +1,48 @@
+"""Smooth bends of a point set: sums of a few fields, each moving the points along an axis."""
+
+from itertools import product
+
+import numpy as np
+
+from .._convert import Reals
+from .cloud import Cloud
+from .pose import generators
+
+_WAVES, _POINTS_PER_WAVE = 40, 3  # at most: more waves only follow the noise
+_ACROSS = 8  # the highest order along any axis but the longest
+_STRETCH = 0.5  # a long axis gets more waves than a short one, by this power of their ratio
+_DECAY = 1.25  # a wave's height falls with this power of its frequency
+_SLOPE = 0.5  # the height of a linear field, about that of the first wave
+_ENDS, _MARGIN = 0.005, 1.2  # the waves span all but stray points, and are not flat at the ends
+
+
+def smooth_fields(cloud: Cloud) -> Reals:
+    """Columns with a value for each point, each as high as it is likely to be.
+
+    First come a constant and d linear fields. The rest are ever finer cosines along the principal
+    axes, with the spectrum of a Matérn process.
+    """
+    deviations, axes = cloud.axes
+    along = (cloud.points - cloud.points.mean(0)) @ axes.T
+    low, high = np.quantile(along, [_ENDS, 1 - _ENDS], axis=0)
+    angles = np.pi * ((along - (low + high) / 2) / (_MARGIN * (high - low) + cloud.spacing) + 0.5)
+    orders = np.array(list(product(range(_WAVES + 1), *[range(_ACROSS)] * (cloud.dimensions - 1))))
+    squares = ((orders * (deviations[0] / deviations) ** _STRETCH) ** 2).sum(1)
+    chosen = np.argsort(squares, kind="stable")[1 : 1 + min(_WAVES, len(cloud) // _POINTS_PER_WAVE)]
+    waves = [np.cos(angles * orders[k]).prod(1) * (1 + squares[k]) ** (-_DECAY / 2) for k in chosen]
+    return np.column_stack([np.ones(len(cloud)), _SLOPE * along / deviations, *waves])
+
+
+def beside_pose(points: Reals, fields: Reals, motion: str) -> Reals:
+    """The projection of the fields' flattened (q, d) weights that takes out what a pose can do.
+
+    Without it, a pose and a bend that undo each other drift apart.
+    """
+    (k, q), d = fields.shape, points.shape[1]
+    affine = np.zeros((q, d + 1))
+    affine[: d + 1] = np.linalg.lstsq(fields[:, : d + 1], np.c_[points, np.ones(k)], rcond=1e-9)[0]
+    moves = (affine @ generators(motion, d)).reshape(-1, q * d)
+    overlaps = moves @ np.kron(fields.T @ fields, np.eye(d))
+    return np.asarray(
+        np.eye(q * d) - moves.T @ np.linalg.pinv(overlaps @ moves.T, 1e-12) @ overlaps
+    )

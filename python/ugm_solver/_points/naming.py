@@ -1,0 +1,92 @@
+"""The problem that names points once an atlas lies on them. Its nodes are the names.
+
+A name pays for its point's distance from where it is expected, and two neighbours earn the more,
+the more their points lie to each other as usual. Costs are logarithms of probabilities.
+"""
+
+import numpy as np
+
+from .. import _core
+from .._convert import Indices, Reals
+from .cloud import Cloud
+from .fit import Fit, odds
+from .learning import Knowledge
+from .noise import peak, surprise, whiteners
+from .terms import listed, pair_rows
+
+_CANDIDATES, _REACH = 12, 300  # per name, and their squared distance: more change nothing
+_ESTIMATES, _ROUNDS = 4, 20  # of the number of matches, and of belief propagation for each
+_REWARD = 12  # two neighbours earn this less their offset's surprise, and never below nothing
+# A name pays part of each neighbour's reward back, so that it does not take just any point. It pays
+# less, the surer it is to be there. Above half of the usual reward, no matching would pay.
+_MOST_DUE, _DUE, _RELIEF = 4, 10, 0.8
+_OVERCOUNT = 4  # the costs count the same evidence about this many times
+
+
+class Costs:
+    def __init__(self, knowledge: Knowledge, cloud: Cloud, fit: Fit, wanted: list[Indices]) -> None:
+        """Each of `wanted` has a point or -1 for each name, and those become candidates too."""
+        template, d = knowledge.template, cloud.dimensions
+        self.edges, self.points = knowledge.edges, len(cloud)
+        back, sharpen = np.linalg.inv(fit.pose.linear), whiteners(fit.blur)
+        whiten, self.places = (
+            back @ template.whiteners(len(fit.bend)) @ sharpen,
+            fit.places(template),
+        )
+        near, squares = cloud.nearest(self.places, _CANDIDATES, whiten, _REACH)
+        allowed = np.isfinite(squares)
+        for points in wanted:
+            new = (points >= 0) & ~((near == points[:, None]) & allowed).any(1)
+            near, allowed = np.c_[near, np.maximum(points, 0)], np.c_[allowed, new]
+        self.near, offsets = near, cloud.points[near] - self.places[:, None]
+        far = np.where(allowed, surprise(((offsets @ whiten) ** 2).sum(2), d), np.inf)
+
+        gain, present = self._gains(template.presence, cloud, peak(whiten), far, fit.found)
+        i, j = self.edges.T
+        company = np.bincount(self.edges.ravel(), present[self.edges[:, ::-1].ravel()], len(near))
+        self.unary = far - gain + company[:, None] * np.clip(_DUE - _RELIEF * gain, 0, _MOST_DUE)
+        if fit.is_chance(template, cloud):
+            degree = np.bincount(self.edges.ravel(), minlength=len(near))[:, None]
+            self.unary = far + degree * _REWARD / 2 + 1
+
+        stiffen = back @ whiteners(knowledge.edge_noise) @ sharpen
+        one, two = offsets[i] @ stiffen, offsets[j] @ stiffen
+        apart = (
+            (one**2).sum(2)[:, :, None]
+            + (two**2).sum(2)[:, None]
+            - 2 * one @ np.swapaxes(two, 1, 2)
+        )
+        both = allowed[i, :, None] & allowed[j, None]
+        self.tables = np.minimum(surprise(np.maximum(apart, 0), d) - _REWARD, 0) * both
+
+    def _gains(
+        self, presence: Reals, cloud: Cloud, peaks: Reals, far: Reals, found: float
+    ) -> tuple[Reals, Reals]:
+        """How much likelier each candidate would be than clutter if it lay just where it is
+        expected, and how likely each name is to be there."""
+        matches = found * min(len(far), len(cloud))
+        for _ in range(_ESTIMATES):
+            there = odds(presence, matches + 0.5, 1 - 1 / (len(far) + 2))
+            clutter = cloud.density * (max(len(cloud) - matches, 0) + 1) / (len(cloud) + 1)
+            gain = np.log(peaks * there)[:, None] - np.log(clutter)[self.near]
+            present = self._probabilities(gain - far).sum(1)
+            matches = float(present.sum())
+        return gain, present
+
+    def _probabilities(self, logarithms: Reals) -> Reals:
+        weights = np.exp(np.minimum(logarithms, 30))  # more would drown the sums' other terms
+        return _core.match_probabilities(self.near, weights, self.points, _ROUNDS)
+
+    def model(self) -> _core.Model:
+        costs = listed(self.near, self.unary, self.points, 0)
+        costs.add_pairs(*pair_rows(self.edges, self.near, self.tables))
+        return costs.finish()
+
+    def confidence(self, labels: Indices) -> Reals:
+        """For each name, how likely its point is the right one, if its neighbours' are."""
+        chosen = ((self.near == labels[:, None]) & np.isfinite(self.unary)) * 1.0
+        (i, j), given = self.edges.T, self.unary.copy()
+        np.add.at(given, i, np.einsum("eab,eb->ea", self.tables, chosen[j]))
+        np.add.at(given, j, np.einsum("eab,ea->eb", self.tables, chosen[i]))
+        given -= np.minimum(given.min(1, keepdims=True) + 15 * _OVERCOUNT, 0)
+        return np.asarray((self._probabilities(-given / _OVERCOUNT) * chosen).sum(1))
