@@ -19,6 +19,8 @@ from .plain_atlas import PlainAtlas
 from .points import rotation
 from .tables import duration, markdown
 
+Labeller = Callable[[Reals], Result | Indices]
+
 _TRAINING = "train100"
 
 
@@ -80,7 +82,7 @@ class Score(NamedTuple):
         )
 
 
-def score(label: Callable[[Reals], Result | Indices], animals: Sequence[Animal]) -> Score:
+def score(label: Labeller, animals: Sequence[Animal]) -> Score:
     rows = []
     for seed, animal in enumerate(animals):
         posed, start = animal.posed(seed), perf_counter()
@@ -95,12 +97,12 @@ def score(label: Callable[[Reals], Result | Indices], animals: Sequence[Animal])
     return Score(*np.array(rows).T)
 
 
-def by_atlas(specimens: Reals) -> Callable[[Reals], Result]:
+def by_atlas(specimens: Reals) -> Labeller:
     atlas = Atlas.fit(specimens)
     return lambda points: atlas.label(points, threads=1)
 
 
-def by_one_worm(worms: Worms, motion: str) -> Callable[[Reals], Result]:
+def by_one_worm(worms: Worms, motion: str) -> Labeller:
     """`from_points`, against each training animal in turn."""
     others = iter(np.resize(worms.training, (len(worms.test), *worms.training.shape[1:])))
     return lambda points: solve(Problem.from_points(points, next(others), motion=motion), threads=1)
@@ -137,7 +139,7 @@ def main() -> None:
     worms = load(args.nuclei)
     cluttered = worms.test[:: args.every]
     clean = [animal.without_clutter() for animal in cluttered]
-    rows = {
+    rows: dict[str, tuple[Labeller, list[Animal]]] = {
         "atlas": (by_atlas(worms.training), clean),
         "plain": (PlainAtlas(worms.training).label, clean),
         "atlas-clutter": (by_atlas(worms.training), cluttered),

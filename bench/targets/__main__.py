@@ -9,7 +9,18 @@ from .. import plots, tables
 from ..earlier import release_in
 from ..runs import Collection, write_csv
 from ..solvers import installed
-from . import cluster, graphs, growth, memory, proofs, published, qaplib, release, throughput
+from . import (
+    cluster,
+    graphs,
+    growth,
+    memory,
+    points,
+    proofs,
+    published,
+    qaplib,
+    release,
+    throughput,
+)
 from .row import Bench, Check
 
 GENERATED: list[Check] = [throughput.universe, throughput.linear, memory.scaling, growth.tenfold]
@@ -36,13 +47,14 @@ ON_GRAPHS: list[Check] = [
     graphs.common_subgraphs,
     cluster.workers,
 ]
+ON_NUCLEI: list[Check] = [points.naming_cells]
 AGAINST_RELEASE: list[Check] = [release.no_slower]
 # Too long for a routine run.
 ON_REQUEST: list[Check] = [qaplib.longer_qaplib_proofs]
 
 
 def main() -> int:
-    every = ON_FILES + ON_GRAPHS + GENERATED + AGAINST_RELEASE + ON_REQUEST
+    every = ON_FILES + ON_GRAPHS + ON_NUCLEI + GENERATED + AGAINST_RELEASE + ON_REQUEST
     checks = {check.__name__: check for check in every}
     parser = argparse.ArgumentParser("python -m bench.targets", description=__doc__)
     parser.add_argument("--data", type=Path, metavar="DIR", help="most targets need the instances")
@@ -50,6 +62,7 @@ def main() -> int:
         "--release", type=Path, metavar="DIR", help="an earlier release's install, to compare with"
     )
     parser.add_argument("--graphs", type=Path, metavar="DIR", help="for the edit distances")
+    parser.add_argument("--nuclei", type=Path, metavar="FILE", help="for naming cells")
     parser.add_argument("--only", nargs="+", choices=checks)
     parser.add_argument("--out", type=Path, default=Path("bench-results"), metavar="DIR")
     args = parser.parse_args()
@@ -57,11 +70,12 @@ def main() -> int:
         parser.error("the targets are ratios to peers; run pip install '.[peers]'")
     chosen = (ON_FILES if args.data else []) + (ON_GRAPHS if args.graphs else []) + GENERATED
     chosen += AGAINST_RELEASE if args.data and args.release else []
+    chosen += ON_NUCLEI if args.nuclei else []
     rows = []
     try:
         args.out.mkdir(parents=True, exist_ok=True)
         with release_in(args.release) if args.release else nullcontext() as earlier:
-            bench = Bench(Collection(args.data), earlier, args.graphs)
+            bench = Bench(Collection(args.data), earlier, args.graphs, nuclei=args.nuclei)
             for check in [checks[name] for name in args.only] if args.only else chosen:
                 for work, target, measured, met in check(bench):
                     rows.append([work, target, measured, {True: "yes", False: "no", None: ""}[met]])

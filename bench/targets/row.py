@@ -27,6 +27,7 @@ class Bench:
     release: Release | None = None
     graphs: Path | None = None  # the folder of the edit-distance benchmarks
     runs: list[Run] = field(default_factory=list)
+    nuclei: Path | None = None  # the table of worms' nuclei
 
     def run(
         self, family: str, solvers: list[str], seconds: float, count: int | None = None

@@ -8,7 +8,8 @@
 namespace ugm {
 namespace {
 
-using namespace points;
+using points::Candidates, points::Matrix, points::Metric, points::Neighbour, points::Point,
+    points::SoftMatch, points::Source, points::Tree;
 
 Point point_at(const double* values, py::ssize_t dimensions) {
   return {values[0], values[1], dimensions > 2 ? values[2] : 0};
@@ -22,14 +23,14 @@ Metric metric_at(const Array<double>& whiteners, py::ssize_t query) {
                        d > 2 ? point_at(rows + 2 * d, d) : Point{0, 0, 1}});
 }
 
-Array<double> to_array(const Point* rows, py::ssize_t count, py::ssize_t dimensions) {
+Array<double> as_rows(const Point* rows, py::ssize_t count, py::ssize_t dimensions) {
   Array<double> array({count, dimensions});
   for (py::ssize_t k = 0; k < count; ++k)
     std::copy_n(rows[k].begin(), dimensions, array.mutable_data() + k * dimensions);
   return array;
 }
 
-Array<double> to_array(const std::vector<double>& values) {
+Array<double> as_vector(const std::vector<double>& values) {
   return Array<double>(static_cast<py::ssize_t>(values.size()), values.data());
 }
 
@@ -78,8 +79,8 @@ py::tuple match_softly(const Tree& tree, const Array<double>& centres,
           {point_at(centres.data() + k * d, d), metric_at(whiteners, k), odds.data()[k]});
     match = soft_match(sources, tree, clutter.data(), static_cast<int>(d), count);
   }
-  return py::make_tuple(to_array(match.weight), to_array(match.pull.data(), rows, d),
-                        to_array(match.taken), to_array(match.scatter.data(), d, d),
+  return py::make_tuple(as_vector(match.weight), as_rows(match.pull.data(), rows, d),
+                        as_vector(match.taken), as_rows(match.scatter.data(), d, d),
                         match.log_total);
 }
 
@@ -102,7 +103,7 @@ void bind_points(py::module_& module) {
       .def("nearest", nearest)
       .def("soft_match", match_softly);
   module.def("match_probabilities", match_probabilities);
-  module.attr("TAIL_POWER") = kTailPower;
+  module.attr("TAIL_POWER") = points::kTailPower;
 }
 
 }  // namespace ugm
