@@ -10,16 +10,18 @@ import numpy as np
 
 from .._files import replacing
 from .learning import Knowledge
+from .springs import Springs
 from .template import Template
 
 _VERSION = 1
 _TEMPLATE = ("mean", "fields", "mixing", "noise", "presence")
+_POSITIVE = ("presence", "spreads", "weights")
 
 
 def write(path: str | os.PathLike[str], names: tuple[str | int, ...], known: Knowledge) -> None:
     header = json.dumps({"ugm_atlas": _VERSION, "names": names, "mirrored": known.mirrored})
     arrays = {name: getattr(known.template, name) for name in _TEMPLATE}
-    arrays |= {"header": np.array(header), "edges": known.edges, "edge_noise": known.edge_noise}
+    arrays |= {"header": np.array(header), **known.springs._asdict()}
     with replacing(path) as unfinished, unfinished.open("wb") as file:
         np.savez(file, **arrays)
 
@@ -48,18 +50,17 @@ def _checked(archive: Any) -> tuple[list[Any], Knowledge]:
     header = json.loads(str(archive["header"]))
     if header["ugm_atlas"] != _VERSION:
         raise ValueError(f"it has version {header['ugm_atlas']}, and only {_VERSION} is known")
-    arrays = {name: archive[name].astype(np.float64) for name in (*_TEMPLATE, "edge_noise")}
-    edges = archive["edges"].astype(np.int64)
-    k, (q, d, modes) = len(header["names"]), arrays["mixing"].shape
-    shapes = (k, d), (k, q), (q, d, modes), (k, d, d), (k,), (len(edges), d, d)
+    arrays = {name: archive[name].astype(np.float64) for name in _TEMPLATE + Springs._fields}
+    k, e, (q, d, modes) = len(header["names"]), len(arrays["edges"]), arrays["mixing"].shape
+    shapes: list[tuple[int, ...]] = [(k, d), (k, q), (q, d, modes), (k, d, d), (k,)]
+    shapes += [(e, 2), (e, d, d), (e, d), (e, 2, d), (e,)]
     for (name, array), shape in zip(arrays.items(), shapes, strict=True):
-        if array.shape != shape or d not in (2, 3) or not np.isfinite(array).all():
+        sound = array.shape == shape and array.size and d in (2, 3) and np.isfinite(array).all()
+        if not sound or (name in _POSITIVE and array.min() <= 0):
             raise ValueError(f"its array {name!r} is damaged")
-    if edges.shape[1:] != (2,) or not ((edges >= 0) & (edges < k)).all():
+    if not 0 <= arrays["edges"].min() <= arrays["edges"].max() < k:
         raise ValueError("its array 'edges' is damaged")
-    np.linalg.cholesky(np.r_[arrays["noise"], arrays["edge_noise"]])  # raises a ValueError
-    if not k or arrays["presence"].min() <= 0:
-        raise ValueError("its array 'presence' is damaged")
-    edge_noise = arrays.pop("edge_noise")
-    template = Template(**arrays, learned=True)
-    return header["names"], Knowledge(template, edges, edge_noise, bool(header["mirrored"]))
+    np.linalg.cholesky(arrays["noise"])  # raises a ValueError
+    template = Template(**{name: arrays.pop(name) for name in _TEMPLATE}, learned=True)
+    springs = Springs(arrays.pop("edges").astype(np.int64), *arrays.values())
+    return header["names"], Knowledge(template, springs, bool(header["mirrored"]))

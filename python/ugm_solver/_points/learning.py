@@ -1,32 +1,25 @@
 """Learns from specimens whose points are named."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .._convert import Indices, Reals
+from .._convert import Reals
 from .bends import beside_pose, smooth_fields
 from .cloud import Cloud, frame
-from .noise import credence, whiteners
+from .noise import PRIOR_SPECIMENS, Seen, covariances
 from .pose import LEAST_POINTS, fitted
+from .springs import Springs, learned_springs
 from .template import Template
 
-Seen: TypeAlias = NDArray[np.bool_]
-
 _ROUNDS = 4  # of each estimate that is iterated; the last changes little
-_NEIGHBOURS = 6  # twice as many name no more points
-_PRIOR_SPECIMENS = 4  # what is usual among all points counts as so many specimens of each
 _GUESSED_NOISE, _GUESSED_BEND = 0.25, 0.5  # in spacings: all that a single specimen goes by
 _MIRRORED = 0.5  # a specimen is a mirror image if that leaves less than this share of its error
 
 
 class Knowledge(NamedTuple):
     template: Template
-    edges: Indices
-    """Rows of two neighbours."""
-    edge_noise: Reals
-    """The covariance of the offset between them, once the bend is taken out."""
+    springs: Springs
     mirrored: bool
     """Whether some specimens were mirror images of the others."""
 
@@ -40,19 +33,16 @@ def learned(specimens: Reals) -> Knowledge:
     bends, heights, left, noise = _split(np.where(seen[..., None], aligned - mean, 0), seen, fields)
 
     flat, usual = bends.reshape(count, -1), np.diag(np.tile(heights, fields.shape[1]))
-    covariance = (flat.T @ flat + _PRIOR_SPECIMENS * usual) / (count - 1 + _PRIOR_SPECIMENS)
+    covariance = (flat.T @ flat + PRIOR_SPECIMENS * usual) / (count - 1 + PRIOR_SPECIMENS)
     root = beside_pose(mean, fields, "similarity") @ np.linalg.cholesky(covariance)
     # The modes are the principal components of the moves that the bends cause.
     components = np.linalg.eigh(root.T @ np.kron(fields.T @ fields, np.eye(d)) @ root)[1]
     mixing = (root @ components[:, ::-1]).reshape(fields.shape[1], d, -1)
 
     presence = (seen.sum(0) + 1) / (count + 1)
-    template = Template(mean, fields, mixing, _covariances(left, seen, noise), presence, True)
-    edges = cloud.edges(_NEIGHBOURS)
-    i, j = edges.T
-    both = seen[:, i] & seen[:, j]
-    apart = _covariances((left[:, i] - left[:, j]) * both[..., None], both, 2 * noise)
-    return Knowledge(template, edges, apart, mirrored)
+    own = covariances(left, seen, np.diag(noise))
+    template = Template(mean, fields, mixing, own, presence, learned=True)
+    return Knowledge(template, learned_springs(mean, own, left, seen), mirrored)
 
 
 def _aligned(specimens: Reals, seen: Seen) -> tuple[Reals, Reals, bool]:
@@ -115,17 +105,3 @@ def _split(offsets: Reals, seen: Seen, fields: Reals) -> tuple[Reals, Reals, Rea
         heights = ((bends**2).sum((0, 1)) + _GUESSED_BEND**2) / (used * free + 1)
         noise = ((left**2).sum((0, 1)) + _GUESSED_NOISE**2) / ((seen.sum() - used) * free + 1)
     return bends, heights, left * np.sqrt(seen.sum() / np.maximum(seen.sum() - used, 1)), noise
-
-
-def _covariances(offsets: Reals, seen: Seen, guess: Reals) -> Reals:
-    """Of each column of offsets, drawn towards that of all, and that towards the guess."""
-    columns, freedom = offsets.transpose(1, 0, 2), np.maximum(seen.sum(0) - 1, 0)[:, None, None]
-    scatter = np.swapaxes(columns, 1, 2) @ columns
-    usual = (scatter.sum(0) + _PRIOR_SPECIMENS * np.diag(guess)) / (
-        freedom.sum() + _PRIOR_SPECIMENS
-    )
-    for _ in range(_ROUNDS):
-        estimate = (scatter + _PRIOR_SPECIMENS * usual) / (freedom + _PRIOR_SPECIMENS)
-        squares = ((columns @ whiteners(estimate)) ** 2).sum(2, keepdims=True)
-        scatter = np.swapaxes(columns * credence(squares, len(guess)), 1, 2) @ columns
-    return np.asarray(estimate)

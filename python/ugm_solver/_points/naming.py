@@ -16,18 +16,19 @@ from .terms import listed, pair_rows
 
 _CANDIDATES, _REACH = 12, 300  # per name, and their squared distance: more change nothing
 _ESTIMATES, _ROUNDS = 4, 20  # of the number of matches, and of belief propagation for each
-_REWARD = 12  # two neighbours earn this less their offset's surprise, and never below nothing
+_ALONE = 1  # the weight of a name's own place: its neighbours' say the same more exactly
 # A name pays part of each neighbour's reward back, so that it does not take just any point. It pays
 # less, the surer it is to be there. Above half of the usual reward, no matching would pay.
-_MOST_DUE, _DUE, _RELIEF = 4, 10, 0.8
+_MOST_DUE, _DUE, _RELIEF = 4, 12, 0.8
+_SURE = 15  # a larger logarithm of odds would drown the other terms of a sum
 _OVERCOUNT = 4  # the costs count the same evidence about this many times
 
 
 class Costs:
     def __init__(self, knowledge: Knowledge, cloud: Cloud, fit: Fit, wanted: list[Indices]) -> None:
         """Each of `wanted` has a point or -1 for each name, and those become candidates too."""
-        template, d = knowledge.template, cloud.dimensions
-        self.edges, self.points = knowledge.edges, len(cloud)
+        (template, springs, _), d = knowledge, cloud.dimensions
+        self.edges, self.points = springs.edges, len(cloud)
         back, sharpen = np.linalg.inv(fit.pose.linear), whiteners(fit.blur)
         whiten, self.places = (
             back @ template.whiteners(len(fit.bend)) @ sharpen,
@@ -42,22 +43,13 @@ class Costs:
         far = np.where(allowed, surprise(((offsets @ whiten) ** 2).sum(2), d), np.inf)
 
         gain, present = self._gains(template.presence, cloud, peak(whiten), far, fit.found)
-        i, j = self.edges.T
-        company = np.bincount(self.edges.ravel(), present[self.edges[:, ::-1].ravel()], len(near))
-        self.unary = far - gain + company[:, None] * np.clip(_DUE - _RELIEF * gain, 0, _MOST_DUE)
+        due = springs.sums(present)[:, None] * np.clip(_DUE - _RELIEF * gain, 0, _MOST_DUE)
+        self.unary = _ALONE * (far - gain) + due
         if fit.is_chance(template, cloud):
-            degree = np.bincount(self.edges.ravel(), minlength=len(near))[:, None]
-            self.unary = far + degree * _REWARD / 2 + 1
-
-        stiffen = back @ whiteners(knowledge.edge_noise) @ sharpen
-        one, two = offsets[i] @ stiffen, offsets[j] @ stiffen
-        apart = (
-            (one**2).sum(2)[:, :, None]
-            + (two**2).sum(2)[:, None]
-            - 2 * one @ np.swapaxes(two, 1, 2)
-        )
+            self.unary = far + springs.most_earned(len(near))[:, None] + 1
+        i, j = self.edges.T
         both = allowed[i, :, None] & allowed[j, None]
-        self.tables = np.minimum(surprise(np.maximum(apart, 0), d) - _REWARD, 0) * both
+        self.tables = springs.tables(offsets @ back @ sharpen) * both
 
     def _gains(
         self, presence: Reals, cloud: Cloud, peaks: Reals, far: Reals, found: float
@@ -74,7 +66,7 @@ class Costs:
         return gain, present
 
     def _probabilities(self, logarithms: Reals) -> Reals:
-        weights = np.exp(np.minimum(logarithms, 30))  # more would drown the sums' other terms
+        weights = np.exp(np.minimum(logarithms, 2 * _SURE))
         return _core.match_probabilities(self.near, weights, self.points, _ROUNDS)
 
     def model(self) -> _core.Model:
@@ -88,5 +80,5 @@ class Costs:
         (i, j), given = self.edges.T, self.unary.copy()
         np.add.at(given, i, np.einsum("eab,eb->ea", self.tables, chosen[j]))
         np.add.at(given, j, np.einsum("eab,ea->eb", self.tables, chosen[i]))
-        given -= np.minimum(given.min(1, keepdims=True) + 15 * _OVERCOUNT, 0)
+        given -= np.minimum(given.min(1, keepdims=True) + _SURE * _OVERCOUNT, 0)
         return np.asarray((self._probabilities(-given / _OVERCOUNT) * chosen).sum(1))

@@ -1,11 +1,18 @@
 """How far points stray. It follows Student's t distribution: a few go much further than most."""
 
 import math
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import _core
 from .._convert import Reals
+
+Seen: TypeAlias = NDArray[np.bool_]
+
+PRIOR_SPECIMENS = 4  # what is usual among all points counts as so many specimens of each
+_REWEIGHTINGS = 3  # a fourth changes little
 
 
 def whiteners(covariances: Reals) -> Reals:
@@ -29,6 +36,17 @@ def peak(whitener: Reals) -> Reals:
     return np.asarray(standard / (_freedom(d) * math.pi) ** (d / 2) * abs(np.linalg.det(whitener)))
 
 
-def credence(squares: Reals, d: int) -> Reals:
-    """The weight of an offset in least squares, by its whitened squared length."""
-    return 2 * _core.TAIL_POWER / (_freedom(d) + squares)
+def covariances(offsets: Reals, seen: Seen, guess: Reals) -> Reals:
+    """Of each column of the (specimens, k, d) offsets, which are 0 where not seen.
+
+    Each is drawn towards that of all, and that towards the guess. Far offsets count for less.
+    """
+    columns, freedom = offsets.transpose(1, 0, 2), np.maximum(seen.sum(0) - 1, 0)[:, None, None]
+    scatter = np.swapaxes(columns, 1, 2) @ columns
+    usual = (scatter.sum(0) + PRIOR_SPECIMENS * guess) / (freedom.sum() + PRIOR_SPECIMENS)
+    for _ in range(_REWEIGHTINGS):
+        estimate = (scatter + PRIOR_SPECIMENS * usual) / (freedom + PRIOR_SPECIMENS)
+        squares = ((columns @ whiteners(estimate)) ** 2).sum(2, keepdims=True)
+        credence = 2 * _core.TAIL_POWER / (_freedom(len(guess)) + squares)
+        scatter = np.swapaxes(columns * credence, 1, 2) @ columns
+    return np.asarray((scatter + PRIOR_SPECIMENS * usual) / (freedom + PRIOR_SPECIMENS))
