@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._files import replacing
+from .._io.files import replacing
 from .learning import Knowledge
 from .springs import Springs
 from .template import Template
