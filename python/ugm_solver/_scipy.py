@@ -22,8 +22,6 @@ _COMMON_OPTIONS = {"maximize", "partial_match", "rng"}
 _OWN_OPTIONS = {"faq": {"P0", "maxiter", "shuffle_input", "tol"}, "2opt": {"partial_guess"}}
 # The solver takes larger costs for infinite. A power of two brings any double below, exactly.
 _LARGEST, _SHRINK = 1e290, 2.0**-64
-# With 0, the solver would not look again where huge costs have hidden the small ones.
-_TOLERANCE = 1e-9
 
 
 class _NotNumbersError(TypeError, ValueError):
@@ -69,8 +67,10 @@ def linear_sum_assignment(cost_matrix: Any, maximize: bool = False) -> tuple[Ind
     if max(map(abs, ends)) > _LARGEST and ((abs(entries) > _LARGEST) & np.isfinite(entries)).any():
         sign *= _SHRINK
     model = builder("cost_matrix", costs if sign == 1 else costs * sign, None).finish()
+    # Whatever the tolerance, the first solve is on the finest grid. One above 0 makes the
+    # solver look again where huge costs have hidden the small ones.
     try:
-        return solve(Problem._of(model), time_limit=math.inf, tolerance=_TOLERANCE).pairs()
+        return solve(Problem._of(model), time_limit=math.inf).pairs()
     except InfeasibleError as error:
         raise InfeasibleError(f"cost matrix is {error}") from None
 
