@@ -7,9 +7,9 @@ if TYPE_CHECKING:
     from .data.points import read_points
     from .io.images import read_image
     from .layer import MatchingLayer
-    from .matcher import Match, Matcher, load
+    from .matcher import Found, Match, Matcher, load
 
-__all__ = ["Match", "Matcher", "MatchingLayer", "load", "read_image", "read_points"]
+__all__ = ["Found", "Match", "Matcher", "MatchingLayer", "load", "read_image", "read_points"]
 _MODULES = {"MatchingLayer": ".layer", "read_image": ".io.images", "read_points": ".data.points"}
 
 

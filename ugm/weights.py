@@ -9,6 +9,7 @@ import torch
 from .io.tensors import opened, write_tensors
 from .model.backbone import Backbone
 from .model.head import Calibration, Head, network_for
+from .model.landmarks.guide import packed, unpacked
 from .recipe import Recipe
 from .runs import Run, checked_nodes
 
@@ -28,7 +29,8 @@ def finish(run: Run, head: Head) -> None:
 def write_head(head: Head, path: Path) -> None:
     exemplars = {_EXEMPLARS + name: rows for name, rows in head.exemplars.items()}
     notes = {"nodes": head.network.size, "calibration": asdict(head.calibration)}
-    write_tensors(path, head.network.state_dict() | exemplars, notes)
+    guides, notes["guides"] = packed(head.guides)
+    write_tensors(path, head.network.state_dict() | exemplars | guides, notes)
 
 
 def read_heads(run: Run, device: torch.device) -> list[Head]:
@@ -51,8 +53,9 @@ def _read_head(path: Path, recipe: Recipe, backbone: Backbone, device: torch.dev
         exemplars = {name.removeprefix(_EXEMPLARS): tensors.pop(name) for name in names}
         if {rows.shape[1:] for rows in exemplars.values()} != {(backbone.channels[-1],)}:
             raise ValueError("its classes do not fit the run's backbone")
+        guides = unpacked(tensors, notes.get("guides", {}))
         with torch.random.fork_rng([]):  # leave the caller's random numbers alone
             network = network_for(recipe, backbone.channels, checked_nodes(notes)).eval()
         network.load_state_dict(tensors)
         calibration = Calibration(**notes["calibration"])
-    return Head(backbone, network.to(device), calibration, exemplars)
+    return Head(backbone, network.to(device), calibration, exemplars, guides)

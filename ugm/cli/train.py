@@ -100,11 +100,14 @@ def _resumed_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
 
 def _train(run: Run, dataset: Dataset, resumed: bool, device: "torch.device", team: "Team") -> None:
     from ..model.backbone import Backbone
+    from ..training.guiding import add_missing_guides
     from ..training.trainer import train
     from ..weights import read_heads
 
     if run.model.exists():
-        read_heads(run, device)  # complete only if it opens
+        heads = read_heads(run, device)  # complete only if it opens
+        if team.rank == 0:
+            add_missing_guides(run, heads[0], dataset.train)
         return
     backbone = Backbone(run.recipe.backbone, run.recipe.earlier_layer, run.recipe.size)
     run.folder.mkdir(parents=True, exist_ok=True)

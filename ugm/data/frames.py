@@ -10,18 +10,23 @@ from ..io.images import as_image
 from .samples import Box, Points, Sample, as_box, reading
 
 
+def clipped(box: Box | None, size: tuple[int, int]) -> Box:
+    """The part of an image of this size that the box covers."""
+    x, y, width, height = box or (0, 0, *size)
+    low, high = np.maximum([x, y], 0), np.minimum([x + width, y + height], size)
+    if not (high > low).all():
+        raise ValueError(f"the box {box} covers nothing of an image of size {size}")
+    return as_box([*low, *(high - low)])
+
+
 def frame(
     image: Image.Image, points: Points, box: Box | None, size: int
 ) -> tuple[Image.Image, Points]:
     """The box is clipped to the image."""
-    x, y, width, height = box or (0, 0, *image.size)
-    low, high = np.maximum([x, y], 0), np.minimum([x + width, y + height], image.size)
-    if not (high > low).all():
-        raise ValueError(f"the box {box} covers nothing of an image of size {image.size}")
-    corners = low[0], low[1], high[0], high[1]
-    return image.resize((size, size), Image.Resampling.BICUBIC, corners), (points - low) / (
-        high - low
-    )
+    x, y, width, height = clipped(box, image.size)
+    corners = x, y, min(x + width, image.width), min(y + height, image.height)
+    positions = (points - [x, y]) / [width, height]
+    return image.resize((size, size), Image.Resampling.BICUBIC, corners), positions
 
 
 def crop(image: Image.Image, box: Points, size: int) -> Image.Image:

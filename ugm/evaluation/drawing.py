@@ -1,14 +1,18 @@
-"""Pictures of matches and of doubtful annotations."""
+"""Pictures of matches, of placed keypoints and of doubtful annotations."""
 
 from collections.abc import Sequence
 from pathlib import Path
+from textwrap import shorten
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import ConnectionPatch
 from PIL.Image import Image
 
-from ..data.frames import frame, plain_view
+from ..data.formats import Landmarks
+from ..data.frames import clipped, frame, plain_view
 from ..data.samples import Points, Sample, as_box
 from ..io.images import as_image
 from ..matcher import Match, Matcher
@@ -16,17 +20,47 @@ from .protocol import Setting
 from .scoring import draw_pairs, match_pairs
 from .suspects import Suspect
 
+_GREEN, _RED = "#00e676", "#ff5252"
+_SHEET = 30  # pictures
 _STYLES = {
-    "matched": ("o", "#00e676"),
+    "matched": ("o", _GREEN),
     "unmatched: hidden in the other image": ("s", "#ffd600"),
     "rejected as an outlier": ("X", "#ff1744"),
 }
 
 
+def _name(axes: Axes, x: float, y: float, name: str, colour: str = "white") -> None:
+    """Beside its point, so as not to cover it."""
+    box = {"boxstyle": "square,pad=0.1", "fc": colour, "lw": 0, "alpha": 0.75}
+    style: dict[str, Any] = {"size": 7, "bbox": box, "parse_math": False, "in_layout": False}
+    axes.annotate(name[:24], (x, y), (5, 5), textcoords="offset points", **style)
+
+
+def _panels(count: int) -> tuple[Figure, list[Axes]]:
+    columns = min(5, count)
+    rows = -(-count // columns)
+    figure = Figure(figsize=(3.4 * columns, 3.7 * rows), layout="constrained")
+    return figure, [figure.add_subplot(rows, columns, k + 1) for k in range(count)]
+
+
+def _show_around(axes: Axes, path: Path, points: Points, title: str) -> None:
+    """The part of the picture that holds the points. The axes count its pixels."""
+    image, box = as_image(path), None
+    if len(points):
+        low, high = points.min(0).clip(0, image.size), points.max(0).clip(0, image.size)
+        middle, reach = (low + high) / 2, 0.55 * max(high - low) + 0.05 * max(image.size)
+        box = as_box([*(middle - reach), 2 * reach, 2 * reach])
+    x, y, width, height = clipped(box, image.size)
+    axes.imshow(frame(image, points, box, 400)[0], extent=(x, x + width, y + height, y))
+    axes.autoscale(False)
+    axes.set_title(title, size=9, parse_math=False)
+    axes.set_axis_off()
+
+
 def draw(
     image1: Image, points1: Points, image2: Image, points2: Points, match: Match, path: Path
 ) -> None:
-    """The two images side by side. Numbers are universe nodes."""
+    """The two images side by side. Numbers are universe nodes, with their names beside them."""
     ratios = [min(max(image.width / image.height, 0.3), 3) for image in (image1, image2)]
     figure = Figure(figsize=(max(7, 4.5 * sum(ratios)), 5), layout="constrained")
     left, right = figure.subplots(1, 2, width_ratios=ratios)
@@ -44,6 +78,8 @@ def draw(
             )
         for (x, y), node in zip(points[nodes >= 0], nodes[nodes >= 0], strict=True):
             axes.text(x, y, str(node), size=7, ha="center", va="center_baseline")
+            if match.names and not match.names[node].isdecimal():
+                _name(axes, x, y, match.names[node])
     for i in np.flatnonzero(match.labels >= 0):
         ends = tuple(points1[i]), tuple(points2[match.labels[i]])
         line = ConnectionPatch(*ends, left.transData, right.transData, shrinkA=6, shrinkB=6)
@@ -66,24 +102,33 @@ def draw_first_pair(
 
 
 def draw_suspects(found: Sequence[Suspect], path: Path) -> None:
-    """One panel each, with the annotated keypoints' numbers. The suspects are red."""
-    columns = min(5, len(found))
-    rows = -(-len(found) // columns)
-    figure = Figure(figsize=(3 * columns, 2.8 * rows), layout="constrained")
-    for rank, each in enumerate(found, 1):
-        sample, axes = each.sample, figure.add_subplot(rows, columns, rank)
-        image = as_image(sample.image)
-        low, high = sample.points.min(0), sample.points.max(0)
-        middle, reach = (low + high) / 2, 0.65 * max(high - low) + 0.05 * max(image.size)
-        view, points = frame(
-            image, sample.points, as_box([*(middle - reach), 2 * reach, 2 * reach]), 300
-        )
-        axes.imshow(view, extent=(0, 1, 1, 0))
-        for (x, y), keypoint in zip(points, sample.ids, strict=True):
+    """One panel each, with the annotated keypoints' names. The suspects are red."""
+    figure, panels = _panels(len(found))
+    for rank, (axes, each) in enumerate(zip(panels, found, strict=True), 1):
+        sample = each.sample
+        title = f"{rank}. {sample.image.name[-32:]}\n{each.name(each.keypoint)}: {each.verdict}"
+        _show_around(axes, sample.image, sample.points, title)
+        for (x, y), keypoint in zip(sample.points, sample.ids, strict=True):
             blamed = keypoint == each.keypoint or (each.swapped and keypoint == each.seen_as)
-            box = {"boxstyle": "circle,pad=0.15", "fc": "#ff5252" if blamed else "white", "lw": 0.5}
-            axes.text(x, y, str(keypoint), size=7, ha="center", va="center", bbox=box)
-        title = f"{rank}. {sample.image.name[-32:]}\n{each.keypoint}: {each.verdict}"
-        axes.set_title(title, size=9, parse_math=False)
-        axes.set_axis_off()
+            axes.scatter(x, y, s=14, c=_RED if blamed else "white", ec="black", lw=0.5)
+            _name(axes, x, y, each.name(keypoint), _RED if blamed else "white")
+    figure.savefig(path, dpi=100)
+
+
+def draw_landmarks(objects: Sequence[Landmarks], path: Path) -> None:
+    """A contact sheet of those with the least mean confidence, the least sure first."""
+    rated = [(each, each.confidence) for each in objects if each.confidence is not None]
+    rated = sorted(rated, key=lambda pair: pair[1].mean())[:_SHEET]
+    figure, panels = _panels(len(rated))
+    for axes, (each, confidence) in zip(panels, rated, strict=True):
+        assert each.image
+        seen, names = each.seen, np.array(each.labels)
+        notes = f"confidence {confidence.mean():.2f}"
+        if not seen.all():
+            notes = shorten(f"{notes}; not seen: {', '.join(names[~seen])}", 48, placeholder=" ...")
+        _show_around(axes, each.image, each.points[seen], f"{each.image.name[-40:]}\n{notes}")
+        colours = np.where(confidence[seen] < 0.5, _RED, _GREEN)
+        axes.scatter(*each.points[seen].T, s=12, c=colours, ec="black", lw=0.4)
+        for (x, y), name in zip(each.points[seen], names[seen], strict=True):
+            _name(axes, x, y, str(name))
     figure.savefig(path, dpi=100)

@@ -1,14 +1,20 @@
 """Finds the annotated keypoints that a model believes least."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from tqdm import tqdm
 
-from ..data.frames import plain_view
-from ..data.samples import Sample
+from ..data.formats.landmarks import numbered
+from ..data.samples import Sample, reading
+from ..io.images import as_image
 from ..matcher import Matcher
 from ..model.confidence import log_odds
+from ..model.head import Head
+from ..model.landmarks.finder import Finder
+from ..model.landmarks.views import View
+
+_ACCUSED = 2  # log-odds against an annotation; below this the model is too often the one that errs
 
 
 @dataclass(frozen=True)
@@ -24,21 +30,38 @@ class Suspect:
         return int(self.sample.ids[self.index])
 
     @property
+    def accused(self) -> bool:
+        return self.doubt > _ACCUSED
+
+    def name(self, keypoint: int) -> str:
+        names = self.sample.names
+        return names[keypoint] if keypoint < len(names) else numbered(keypoint + 1)[-1]
+
+    @property
     def verdict(self) -> str:
-        if self.swapped:
-            return f"swapped with {self.seen_as}"
-        return "misplaced" if self.seen_as in (-1, self.keypoint) else f"looks like {self.seen_as}"
+        if not self.accused:
+            return "plausible"
+        if self.seen_as in (-1, self.keypoint):
+            return "misplaced"
+        return f"{'swapped with' if self.swapped else 'looks like'} {self.name(self.seen_as)}"
 
 
-def _examine(matcher: Matcher, sample: Sample) -> Iterator[Suspect]:
-    picture, positions = plain_view(sample, matcher.frame_size)
-    head = next((h for h in matcher.heads if sample.category in h.exemplars), None)
-    head = head or matcher.router.choose(matcher.router.evidence([picture], 1))
+def _examine(matcher: Matcher, sample: Sample, judge: Head | None) -> Iterator[Suspect]:
+    image = as_image(sample.image)
+    with reading(sample.image):
+        view = View.upright(image, sample.box)
+    head = judge or next((h for h in matcher.heads if sample.category in h.exemplars), None)
+    if head is None:
+        evidence = matcher.router.evidence([view.show(image, matcher.frame_size)], 1)
+        head = matcher.router.choose(evidence)
     if sample.ids.max() >= head.network.size:
         raise ValueError(
             f"{sample.image} has keypoints that the run's {head.network.size} do not cover"
         )
-    (found,) = head.label([head.graph(next(head.look([picture])), positions)])
+    if matcher.any_pose and (guide := head.guides.get(sample.category)):
+        view = Finder(head, guide, image, sample.box).in_any_pose().view
+    sight = next(head.look([view.show(image, head.frame_size)]))
+    (found,) = head.label([head.graph(sight, view.positions(sample.points))])
     seen = dict(zip(sample.ids.tolist(), found.nodes.tolist(), strict=True))
     odds = log_odds(found.image, sample.ids, head.rules)
     for index, (keypoint, other) in enumerate(seen.items()):
@@ -47,9 +70,16 @@ def _examine(matcher: Matcher, sample: Sample) -> Iterator[Suspect]:
             yield Suspect(sample, index, -float(odds[index]), other, swapped)
 
 
-def suspects(matcher: Matcher, samples: Sequence[Sample]) -> list[Suspect]:
-    """Every keypoint, the most doubtful first. A swap is listed once."""
+def suspects(
+    matcher: Matcher,
+    samples: Sequence[Sample],
+    judges: Iterable[tuple[Head, Sequence[Sample]]] = (),
+) -> list[Suspect]:
+    """Every keypoint, the most doubtful first. A swap is listed once.
+
+    Each of the `judges` examines its own objects, and the matcher examines the rest.
+    """
+    heads = {sample: head for head, own in judges for sample in own}
     bar = tqdm(samples, "objects", leave=False, disable=None)
-    return sorted(
-        (each for sample in bar for each in _examine(matcher, sample)), key=lambda s: -s.doubt
-    )
+    found = (each for sample in bar for each in _examine(matcher, sample, heads.get(sample)))
+    return sorted(found, key=lambda each: -each.doubt)

@@ -12,6 +12,7 @@ from scipy.special import expit
 from torch import Tensor
 from torch_geometric.data import Data
 
+from ..data.formats.landmarks import numbered
 from ..data.samples import Ids, Points
 from ..recipe import Recipe
 from .assignment import Affinities, Rules, assign
@@ -19,6 +20,7 @@ from .backbone import Backbone, interpolate
 from .confidence import log_odds
 from .graphs import edges_of
 from .heatmap.network import HeatMapNetwork
+from .landmarks.guide import Guide
 from .memory import Memory
 from .network import Network, Sight
 from .paper.network import PaperNetwork, PaperNetworkWithOffsets
@@ -57,6 +59,8 @@ class Head:
     calibration: Calibration
     exemplars: dict[str, Tensor] = field(default_factory=dict)
     """For each class that it was trained on, the `whole` features of some of its images."""
+    guides: dict[str, Guide] = field(default_factory=dict)
+    """For each such class, unless the run was stored by a release that had none."""
     sights: Memory[Sight] = field(default_factory=Memory)
 
     @property
@@ -66,6 +70,18 @@ class Head:
     @property
     def frame_size(self) -> int:
         return self.network.frame_size(self.backbone)
+
+    def category(self, whole: Tensor) -> str:
+        """That of its classes whose training images have the nearest `whole` features."""
+        own = whole.cpu().float()
+        return min(
+            self.exemplars, key=lambda name: (self.exemplars[name].mean(0) - own).norm().item()
+        )
+
+    def names(self, category: str) -> list[str]:
+        """By universe node. Without a guide they are numbers."""
+        guide = self.guides.get(category)
+        return list(guide.names if guide else numbered(self.network.size))
 
     @torch.inference_mode()
     def look(self, images: Iterable[Image]) -> Iterator[Sight]:

@@ -16,6 +16,7 @@ from ..runs import Run
 from ..weights import finish
 from .batches import hold_out
 from .calibration import calibrate
+from .guiding import guided
 from .learner import Learner
 
 _CALIBRATE_AFTER = 0.6  # of the epochs; the held-out objects then join the others
@@ -62,4 +63,4 @@ def train(
         record({"epoch": len(metrics), "loss": loss, "images_per_second": rate})
     if writes:
         run.write_metrics(metrics)
-        finish(run, Head(backbone, network, calibration, learner.exemplars()))
+        finish(run, guided(Head(backbone, network, calibration, learner.exemplars()), samples))

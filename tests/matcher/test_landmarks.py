@@ -1,0 +1,195 @@
+"""Placing keypoints: their names, their pose, and the command that a laboratory runs."""
+
+import csv
+import json
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+import ugm
+from ugm import locate, train
+from ugm.data import Sample, load_dataset, read_landmarks
+from ugm.evaluation.suspects import suspects
+from ugm.model.landmarks.guide import Guide
+from ugm.model.landmarks.peaks import pick
+from ugm.model.landmarks.shapes import Pose, fitted, mean_shape, places_of, points_of
+from ugm.model.landmarks.views import View
+from ugm.training.folds import judges
+
+
+@pytest.fixture(scope="module")
+def houses():
+    return [sample for sample in load_dataset("toy", None).test if sample.category == "house"]
+
+
+def posed(sample, degrees, mirrored=False):
+    image = ugm.read_image(sample.image)
+    image = image.transpose(Image.Transpose.FLIP_TOP_BOTTOM) if mirrored else image
+    centre = complex(*image.size) / 2
+    pose = Pose(np.exp(1j * np.radians(degrees)), centre, mirrored)
+    image = image.rotate(-degrees, Image.Resampling.BICUBIC, fillcolor="lightgrey")
+    return image, points_of(pose(places_of(sample.points) - centre))
+
+
+def errors(found, points):
+    return np.nan_to_num(np.linalg.norm(found.points - points, axis=1), nan=99)
+
+
+def test_keypoints_are_placed(matcher, houses):
+    found = [matcher.locate(house.image, category="house") for house in houses]
+    assert np.median([errors(f, h.points) for f, h in zip(found, houses, strict=True)]) < 1
+    assert found[0].names == matcher.names("house") == [str(k) for k in range(1, 11)]
+    assert 0.5 < np.median(found[0].confidence) <= found[0].confidence.max() <= 1
+    assert len(matcher.names("kite")) == 5
+    with pytest.raises(ValueError, match="name one of fish, house"):
+        matcher.names()
+    with pytest.raises(ValueError, match="no class 'cat'"):
+        matcher.locate(houses[0].image, category="cat")
+
+
+def test_a_box_picks_one_of_two_objects(matcher, houses):
+    both = Image.fromarray(np.hstack([ugm.read_image(house.image) for house in houses[:2]]))
+    found = matcher.locate(both, (192, 0, 192, 192), category="house")
+    assert np.median(errors(found, houses[1].points + np.array([192, 0]))) < 2
+
+
+@pytest.mark.parametrize(("degrees", "mirrored"), [(60, False), (180, False), (-100, True)])
+def test_any_pose(run, matcher, houses, degrees, mirrored):
+    image, points = posed(houses[1], degrees, mirrored)
+    assert np.median(errors(matcher.locate(image, category="house"), points)) < 2
+    upright = ugm.load(run, any_pose=False)
+    assert np.median(errors(upright.locate(image, category="house"), points)) > 10
+
+
+def test_an_empty_picture_has_no_keypoints(matcher):
+    found = matcher.locate(Image.new("RGB", (192, 192), "white"), category="house")
+    assert np.isnan(found.points).all()
+    assert found.confidence.max() < 0.5
+
+
+def test_the_solver_overrules_a_stray_peak(matcher, houses):
+    head, house = matcher.heads[0], houses[0]
+    image = ugm.read_image(house.image)
+    sight = next(head.look([View.upright(image, None).show(image, head.frame_size)]))
+    heat = sight.layers[0].clone()
+    heat[-2, 1, 0] = heat[..., 0].max() + 0.5  # the roof's top, in a bottom corner
+    picks = pick(head, sight._replace(layers=[heat]), 10)
+    assert picks.highest[0, 1] > 0.9
+    assert np.linalg.norm(192 * picks.positions[0] - house.points[0]) < 6
+
+
+def test_templates_place_below_a_pixel_and_notice_a_cover(tmp_path):
+    rng, shape = np.random.default_rng(0), np.array([-120 - 60j, 130 - 40j, 20 + 110j, -60 + 50j])
+
+    def drawn(pose):
+        places, image = pose(shape), Image.new("L", (2200, 2200), 220)
+        for k, place in enumerate(places):  # each a fork of its own
+            for ray in pose(shape[k] + 20 * np.exp(1j * np.array([k, 2 * k + 2, 4.5]))):
+                ends = 4 * points_of(np.array([place, ray])) - 0.5
+                ImageDraw.Draw(image).line(ends.round().ravel().tolist(), 40, 9)
+        return image.reduce(4), places
+
+    samples = []
+    for k in range(6):
+        image, places = drawn(Pose(np.exp(0.3j * k), 270 + 270j + 9 * rng.random(), k == 2))
+        image.save(tmp_path / f"{k}.png")
+        samples.append(Sample(tmp_path / f"{k}.png", "fork", points_of(places), np.arange(4)))
+    templates = Guide.learn(samples).templates
+    image, places = drawn(Pose(1.1 * np.exp(2j), 275.3 + 270.6j, True))
+    ImageDraw.Draw(image).circle(points_of(places[3]).tolist(), 25, 120)
+    better, evidence = templates.refine(image, places + np.array([3, -2j, 2 + 2j, 0]))
+    assert abs(better - places)[:3].max() < 1
+    assert evidence[3] < -4 < 4 < evidence[:3].min()
+
+
+def test_poses_are_fitted_despite_gaps_and_errors():
+    shape = places_of(np.random.default_rng(0).random((9, 2)))
+    pose = Pose(2j - 1, 3 + 4j, True)
+    other = pose(shape)
+    other[0], other[1] = np.nan, other[1] + 2
+    found, misfit = fitted(shape, other, robust=True)
+    assert (*found, misfit) == pytest.approx((*pose, 0), abs=1e-9)
+    assert not fitted(shape, other, mirrors=False)[0].mirrored
+    assert fitted(shape[:2], other[:2]) is None
+    np.testing.assert_allclose(mean_shape(np.array([shape, pose(shape), 2j * shape])), shape)
+
+
+def test_a_view_shows_a_point_where_it_says():
+    image = Image.new("RGB", (900, 700))
+    image.paste("white", (396, 296, 408, 308))
+    view = View.posed(400 + 300j, Pose(0.8 + 0.6j, 150 + 300j, True))
+    rows, columns = np.nonzero(np.array(view.show(image, 100))[..., 0] > 140)
+    positions = view.positions(np.array([[402.0, 302]]))
+    assert 100 * positions[0] - 0.5 == pytest.approx([columns.mean(), rows.mean()], abs=0.5)
+    assert view.places(positions)[0] == pytest.approx(402 + 302j)
+
+
+def test_the_command(run, matcher, houses, tmp_path, capsys):
+    (folder := tmp_path / "new").mkdir()
+    for house, name in zip(houses, ["a.png", "c $x$.PNG"], strict=False):
+        shutil.copy(house.image, folder / name)
+    (folder / "b.png").write_text("<html>")
+    (folder / "notes.txt").write_text("no picture")
+    options = [str(run), str(folder), "--class", "house"]
+    for name in "out.csv", "out.json", "out.tps":
+        with pytest.raises(ValueError, match="1 of 3 pictures"):
+            locate.main(
+                [*options, "--out", str(tmp_path / name), "--plot", str(folder / "s.png")][
+                    : 6 if name != "out.tps" else 8
+                ]
+            )
+        first, second = read_landmarks(tmp_path / name)
+        assert (first.image.name, second.image.name) == ("a.png", "c $x$.PNG")
+        expected = matcher.locate(houses[1].image, category="house").points
+        np.testing.assert_allclose(second.points, expected, atol=1e-3)
+        assert f"skipped {folder / 'b.png'}" in capsys.readouterr().err
+    assert (folder / "s.png").stat().st_size
+    locate.main([str(run), str(folder / "a.png"), "--class", "house"])
+    rows = list(csv.DictReader(capsys.readouterr().out.splitlines()))
+    assert [float(row["x"]) for row in rows] == pytest.approx(first.points[:, 0], abs=1e-3)
+    for name, cause in ("out.xls", "must end in"), ("none/out.csv", "cannot write"):
+        with pytest.raises(ValueError, match=cause):
+            locate.main([*options, "--out", str(tmp_path / name)])
+
+
+def test_names_are_kept_in_the_run(tiny, cache, houses, run, tmp_path):
+    data = shutil.copytree(
+        cache / "data" / "toy", tmp_path / "toy", ignore=lambda *_: ["test.json"]
+    )
+    coco, names = json.loads((data / "train.json").read_text()), ["=top", "007", "tail", "Ü", "x"]
+    coco["categories"][0]["keypoints"], coco["annotations"] = names, coco["annotations"][:3]
+    (data / "train.json").write_text(json.dumps(coco))
+    options = ["--dataset", "coco", "--data", str(data), "--out", str(tmp_path / "run")]
+    train.main([*options, *tiny, "epochs=1", "steps=2", "views=6"])
+    shutil.rmtree(data)
+    matcher, house = ugm.load(tmp_path / "run"), houses[0]
+    assert matcher.names() == matcher.locate(house.image).names == names
+    assert matcher.match(house.image, house.points, house.image, []).names == names
+
+
+def test_folds_find_a_swap_that_training_has_seen(matcher, monkeypatch):
+    monkeypatch.setattr("ugm.training.folds._FEWEST_STEPS", 60)
+    samples = [s for s in load_dataset("toy", None).train if s.category == "kite"][:6]
+    samples[3] = replace(samples[3], ids=np.array([2, 1, 0, 3, 4]))
+    heads = list(judges(matcher, samples, 2))
+    assert sorted(map(id, heads[0][1] + heads[1][1])) == sorted(map(id, samples))
+    first = suspects(matcher, samples, heads)[0]
+    assert (first.sample, first.verdict) == (samples[3], "swapped with 3")
+
+
+def test_runs_of_the_first_release(release, tmp_path):
+    folder = shutil.copytree(release, tmp_path / "copy")
+    for path in folder, *folder.rglob("*"):
+        path.chmod(0o700)
+    fish = load_dataset("coco", folder / "old").train[0]
+    for name in "best", "paper":
+        found = ugm.load(folder / name, "cpu").locate(fish.image, category=fish.category)
+        assert found.points.shape == (len(found.names), 2)
+    before = ugm.load(folder / "best", "cpu").match_many([fish.image], [fish.points])
+    train.main(["--out", str(folder / "best"), "--resume", "--data", str(folder / "old")])
+    matcher = ugm.load(folder / "best", "cpu", any_pose=False)
+    assert len(matcher.names("kite")) == 5
+    assert np.array_equal(matcher.match_many([fish.image], [fish.points]), before)

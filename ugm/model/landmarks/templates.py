@@ -1,0 +1,136 @@
+"""What each keypoint looks like close up, which places it more finely than a heat map can.
+
+Patches are cut in the pose of the class's mean shape, whose unit of length is one of their pixels.
+Their correlations with the mean patches are weighed by how well they found the annotations of
+images that were left out. Where the look of a keypoint varies much, they so count for nothing.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+from scipy.fft import irfft2, rfft2
+from scipy.ndimage import gaussian_filter, map_coordinates
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+
+from ...data.samples import Points
+from ..assignment import Reals
+from .shapes import Places, Pose, fitted, points_of
+
+_RADIUS, _WINDOW = 16, 9  # of a template, and the deviation of its Gaussian window
+_REACH = 8  # how far a keypoint is looked for
+_DOUBT = 2.2  # the deviation of a heat map's estimate along an axis
+_FLAT = 1e-5  # a variance of grey values, from 0 to 1, that is only noise
+_RIDGE = 0.02
+_LEAST_SPREAD = 0.1  # of likenesses, which a few images would put too low
+_MOST_EVIDENCE = 6  # in log-odds
+
+
+def _square(radius: int) -> Places:
+    steps = np.arange(-radius, radius + 1)
+    return steps + 1j * steps[:, None]
+
+
+_OFFSETS = _square(_REACH).ravel()
+_WEIGHTS = softmax(-(abs(_square(_RADIUS)) ** 2) / (2 * _WINDOW**2)).astype(np.float32)
+
+
+def _patches(image: Image.Image, places: Places, pose: Pose) -> Reals:
+    """(places, 3, side, side): brightness, its fine detail, and the strength of its edges."""
+    factor = max(1, round(abs(pose.turn)))
+    grey = np.asarray(image.convert("F").reduce(factor)) / 255
+    around = np.nan_to_num(places)[:, None, None] + pose(_square(_RADIUS + _REACH)) - pose.shift
+    x, y = np.moveaxis(points_of(around) / factor - 0.5, -1, 0)
+    plain = map_coordinates(grey, [y, x], order=1, mode="nearest")
+    # Something stark nearby, such as the picture's border, must not drown the keypoint's own look.
+    near = plain[:, _RADIUS:-_RADIUS, _RADIUS:-_RADIUS]
+    plain = plain.clip(near.min((1, 2), keepdims=True), near.max((1, 2), keepdims=True))
+    soft, blurred = (gaussian_filter(plain, (0, width, width)) for width in (1, 3))
+    edges = np.sqrt(np.hypot(*np.gradient(soft, axis=(1, 2))))
+    return np.stack([plain, soft - blurred, edges], 1)
+
+
+def _centred(patches: Reals) -> Reals:
+    """The middle of each, with mean 0 and variance 1 in the window."""
+    middle = patches[..., _REACH:-_REACH, _REACH:-_REACH]
+    middle = middle - (middle * _WEIGHTS).sum((-1, -2), keepdims=True)
+    return middle / np.sqrt((middle**2 * _WEIGHTS).sum((-1, -2), keepdims=True) + _FLAT)  # type: ignore[no-any-return]
+
+
+def _correlations(patches: Reals, templates: Reals) -> Reals:
+    """(places, offsets, 3), from -1 to 1."""
+
+    def slid(values: Reals, kernel: Reals) -> Reals:
+        size, kept = values.shape[-2:], slice(2 * _REACH + 1)
+        return irfft2(rfft2(values) * rfft2(kernel, size).conj(), size)[..., kept, kept]  # type: ignore[no-any-return]
+
+    patches = patches - patches.mean((-1, -2), keepdims=True)
+    variance = (slid(patches**2, _WEIGHTS) - slid(patches, _WEIGHTS) ** 2).clip(0)
+    found = slid(patches, templates * _WEIGHTS) / np.sqrt(variance + _FLAT)
+    return found.reshape(len(found), 3, -1).swapaxes(1, 2)  # type: ignore[no-any-return]
+
+
+def _trust(correlations: Reals) -> Points:
+    """The three weights under which the annotations, at offset 0, are likeliest."""
+    prior, truth = -(abs(_OFFSETS) ** 2) / (4 * _DOUBT**2), softmax(-(abs(_OFFSETS) ** 2))
+
+    def loss(weights: Points) -> tuple[float, Points]:
+        logs = log_softmax(correlations @ weights + prior, 1)
+        slope = np.einsum("po,poc->c", np.exp(logs) - truth, correlations)
+        return _RIDGE * weights @ weights / 2 - (logs @ truth).sum(), slope + _RIDGE * weights
+
+    return minimize(loss, np.zeros(3), jac=True, bounds=[(0, None)] * 3).x  # type: ignore[no-any-return]
+
+
+def _likeness(correlations: Reals) -> Reals:
+    return correlations.mean(2).max(1)  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True, eq=False)
+class Templates:
+    shape: Places  # the mean one
+    patches: Reals  # (keypoints, 3, side, side)
+    trust: Points  # in each of the three
+    midway: Points  # for each keypoint, between its usual likeness and that of other places
+    slope: Points  # from likeness to the log-odds that it is in view
+
+    @classmethod
+    def learn(cls, shape: Places, objects: Iterable[tuple[Image.Image, Places]]) -> "Templates":
+        """Each image comes with one or more rows of places."""
+        cut = []
+        for image, rows in objects:
+            fits = [(row, fit[0]) for row in rows if (fit := fitted(shape, row))]
+            cut.append([(np.isfinite(row), _patches(image, row, pose)) for row, pose in fits])
+        nothing = np.zeros((len(shape), 3, *_WEIGHTS.shape), np.float32)
+        sums = [sum((_centred(p) * s[:, None, None, None] for s, p in own), nothing) for own in cut]
+        counts = [sum((shown for shown, _ in own), np.zeros(len(shape), np.float32)) for own in cut]
+        total, count = sum(sums), sum(counts)
+        left_out = [np.zeros((0, len(_OFFSETS), 3), np.float32)]
+        likeness = [np.full((2, len(shape)), np.nan)]  # in the right place, and at a neighbour
+        for own, part, share in zip(cut, sums, counts, strict=True):
+            others = (total - part) / (count - share).clip(1)[:, None, None, None]
+            for shown, patches in own:
+                left_out.append((found := _correlations(patches, others))[shown])
+                astray = _correlations(np.roll(patches, 1, 0), others)
+                counted = [shown, np.roll(shown, 1)]
+                likeness.append(np.where(counted, [_likeness(found), _likeness(astray)], np.nan))
+        table = np.ma.masked_invalid(likeness)
+        right, wrong = np.ma.median(table[:, 0], 0), np.ma.median(table[:, 1])
+        spread = (1.5 * np.ma.median(abs(table[:, 0] - right), 0)).clip(_LEAST_SPREAD)
+        slope, midway = ((right - wrong) / spread**2).filled(0), ((right + wrong) / 2).filled(0)
+        patches = total / np.clip(count, 1, None)[:, None, None, None]
+        return cls(shape, patches, _trust(np.concatenate(left_out)), midway, slope.clip(0))
+
+    def refine(self, image: Image.Image, places: Places) -> tuple[Places, Points]:
+        """Better places, and for each what its look adds to the log-odds that it is in view."""
+        if not (fit := fitted(self.shape, places)):
+            return places, np.zeros(len(places))
+        pose = fit[0]
+        found = _correlations(_patches(image, places, pose), self.patches)
+        weights = softmax(found @ self.trust - abs(_OFFSETS) ** 2 / (2 * _DOUBT**2), 1)
+        evidence = (self.slope * (_likeness(found) - self.midway)).clip(
+            -_MOST_EVIDENCE, _MOST_EVIDENCE
+        )
+        return places + pose(weights @ _OFFSETS) - pose.shift, evidence
