@@ -1,12 +1,12 @@
 """The default solve on the benchmark families."""
 
 from collections.abc import Iterator
+from functools import partial
 from statistics import fmean, median
 
-import numpy as np
-
-from ..plots import state_at
+from ..instance import Instance, Qap
 from ..runs import Run
+from ..solvers import ours as solve
 from ..tables import duration
 from .row import Bench, Row
 
@@ -62,15 +62,21 @@ def worms(bench: Bench) -> Iterator[Row]:
     yield _all_proven(hard.instance, [hard], 30)
 
 
+def time_to(energy: float, instance: Instance | Qap) -> float:
+    """The median of five seeds, because a lucky one finds a matching many times sooner."""
+    run = partial(solve, instance, 10, callback=lambda progress: progress.energy <= energy)
+    return median(run(seed=seed).time_to(energy) for seed in range(5))
+
+
 def pairs(bench: Bench) -> Iterator[Row]:
-    for ours, peer in zip(*bench.run("pairs-like", ["ugm", "pylibmgm"], 60), strict=True):
-        seconds = ours.answer.time_to(peer.energy + 1e-6)
-        tenth = state_at(ours, np.array([peer.answer.seconds / 10]))[0, 1]
+    runs = bench.run("pairs-like", ["ugm", "pylibmgm"], 60)
+    for source, ours, peer in zip(bench.collection.sample("pairs-like"), *runs, strict=True):
+        seconds = time_to(peer.energy + 1e-6, source().renumbered(seed=0)[0])
         yield Row(
             ours.instance,
             "pylibmgm's energy in a tenth of its time",
             f"{peer.energy:.2f} in {duration(seconds)} against {duration(peer.answer.seconds)}",
-            tenth <= peer.energy + 1e-6,
+            seconds <= peer.answer.seconds / 10,
         )
         if ours.instance == "pairs-like1":
             yield _all_proven(ours.instance, [ours], 60)
