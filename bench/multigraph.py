@@ -16,7 +16,7 @@ from statistics import median
 import numpy as np
 import pylibmgm
 
-from ugm_solver import read_multi, solve, solve_multi
+from ugm_solver import Problem, read_multi, solve, solve_multi
 
 from .instance import Indices
 from .tables import duration, markdown
@@ -94,10 +94,25 @@ def _each_to_the_first(views: Views, problems: Problems) -> tuple[float, float]:
     return energy, views.f1(labels)
 
 
+def wrong_poses(views: Views, problems: Problems) -> Row:
+    """One pair in twenty is laid on each other upside down."""
+    rng, spoiled = np.random.default_rng(0), dict(problems)
+    for i, j in problems:
+        if rng.random() < 0.05:
+            spoiled[i, j] = Problem.from_points(views.points[i], 1 - views.points[j], motion="none")
+    free, strict = (
+        views.f1(solve_multi(spoiled, threads=1, veto=veto).labels) for veto in (None, True)
+    )
+    measured = f"F1 {free:.3f}, against {strict:.3f} with veto=True"
+    return Row("100 graphs, 5% of the poses wrong", "no veto", measured, free > strict)
+
+
 def hundred_graphs() -> Iterator[Row]:
     views = Views(100, outliers=2, seed=1)
-    for kind, make in ("from_points", views.by_points), ("Delaunay edges", views.by_edges):
-        work, problems = f"100 graphs of 20 points, {kind}", make()
+    by_points = views.by_points()
+    yield wrong_poses(views, by_points)
+    for kind, problems in ("from_points", by_points), ("Delaunay edges", views.by_edges()):
+        work = f"100 graphs of 20 points, {kind}"
         energy, f1 = _each_to_the_first(views, problems)
         yield Row(work, "each to the first", f"{energy:.0f}, F1 {f1:.3f}", None)
         for limit in 0.1, HURRY, None:

@@ -15,7 +15,7 @@ Problems = dict[tuple[int, int], Problem]
 
 @dataclass
 class Views:
-    """Points in the unit square. The first `outliers` of each view are replaced by strays."""
+    """Points in the unit square. In each view, `outliers` of them are replaced by strays."""
 
     count: int
     size: int = 20
@@ -35,9 +35,9 @@ class Views:
             self.points.append(points)
             self.truth.append(truth)
 
-    def by_points(self, motion: str = "none") -> Problems:
+    def by_points(self) -> Problems:
         return {
-            (i, j): Problem.from_points(self.points[i], self.points[j], motion=motion)
+            (i, j): Problem.from_points(self.points[i], self.points[j], motion="none")
             for i, j in combinations(range(self.count), 2)
         }
 
