@@ -38,15 +38,27 @@ def test_the_page_on_several_graphs():
         exec(code, names)
 
 
-def test_the_edit_distance_page(tmp_path, monkeypatch, capsys):
+def follow(page, capsys):
     """Its examples build on each other, and print what the page shows."""
+    text, names = page.read_text("utf-8"), {}
+    examples = re.findall(r"(?s)```python\n(.*?)```(?:\s*```text\n(.*?)```)?", text)
+    assert examples
+    for code, shown in examples:
+        exec(code, names)
+        assert capsys.readouterr().out == shown
+
+
+def test_the_readme(capsys):
+    follow(ROOT / "README.md", capsys)
+    (name,) = re.findall(r"python -m ugm_solver (\S+)", (ROOT / "README.md").read_text("utf-8"))
+    assert solve(ROOT / name).status == "optimal"
+
+
+def test_the_edit_distance_page(tmp_path, monkeypatch, capsys):
     for package in "rdkit", "torch_geometric":
         pytest.importorskip(package)
     monkeypatch.chdir(tmp_path)
-    page, names = (DOCS / "edit-distance.md").read_text("utf-8"), {}
-    for code, shown in re.findall(r"(?s)```python\n(.*?)```(?:\s*```text\n(.*?)```)?", page):
-        exec(code, names)
-        assert capsys.readouterr().out == shown
+    follow(DOCS / "edit-distance.md", capsys)
     assert (tmp_path / "edits.png").stat().st_size
 
 
