@@ -142,7 +142,12 @@ EYE, PATH = np.eye(2), nx.path_graph(3)
         (lambda: Problem.from_networkx(PATH, EYE), "graph2 must be a NetworkX graph"),
         (lambda: Problem.from_networkx(PATH, nx.DiGraph(PATH)), "directed"),
         (lambda: Problem.from_networkx(PATH, PATH, edge_cost=lambda *_: math.nan), r"\(0, 1\)"),
-        (lambda: Problem.from_networkx(*[nx.complete_graph(200)] * 2), "the limit is"),
+        (
+            lambda: Problem.from_networkx(
+                *[nx.complete_graph(200)] * 2, edge_cost=lambda *_: math.inf
+            ),
+            "the limit is",
+        ),
     ],
 )
 def test_errors_name_the_cause(make, message):

@@ -135,7 +135,7 @@ def test_empty(shape):
         (lambda: Problem.from_terms(EYE, [(0, 0, 1, -1)], [1]), r"pairs\[0, 3\] is -1"),
         (lambda: Problem.from_terms(EYE, None, None, [(0,) * 6], [NAN]), r"triple_costs\[0\]"),
         (lambda: Problem.from_graphs(EYE, [(0, 1)], [(0, 5)], [[1]]), r"edges2\[0, 1\] is 5"),
-        (lambda: Problem.from_qap(EYE, np.eye(3)), "distance must have shape"),
+        (lambda: Problem.from_qap(EYE, np.ones((3, 2))), "distance must have shape"),
         (lambda: Problem.from_qap(EYE, EYE + INF), r"distance\[0, 0\]"),
         (lambda: Problem(np.broadcast_to(0.0, (20_000, 20_000))), "the limit is"),
         (lambda: Problem(scipy.sparse.coo_array((10**9, 10**9))), "the limit is"),

@@ -14,6 +14,7 @@ from . import (
     graphs,
     growth,
     memory,
+    networks,
     points,
     proofs,
     published,
@@ -23,7 +24,13 @@ from . import (
 )
 from .row import Bench, Check
 
-GENERATED: list[Check] = [throughput.universe, throughput.linear, memory.scaling, growth.tenfold]
+GENERATED: list[Check] = [
+    throughput.universe,
+    throughput.linear,
+    memory.scaling,
+    growth.tenfold,
+    networks.shuffled_copies,
+]
 ON_FILES: list[Check] = [
     proofs.standard,
     proofs.exact_peer,
@@ -34,6 +41,7 @@ ON_FILES: list[Check] = [
     proofs.qaplib,
     growth.two_threads,
     qaplib.qaplib_proofs,
+    networks.large_qaplib,
     memory.memory,
     throughput.reading,
     throughput.sweeps,
@@ -48,13 +56,20 @@ ON_GRAPHS: list[Check] = [
     cluster.workers,
 ]
 ON_NUCLEI: list[Check] = [points.naming_cells]
+ON_NETWORKS: list[Check] = [
+    networks.against_faq,
+    networks.true_edges,
+    networks.connectomes,
+    networks.coauthors,
+]
 AGAINST_RELEASE: list[Check] = [release.no_slower]
 # Too long for a routine run.
 ON_REQUEST: list[Check] = [qaplib.longer_qaplib_proofs]
 
 
 def main() -> int:
-    every = ON_FILES + ON_GRAPHS + ON_NUCLEI + GENERATED + AGAINST_RELEASE + ON_REQUEST
+    every = ON_FILES + ON_GRAPHS + ON_NETWORKS + ON_NUCLEI + GENERATED
+    every += AGAINST_RELEASE + ON_REQUEST
     checks = {check.__name__: check for check in every}
     parser = argparse.ArgumentParser("python -m bench.targets", description=__doc__)
     parser.add_argument("--data", type=Path, metavar="DIR", help="most targets need the instances")
@@ -63,19 +78,27 @@ def main() -> int:
     )
     parser.add_argument("--graphs", type=Path, metavar="DIR", help="for the edit distances")
     parser.add_argument("--nuclei", type=Path, metavar="FILE", help="for naming cells")
+    parser.add_argument("--networks", type=Path, metavar="DIR", help="for network alignment")
     parser.add_argument("--only", nargs="+", choices=checks)
     parser.add_argument("--out", type=Path, default=Path("bench-results"), metavar="DIR")
     args = parser.parse_args()
     if not (installed("pylibmgm") and installed("pytoulbar2")):
         parser.error("the targets are ratios to peers; run pip install '.[peers]'")
     chosen = (ON_FILES if args.data else []) + (ON_GRAPHS if args.graphs else []) + GENERATED
+    chosen += ON_NETWORKS if args.networks else []
     chosen += AGAINST_RELEASE if args.data and args.release else []
     chosen += ON_NUCLEI if args.nuclei else []
     rows = []
     try:
         args.out.mkdir(parents=True, exist_ok=True)
         with release_in(args.release) if args.release else nullcontext() as earlier:
-            bench = Bench(Collection(args.data), earlier, args.graphs, nuclei=args.nuclei)
+            bench = Bench(
+                Collection(args.data),
+                earlier,
+                args.graphs,
+                nuclei=args.nuclei,
+                networks=args.networks,
+            )
             for check in [checks[name] for name in args.only] if args.only else chosen:
                 for work, target, measured, met in check(bench):
                     rows.append([work, target, measured, {True: "yes", False: "no", None: ""}[met]])

@@ -26,6 +26,7 @@ class Bench:
     collection: Collection
     release: Release | None = None
     graphs: Path | None = None  # the folder of the edit-distance benchmarks
+    networks: Path | None = None  # and that of the networks to align
     runs: list[Run] = field(default_factory=list)
     nuclei: Path | None = None  # the table of worms' nuclei
 

@@ -24,6 +24,32 @@ py::tuple terms(const Model& model, const TermSet<N>& set) {
   return py::make_tuple(rows, costs);
 }
 
+// A matrix's name and entries, with their rows and columns if it is sparse.
+using Given = std::tuple<std::string, Array<double>, std::optional<Array<Index>>>;
+
+std::vector<Entries> entries_of(const std::vector<Given>& matrices) {
+  std::vector<Entries> all;
+  for (const auto& [name, values, places] : matrices) {
+    all.push_back({name, values.data()});
+    if (places) all.back() = {name, values.data(), places->data(), places->data() + values.size(), values.size()};
+  }
+  return all;
+}
+
+// Each layer's entries, with their rows and columns.
+py::list layers_of(const Network& network) {
+  py::list layers;
+  for (int layer = 0; layer < network.layers; ++layer) {
+    std::vector<double> values;
+    std::vector<int> rows, columns;
+    network.each_entry(layer, [&](int i, int j, double entry) {
+      values.push_back(entry), rows.push_back(i), columns.push_back(j);
+    });
+    layers.append(py::make_tuple(to_array(values), to_array(rows), to_array(columns)));
+  }
+  return layers;
+}
+
 void bind_builder(py::module_& module) {
   py::class_<Builder>(module, "Builder")
       .def_static(
@@ -87,13 +113,26 @@ void bind_model(py::module_& module) {
             return koopmans_model(flow.data(), distance.data(), flow.shape(0));
           },
           Unlocked())
+      .def_static(
+          "networks",
+          [](std::pair<Index, Index> shape, Builder* unary, const std::vector<Given>& flows,
+             const std::vector<Given>& distances) {
+            const std::vector<Entries> own = entries_of(flows), other = entries_of(distances);
+            return unary ? networks_model(*unary, own, other)
+                         : networks_model(shape.first, shape.second, own, other);
+          },
+          Unlocked())
       .def_property_readonly("shape", [](const Model& m) { return std::pair(m.nodes, m.labels); })
       .def_property_readonly("sizes",
                              [](const Model& m) {
                                return std::tuple(m.label.size(), m.pairs.terms.size(),
                                                  m.triples.terms.size());
                              })
-      .def_property_readonly("is_koopmans", [](const Model& m) { return m.koopmans.has_value(); })
+      .def_property_readonly("is_koopmans", [](const Model& m) { return m.networks != nullptr; })
+      .def_readonly("is_open", &Model::open)
+      .def("layers", [](const Model& m) {
+        return py::make_tuple(layers_of(m.networks->flow), layers_of(m.networks->distance));
+      })
       .def("energy",
            [](const Model& m, const Labeling& labels) { return m.energy(labels).value(); })
       .def("candidates",
@@ -110,10 +149,11 @@ void bind_model(py::module_& module) {
       .def("triples", [](const Model& m) { return terms(m, m.triples); })
       .def("matrices",
            [](const Model& m) -> std::optional<py::tuple> {
-             if (!m.koopmans) return std::nullopt;
+             if (!is_plain(m)) return std::nullopt;
+             check_size(m.nodes, m.nodes, Index{m.nodes} * m.nodes);
              const std::vector<py::ssize_t> shape{m.nodes, m.nodes};
-             return py::make_tuple(Array<double>(shape, m.koopmans->flow.data()),
-                                   Array<double>(shape, m.koopmans->distance.data()));
+             return py::make_tuple(Array<double>(shape, m.networks->flow.dense(0).data()),
+                                   Array<double>(shape, m.networks->distance.dense(0).data()));
            })
       .def(
           "expanded",

@@ -200,16 +200,12 @@ inline constexpr double kMostTerms = 3e7;  // the tables of more would take over
 inline constexpr int kFirstRootIterations = 20, kMostRootIterations = 300;
 inline constexpr double kRootAscentShare = 0.15;
 
-// The tabu search runs alone for this much work per term and node: the larger the problem, the less
-// likely a proof. In the tree it gets a few times the work up to its last success, or a trickle.
-inline constexpr double kTabuAlone = 6, kTabuPersistence = 3, kLeastTabuShare = 0.03;
-// Two searches run side by side after some eight restarts, and work that outweighs a thread.
-inline constexpr double kLaneWorkPerCube = 400, kLeastLaneWork = 1e7;
-// A step is an eighth of the search's work so far, within these limits.
-inline constexpr Work kShortestStep = 1000, kLongestStep = 500'000;
-// It restarts after this many moves per node without a gain, with such a share of nodes swapped.
-inline constexpr Work kPatience = 20;
-inline constexpr double kLeastShake = 0.15, kMostShake = 0.5;
+// The heuristics get this many times the work of the Gilmore-Lawler bound before it, since on
+// graphs it seldom adds to the first bound.
+inline constexpr double kBeforeRows = 4;
+// They run alone for this much work per term and label: the larger the problem, the less likely a
+// proof. In the tree they get a few times the work up to their last success, or a trickle.
+inline constexpr double kHeuristicsAlone = 6, kTabuPersistence = 3, kLeastTabuShare = 0.03;
 }  // namespace qap
 
 namespace multi {

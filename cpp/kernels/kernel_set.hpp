@@ -1,6 +1,7 @@
 // Gathers the kernels of one instruction set. Define UGM_VECTOR_BYTES first.
 #pragma once
 
+#include "kernels/align_steps.hpp"
 #include "kernels/node_visit.hpp"
 #include "kernels/path_step.hpp"
 #include "kernels/qap_settle.hpp"
@@ -37,7 +38,7 @@ constexpr KernelSet kernel_set(const char* name) {
           kKernels<std::int32_t>,
           kKernels<std::int64_t>,
           kSaddleKernels,
-          {qap::smooth, qap::settle}};
+          {qap::smooth, qap::settle}, align::kKernels};
 }
 
 }  // namespace

@@ -108,12 +108,15 @@ struct Kernels {
   PathStep path_step;
 };
 
+struct AlignKernels;
+
 struct KernelSet {
   const char* name;
   Kernels<std::int32_t> narrow;
   Kernels<std::int64_t> wide;
   SaddleKernels saddle;
   QapKernels qap;
+  const AlignKernels& align;
 };
 
 extern const KernelSet kPortableKernels, kAvx2Kernels, kAvx512Kernels;

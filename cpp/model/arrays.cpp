@@ -5,8 +5,6 @@
 namespace ugm {
 namespace {
 
-constexpr double kMaxFactor = 1e140;  // products of two stay below kMaxCost
-
 template <class... Rest>
 [[noreturn]] void reject_cost(double cost, const char* name, Index first, Rest... rest) {
   reject(cost_fault(cost), " in ", name, "[", first, (text(", ", rest) + ... + ""), "]");
@@ -170,22 +168,6 @@ void add_tensor(Builder& builder, const char* name, const double* tensor) {
         for (int t = 0; t < labels; ++t)
           if (const double cost = checked(*tensor++, name, i, s, j, t); cost != 0)
             builder.add(builder.assignment(i, s), builder.assignment(j, t), cost);
-}
-
-Model koopmans_model(const double* flow, const double* distance, Index size) {
-  Builder builder(size, size, size * size);
-  for (int i = 0; i < size; ++i)
-    for (int s = 0; s < size; ++s) {
-      for (const auto& [name, matrix] : {std::pair("flow", flow), std::pair("distance", distance)})
-        if (const double value = matrix[i * size + s]; !(std::abs(value) <= kMaxFactor))
-          reject(std::isnan(value) ? "NaN" : text(value), " in ", name, "[", i, ", ", s,
-                 "]: entries must be finite and at most 1e140 in size");
-      builder.add_candidate(i, s, 0);
-    }
-  builder.close_candidates(std::nullopt);
-  Model model = builder.finish();
-  model.koopmans = {{flow, flow + size * size}, {distance, distance + size * size}};
-  return model;
 }
 
 }  // namespace ugm

@@ -1,7 +1,7 @@
 // Models from the arrays that users hand over. Shapes are checked by the caller, and entries here.
 #pragma once
 
-#include "model/builder.hpp"
+#include "model/networks.hpp"
 
 namespace ugm {
 
@@ -21,8 +21,6 @@ void add_triples(Builder& builder, const Index* rows, const double* costs, Index
 void add_edge_costs(Builder& builder, const Index* edges1, Index count1, const Index* edges2,
                     Index count2, const double* costs);
 void add_tensor(Builder& builder, const char* name, const double* tensor);
-
-Model koopmans_model(const double* flow, const double* distance, Index size);
 
 // A model's terms as rows of N (node, label) pairs, and their costs.
 template <int N>

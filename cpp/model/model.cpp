@@ -2,19 +2,9 @@
 
 #include <algorithm>
 
+#include "model/networks.hpp"
+
 namespace ugm {
-namespace {
-
-void add_products(const Koopmans& koopmans, const Labeling& labeling, Sum& energy) {
-  const std::size_t n = labeling.size();
-  for (std::size_t i = 0; i < n; ++i) {
-    energy += koopmans.flow[i * n + i] * koopmans.distance[labeling[i] * (n + 1)];
-    for (std::size_t j = i + 1; j < n; ++j)
-      energy += koopmans.pair_cost(n, i, labeling[i], j, labeling[j]);
-  }
-}
-
-}  // namespace
 
 int Model::choice(int node, int wanted) const {
   if (count(node) == labels) return wanted;
@@ -34,16 +24,21 @@ Sum Model::energy(const Labeling& labeling) const {
       total += unmatched[i];
       continue;
     }
-    chosen[i] = choice(i, labeling[i]);
-    if (chosen[i] < 0 || taken[labeling[i]]) return kInfinity;
+    if (taken[labeling[i]]) return kInfinity;
     taken[labeling[i]] = true;
     ++matched;
+    if (networks) {
+      total += networks->node_cost(i, labeling[i], unary_cost(*this, i, labeling[i]));
+      continue;
+    }
+    chosen[i] = choice(i, labeling[i]);
+    if (chosen[i] < 0) return kInfinity;
     total += cost[first[i] + chosen[i]];
   }
   if (cover_labels && matched < labels) return kInfinity;
   for (const Group<2>& group : pairs.groups) total += pairs.paid(group, chosen);
   for (const Group<3>& group : triples.groups) total += triples.paid(group, chosen);
-  if (koopmans) add_products(*koopmans, labeling, total);
+  if (networks) add_pair_costs(*networks, labeling, total);
   return total;
 }
 

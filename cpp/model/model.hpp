@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -55,12 +56,15 @@ struct TermSet {
   }
 };
 
-// Costs flow[i, j] * distance[s, t], kept as two matrices because they stand for n^4 terms.
+struct Networks;
+
+inline constexpr int kMaxDenseSize = 128;
+
+// A plain problem's networks as dense matrices, for the exact search of up to kMaxDenseSize nodes.
 struct Koopmans {
   std::vector<double> flow, distance;
 
-  // What two of the n nodes pay when i takes s and j takes t. Energies and written-out terms must
-  // round alike, or a bound on the terms could miss the energy by its last bit.
+  // What two of the n nodes pay when i takes s and j takes t, rounded as `Networks` does.
   double pair_cost(std::size_t n, std::size_t i, std::size_t s, std::size_t j,
                    std::size_t t) const {
     return flow[i * n + j] * distance[s * n + t] + flow[j * n + i] * distance[t * n + s];
@@ -78,10 +82,12 @@ struct Model {
   Sum constant;                   // paid by every matching
   TermSet<2> pairs;
   TermSet<3> triples;
-  std::optional<Koopmans> koopmans;  // in place of `pairs`; every pair is then a candidate
+  std::shared_ptr<const Networks> networks;  // in place of `pairs`
+  bool open = false;  // with networks: any node may take any label at no cost, listed or not
+  std::optional<Koopmans> koopmans;          // beside `networks`; every pair is then listed
 
   int count(int node) const { return first[node + 1] - first[node]; }
-  bool linear() const { return pairs.groups.empty() && triples.groups.empty() && !koopmans; }
+  bool linear() const { return pairs.groups.empty() && triples.groups.empty() && !networks; }
 
   // The index of a label among a node's candidates, or -1.
   int choice(int node, int wanted) const;

@@ -1,6 +1,6 @@
 #include "model/transform.hpp"
 
-#include "model/builder.hpp"
+#include "model/networks.hpp"
 
 namespace ugm {
 namespace {
@@ -26,11 +26,6 @@ TermSet<N> surviving(const TermSet<N>& set, const Model& model,
     if (group.end > begin) kept.groups.push_back(group);
   }
   return kept;
-}
-
-bool linked(const Model& model, std::size_t i, std::size_t j) {
-  const std::vector<double>& flow = model.koopmans->flow;
-  return flow[i * model.nodes + j] != 0 || flow[j * model.nodes + i] != 0;
 }
 
 }  // namespace
@@ -83,7 +78,8 @@ Selection agreeing(const Model& model, const std::vector<std::pair<int, int>>& f
       if (model.unmatched[node] == kInfinity)
         throw Infeasible(text("node ", node, " is fixed to -1 but must be matched"));
     } else {
-      if (model.choice(node, label) < 0)
+      if (model.networks ? unary_cost(model, node, label) == kInfinity
+ : model.choice(node, label) < 0)
         throw Infeasible(text("node ", node, " is fixed to label ", label, ", which is forbidden"));
       if (owner[label] >= 0)
         throw Infeasible(
@@ -153,49 +149,6 @@ Labeling inverted(const Labeling& labeling, int labels) {
   Labeling out(labels, kUnmatched);
   for (std::size_t i = 0; i < labeling.size(); ++i)
     if (labeling[i] != kUnmatched) out[labeling[i]] = static_cast<int>(i);
-  return out;
-}
-
-double expanded_size(const Model& model) {
-  double tables = 0;
-  for (int i = 0; i < model.nodes; ++i)
-    for (int j = i + 1; j < model.nodes; ++j) tables += linked(model, i, j);
-  const std::vector<double>& distance = model.koopmans->distance;
-  const double listed = static_cast<double>(distance.size()) -
-                        static_cast<double>(std::count(distance.begin(), distance.end(), 0.0));
-  return tables * std::min(2 * listed, static_cast<double>(distance.size()));
-}
-
-Model expanded(const Model& model, Budget& budget) {
-  if (expanded_size(model) > kMaxTerms)
-    reject("this quadratic assignment problem has up to ", expanded_size(model),
-           " pair terms when written out: the limit is ", kMaxTerms);
-  const auto& [flow, distance] = *model.koopmans;
-  const std::size_t n = model.nodes;
-  std::vector<std::pair<int, int>> label_pairs;
-  for (std::size_t s = 0; s < n; ++s)
-    for (std::size_t t = 0; t < n; ++t)
-      if (s != t && (distance[s * n + t] != 0 || distance[t * n + s] != 0))
-        label_pairs.emplace_back(s, t);
-
-  Model out = model;
-  out.koopmans.reset();
-  std::vector<Term<2>>& terms = out.pairs.terms;
-  terms.reserve(static_cast<std::size_t>(expanded_size(model)));
-  for (int i = 0; i < model.nodes; ++i) {
-    for (std::size_t s = 0; s < n; ++s)
-      out.cost[i * n + s] += flow[i * n + i] * distance[s * n + s];
-    for (int j = i + 1; j < model.nodes; ++j) {
-      if (!linked(model, i, j)) continue;
-      budget.spend(12 * static_cast<Work>(label_pairs.size()));
-      const std::size_t begin = terms.size();
-      for (const auto& [s, t] : label_pairs) {
-        const double cost = model.koopmans->pair_cost(n, i, s, j, t);
-        if (cost != 0) terms.push_back({{s, t}, cost});
-      }
-      if (terms.size() > begin) out.pairs.groups.push_back({{i, j}, begin, terms.size()});
-    }
-  }
   return out;
 }
 

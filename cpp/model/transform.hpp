@@ -20,7 +20,7 @@ struct Selection {
   std::vector<char> candidate, unmatched;
 };
 
-// The same nodes and labels with fewer options. The model must not be in Koopmans form.
+// The same nodes and labels with fewer options. It loses its networks.
 Model restricted(const Model& model, const Selection& keep);
 
 // The options that agree with the (node, label) pairs. Throws Infeasible if the pairs cannot hold.
@@ -34,9 +34,5 @@ Model shifted(Model model, const std::vector<double>& shift);
 // Swaps nodes and labels of a model with `cover_labels`, so that every node must be matched.
 Model transposed(const Model& model, Budget& budget);
 Labeling inverted(const Labeling& labeling, int labels);
-
-// A model in Koopmans form with its terms written out, and at most how many those are.
-Model expanded(const Model& model, Budget& budget);
-double expanded_size(const Model& model);
 
 }  // namespace ugm

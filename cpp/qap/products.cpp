@@ -2,11 +2,12 @@
 
 #include <numeric>
 
-#include "model/builder.hpp"
+#include "align/bounds.hpp"
 
 namespace ugm::qap {
 namespace {
 
+using align::lowest_bit;
 using Matrix = std::vector<double>;
 
 // Multipliers may be this many times the largest cost, and their sums still fit a Total.
@@ -31,17 +32,6 @@ bool hollow(const Matrix& matrix, std::size_t n) {
   return true;
 }
 
-// The scale of a matrix's entries: that of a linear problem whose nodes choose one of a row, or 0.
-Scale scale_of_entries(const Matrix& matrix, int n, double tolerance, Budget& budget) {
-  Builder builder(n, n, std::int64_t{n} * n);
-  for (int i = 0; i < n; ++i) {
-    budget.spend(5 * Work{n});
-    for (int j = 0; j < n; ++j) builder.add_candidate(i, j, matrix[std::size_t{1} * i * n + j]);
-  }
-  builder.close_candidates(std::vector<double>(n));
-  return Survey(builder.finish(), budget, tolerance).scale;
-}
-
 // Against a symmetric matrix, only sums of mirrored entries count. Returns how many units divide
 // them all, and the diagonal if that counts.
 double mirrored_units(const Matrix& matrix, std::size_t n, double unit, bool diagonal) {
@@ -57,13 +47,11 @@ double mirrored_units(const Matrix& matrix, std::size_t n, double unit, bool dia
   return static_cast<double>(std::max(divisor, 1LL));
 }
 
-double lowest_bit(double value) { return common_unit(value, std::ldexp(1, std::ilogb(value))); }
-
 Scale scale_of_products(const Model& model, double factors, double tolerance, Budget& budget) {
   const auto& [flow, distance] = *model.koopmans;
   const std::size_t n = model.nodes;
-  const Scale f = scale_of_entries(flow, model.nodes, tolerance, budget);
-  const Scale d = scale_of_entries(distance, model.nodes, tolerance, budget);
+  const Scale f = align::scale_of_entries(model.networks->flow, 0, tolerance, budget);
+  const Scale d = align::scale_of_entries(model.networks->distance, 0, tolerance, budget);
   Scale scale{f.ordinary * d.ordinary, f.unit * d.unit};
   if (!(scale.unit > 0x1p-900)) return {scale.ordinary};
   if (symmetric(distance, n))

@@ -1,29 +1,74 @@
 #include "search/koopmans.hpp"
 
+#include "align/bounds.hpp"
+#include "align/growth.hpp"
 #include "core/tuning.hpp"
 #include "kernels/dispatch.hpp"
-#include "qap/gilmore_lawler.hpp"
 #include "qap/relaxation.hpp"
-#include "qap/tabu.hpp"
+#include "search/alignment.hpp"
 #include "search/prover.hpp"
 #include "search/refinement.hpp"
+#include "search/solve.hpp"
 
 namespace ugm {
 namespace {
 
 using namespace tuning::qap;
+static_assert(kMaxDenseSize <= kMaxQapSize);
 
-void bound_by_rows(const Model& model, Monitor& monitor) {
-  const Model linear = qap::gilmore_lawler(model, monitor.budget);
+using Fixed = std::vector<std::pair<int, int>>;
+
+// Solves a linear problem within the solve's limits, and offers its matching. Returns its bound.
+double solve_aside(const Model& linear, const Options& given, Monitor& monitor) {
   Options options;
   options.time_limit = kInfinity;
+  options.fixed = given.fixed;
+  options.kernels = given.kernels;
+  std::optional<Halt> halted;
   options.interrupted = [&] {
-    monitor.budget.check();
-    return false;
+    try {
+      monitor.budget.check();
+    } catch (const Halt& halt) {
+      halted = halt;
+    }
+    return halted.has_value();
   };
-  Monitor inner(linear, options);
-  solve_on_grids(linear, options, inner, false);
-  monitor.raise_bound(inner.result(Status::kStalled).lower_bound);
+  const Result result = solve(linear, options);
+  if (halted) throw *halted;
+  monitor.offer(result.labels);
+  return result.lower_bound;
+}
+
+// The free nodes take the free labels in order, as far as those go.
+Labeling in_order(const Model& model, const Fixed& fixed) {
+  Labeling labeling(model.nodes, kUnmatched);
+  std::vector<char> placed(model.nodes), taken(model.labels);
+  for (const auto& [node, label] : fixed) {
+    placed[node] = true;
+    if (label != kUnmatched) taken[labeling[node] = label] = true;
+  }
+  for (int i = 0, s = 0; i < model.nodes; ++i) {
+    while (s < model.labels && taken[s]) ++s;
+    if (!placed[i] && s < model.labels) labeling[i] = s++;
+  }
+  return labeling;
+}
+
+// Throws Infeasible if there is no matching.
+void find_any_matching(const Model& model, const Options& options, Monitor& monitor) {
+  monitor.offer(in_order(model, options.fixed));
+  if (monitor.certificate().has_matching()) return;
+  Model unary = model.open ? seeded(model, {}) : model;
+  unary.networks.reset();
+  solve_aside(unary, options, monitor);
+}
+
+// Without dense matrices, the extent has only the scale and a base.
+Grid::Extent survey_networks(const Model& model, const Options& options, Monitor& monitor) {
+  if (model.koopmans) return qap::extent_of(model, options.tolerance, monitor.budget);
+  const Scale scale = align::scale_of_networks(model, monitor.budget);
+  const double low = std::min(0.0, monitor.certificate().bound().rounded_down());
+  return {Sum(low) + (scale.unit > 0 ? -std::fmod(low, scale.unit) - scale.unit : 0), 0, 0, 1, scale};
 }
 
 bool rewards_only(const Koopmans& costs) {
@@ -36,27 +81,13 @@ bool rewards_only(const Koopmans& costs) {
 bool suits_dense_bound(const Task& task, const Grid::Extent& extent, double terms) {
   const Method method = task.options.method;
   const int nodes = task.model.nodes;
-  if ((method != Method::kAuto && method != Method::kTwoSided) || nodes > kMaxQapSize) return false;
+  if ((method != Method::kAuto && method != Method::kTwoSided) || !task.model.koopmans) return false;
   // Where huge costs blur the ordinary ones, only written-out terms can be cut off and refined.
   const double blur = task.grid.step() * static_cast<double>(extent.factors);
   if (blur > kMostBlur * std::max(extent.scale.ordinary, extent.scale.unit)) return false;
   const double density = 2 * terms / std::pow(nodes, 4);
   if (rewards_only(*task.model.koopmans)) return density >= kSparseRewards;
   return density >= kSparseCosts || nodes < kLargeProblem;
-}
-
-// Runs the tabu search until the solve has done this much work. One search goes deeper than two in
-// the same time, so another joins only once each has had some restarts.
-void improve_until(double work, const Task& task, Crew& crew) {
-  const double per_lane = kLaneWorkPerCube * std::pow(task.model.nodes, 3) + kLeastLaneWork;
-  while (!task.monitor.certificate().closed()) {
-    const auto spent = static_cast<double>(task.monitor.budget.spent());
-    if (spent >= work) return;
-    std::size_t lanes = 1;
-    while (lanes < tuning::tree::kHeuristicLanes && spent >= per_lane * lanes * lanes) lanes *= 2;
-    crew.improve(lanes);
-    task.monitor.count_iterations();
-  }
 }
 
 Outcome prove(const Task& task, const Grid::Extent& extent, const ImproverFactory& tabu) {
@@ -85,46 +116,64 @@ Outcome prove(const Task& task, const Grid::Extent& extent, const ImproverFactor
   return prover.run();
 }
 
-// Returns the picks that are still to be searched as written-out terms, if any are.
-std::optional<Selection> solve_by_matrices(const Model& model, const Options& options,
-                                           Monitor& monitor, const ImproverFactory& tabu) {
-  Selection allowed = agreeing(model, options.fixed);
-  if (options.published()) return allowed;
-  monitor.offer(qap::random_matching(model.nodes, options.fixed, options.seed));
-  const Grid::Extent extent = qap::extent_of(model, options.tolerance, monitor.budget);
-  monitor.calibrate(extent.scale, extent.base);
-  const Grid grid(extent, true);
-  const Task task{model, grid, options, monitor};
-  Heuristics heuristics(task, tabu);
-  Crew crew(task, heuristics);
-  crew.improve(1);
-  bound_by_rows(model, monitor);
-
-  const double terms = expanded_size(model);
-  improve_until(kTabuAlone * model.nodes * terms, task, crew);
-  if (!monitor.certificate().closed() && suits_dense_bound(task, extent, terms)) {
-    Outcome outcome = prove(task, extent, tabu);
-    if (!outcome.survivors) return std::nullopt;
-    allowed = std::move(*outcome.survivors);
-    if (allowed.within(model, monitor.best())) monitor.raise_bound(kInfinity);
-  }
-  if (terms > kMostTerms) improve_until(kInfinity, task, crew);
-  if (monitor.certificate().closed()) return std::nullopt;
-  return allowed;
+void solve_written_out(const Model& model, const std::optional<Selection>& allowed,
+                       const Options& options, Monitor& monitor, const ImproverFactory& improvers) {
+  Model plain = expanded(model, monitor.budget);
+  if (allowed) plain = restricted(plain, *allowed);
+  if (!model.cover_labels) return solve_on_grids(plain, options, monitor, false, improvers);
+  plain = transposed(plain, monitor.budget);
+  monitor.transpose();
+  solve_on_grids(plain, options, monitor, true);
 }
 
 }  // namespace
 
 void solve_koopmans(const Model& model, const Options& options, Monitor& monitor) {
-  const ImproverFactory tabu = [&](std::uint64_t seed) {
-    return std::make_unique<qap::Tabu>(model, options.fixed, seed);
+  using tuning::align::kMostLinearCells;
+  Budget& budget = monitor.budget;
+  const Certificate& certificate = monitor.certificate();
+  std::optional<Model> with_seeds;
+  const auto listed = [&]() -> const Model& {
+    if (!options.fixed.empty() && !with_seeds) with_seeds = seeded(model, options.fixed);
+    return with_seeds ? *with_seeds : model;
   };
-  const std::optional<Selection> left = solve_by_matrices(model, options, monitor, tabu);
-  if (!left) return;
-  Model plain = expanded(model, monitor.budget);
-  if (std::count(left->candidate.begin(), left->candidate.end(), false) > 0)
-    plain = restricted(plain, *left);
-  solve_on_grids(plain, options, monitor, false, options.published() ? nullptr : tabu);
+  if (options.published()) return solve_written_out(listed(), {}, options, monitor, nullptr);
+
+  agreeing(model, options.fixed);  // checks them
+  if (model.open) monitor.raise_bound(align::bound_by_extremes(model));
+  find_any_matching(model, options, monitor);
+  if (!model.open) monitor.raise_bound(align::bound_by_extremes(model));
+  align::Graphs graphs(model, options.fixed, false, budget);
+  monitor.offer(graphs.to_model(align::by_weight(graphs)));
+  if (graphs.free_nodes.empty() || graphs.free_labels.size() == 1)
+    return monitor.raise_bound(kInfinity);
+  monitor.raise_bound(align::bound_by_entries(model, budget));
+  const Grid::Extent extent = survey_networks(model, options, monitor);
+  monitor.calibrate(extent.scale, extent.base);
+  if (certificate.closed()) return;
+
+  const Grid grid(extent, true);
+  const Task task{model, grid, options, monitor};
+  const align::Aligner aligner(std::move(graphs), model, options.fixed,
+                               kernels_named(options.kernels).align, budget);
+  Alignment alignment(task, aligner);
+  alignment.begin();
+  if (model.open && candidate_count(model) > kMostLinearCells) alignment.improve_until(kInfinity);
+  if (!aligner.small) alignment.improve_until(kBeforeRows * align::gilmore_lawler_work(model));
+  if (certificate.closed()) return;
+  monitor.raise_bound(solve_aside(align::gilmore_lawler(listed(), budget), options, monitor));
+
+  const double terms = expanded_size(listed());
+  alignment.improve_until(kHeuristicsAlone * candidate_count(listed()) / model.nodes * terms);
+  std::optional<Selection> allowed;
+  if (!certificate.closed() && suits_dense_bound(task, extent, expanded_size(model))) {
+    allowed = prove(task, extent, alignment.improvers).survivors;
+    if (!allowed) return;
+    if (allowed->within(model, monitor.best())) monitor.raise_bound(kInfinity);
+  }
+  if ((allowed ? expanded_size(model) : terms) > kMostTerms) alignment.improve_until(kInfinity);
+  if (certificate.closed()) return;
+  solve_written_out(allowed ? model : listed(), allowed, options, monitor, alignment.improvers);
 }
 
 }  // namespace ugm

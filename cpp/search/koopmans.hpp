@@ -1,4 +1,4 @@
-// The schedule for problems given as flow and distance matrices.
+// The schedule for problems given as flows times distances.
 #pragma once
 
 #include "search/monitor.hpp"

@@ -1,6 +1,7 @@
 #include "search/monitor.hpp"
 
 #include "core/tuning.hpp"
+#include "model/networks.hpp"
 #include "model/transform.hpp"
 
 namespace ugm {
@@ -32,8 +33,8 @@ bool Monitor::offer(const Labeling& labeling) {
 
 Work Monitor::energy_work() const {
   const auto groups = model_.pairs.groups.size() + model_.triples.groups.size();
-  const Work nodes = model_.nodes, products = model_.koopmans ? nodes * nodes : 0;
-  return 200 + 25 * nodes + 80 * static_cast<Work>(groups) + 4 * products;
+  const auto links = model_.networks ? model_.networks->flow.links() : 0;
+  return 200 + 25 * Work{model_.nodes} + static_cast<Work>(80 * groups + 8 * links);
 }
 
 void Monitor::raise_bound(const Sum& bound) {

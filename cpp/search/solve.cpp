@@ -30,7 +30,7 @@ void run(const Model& given, const Options& options, Monitor& monitor) {
     check_initial(given, options);
     monitor.offer(*options.initial);
   }
-  if (given.koopmans) return solve_koopmans(given, options, monitor);
+  if (given.networks) return solve_koopmans(given, options, monitor);
   const Model* model = &given;
   Model changed;
   if (!options.fixed.empty()) {

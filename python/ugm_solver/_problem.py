@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _affinity, _core
+from . import _affinity, _core, _networks
 from ._convert import as_array, builder, indices, is_sparse, labeling, narrowed, reals
 from ._graphs import matching
 from ._io import files
@@ -78,14 +78,15 @@ class Problem:
         return cls._of(costs.finish())
 
     @classmethod
-    def from_qap(cls, flow: Any, distance: Any) -> "Problem":
-        """The sum of `flow[i, j] * distance[p[i], p[j]]`, over the permutations p."""
-        flow = as_array("flow", flow)
-        n = len(flow) if flow.ndim else 0
-        _core.check_size(n, n, flow.size)
-        shape = (n, n)
-        model = _core.Model.koopmans(reals("flow", flow, shape), reals("distance", distance, shape))
-        return cls._of(model)
+    def from_qap(cls, flow: Any, distance: Any, *, unary: Any = None) -> "Problem":
+        """The sum of `flow[i, j] * distance[p[i], p[j]]` and of `unary[i, p[i]]`.
+
+        `flow` is (n, n) and `distance` is (m, m), dense or sparse, and the whole smaller side is
+        matched. They may be two equally long lists of layers, whose energies add up. To align two
+        networks, give `-A` and `B` for their adjacency matrices, and known pairs to `solve` as
+        `fixed`.
+        """
+        return cls._of(_networks.model(flow, distance, unary))
 
     @classmethod
     def from_affinity(
@@ -186,9 +187,10 @@ class Problem:
 
     def __reduce__(self) -> tuple[Any, ...]:
         model = self._model
-        if matrices := model.matrices():
-            return type(self).from_qap, narrowed(*matrices)
-        unary = narrowed(*model.candidates(), model.unmatched())
+        unary = () if model.is_open else narrowed(*model.candidates(), model.unmatched())
+        if model.is_koopmans:
+            sides = map(_networks.packed, model.layers(), self.shape)
+            return _unpickle_networks, (self.shape, unary, *sides)
         terms = narrowed(*model.pairs()), narrowed(*model.triples())
         return (
             _unpickle,
@@ -228,6 +230,12 @@ def _unpickle(
     costs.add_pairs(*pairs)
     costs.add_triples(*triples)
     return Problem._of(costs.finish())
+
+
+def _unpickle_networks(shape: tuple[int, int], unary: Any, *sides: Any) -> Problem:
+    costs = _core.Builder.sparse("unary", *unary[:3], shape[1], unary[3]) if unary else None
+    flows, distances = (_networks.unpacked(side) for side in sides)
+    return Problem._of(_core.Model.networks(shape, costs, flows, distances))
 
 
 def _both(first_name: str, first: object, second_name: str, second: object) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import _core
 from .._convert import Reals, builder, indices
+from .._networks import listed
 from .bundles import Bundle, Bundles, assignment, bundle_table
 from .graph import Attributes, Graph, check_sizes, read_graphs
 from .kinds import Kinds, evaluate
@@ -15,22 +16,59 @@ from .kinds import Kinds, evaluate
 Cost: TypeAlias = Callable[[Attributes, Attributes], float] | None
 
 _MAX_EDGE_PAIRS = 100_000_000  # an undirected edge may be mapped either way round
-_LOWEST_COST = -1e290
+_MAX_KIND_PAIRS = {"node": 200_000_000, "edge": _MAX_EDGE_PAIRS}
+_MAX_LAYERS = 8  # each costs the heuristics as much as the first
+_LOWEST_COST, _LARGEST_FACTOR = -1e290, 1e140
 
 
 def model(graph1: Any, graph2: Any, node_cost: Cost, edge_cost: Cost, prices: Any) -> _core.Model:
     one, two = read_graphs({"graph1": graph1, "graph2": graph2})
-    check_sizes([one], [two], _MAX_EDGE_PAIRS)
-    table, rows, columns = _by_kind("node", node_cost, 0, one, two)
-    costs = builder("node_cost", table[np.ix_(rows, columns)], prices)
+    shape = len(one.number), len(two.number)
+    open_ = node_cost is None and prices is None
+    costs = None if open_ else _node_costs(one, two, node_cost, prices)
     edges1, edges2 = (indices("edges", list(graph.bundles), ("E", 2)) for graph in (one, two))
     table, rows, columns = _by_bundle(one, two, *_by_kind("edge", edge_cost, -1, one, two))
     if not two.directed:
         two_way = np.flatnonzero(edges2[:, 0] != edges2[:, 1])
         edges2 = np.concatenate([edges2, edges2[two_way, ::-1]])
         columns += [columns[k] for k in two_way]
+    if factors := _factors(table):
+        flows = [listed("edge_cost", own[rows], *edges1.T) for own in factors[0]]
+        distances = [listed("edge_cost", own[columns], *edges2.T) for own in factors[1]]
+        return _core.Model.networks(shape, costs, flows, distances)
+    check_sizes([one], [two], _MAX_EDGE_PAIRS)
+    costs = costs or _node_costs(one, two, None, None)
     costs.add_edge_costs(edges1, edges2, table[np.ix_(rows, columns)])
     return costs.finish()
+
+
+def _node_costs(one: Graph, two: Graph, cost: Cost, prices: Any) -> _core.Builder:
+    n, m = len(one.number), len(two.number)
+    _core.check_size(n, m, n * m)
+    table, rows, columns = _by_kind("node", cost, 0, one, two)
+    return builder("node_cost", table[np.ix_(rows, columns)], prices)
+
+
+def _factors(table: Reals) -> tuple[Reals, Reals] | None:
+    """A few layers of flows and of distances whose products add up to exactly this table."""
+    if not table.any():
+        return np.zeros((1, table.shape[0])), np.zeros((1, table.shape[1]))
+    if abs(table).max() > _LARGEST_FACTOR:
+        return None
+    row, column = np.unravel_index(abs(table).argmax(), table.shape)
+    flow = table[:, column]
+    if (flow % 1 == 0).all() and abs(flow[row]) < 2**53:  # such as a product of whole weights
+        flow = flow / np.gcd.reduce(flow.astype(np.int64))
+    distance = table[row] / flow[row]
+    if (np.outer(flow, distance) == table).all():
+        return flow[None], distance[None]
+    # One layer for each distinct row or column, which marks the edges that have it.
+    for flip, lines in enumerate((table, table.T)):
+        distinct, which = np.unique(lines, axis=0, return_inverse=True)
+        if len(distinct) <= _MAX_LAYERS:
+            marks = (which.ravel() == np.arange(len(distinct))[:, None]).astype(np.float64)
+            return (distinct, marks) if flip else (marks, distinct)
+    return None
 
 
 def _by_kind(
@@ -44,6 +82,11 @@ def _by_kind(
         side.add(graph.name, graph.nodes if part == "node" else graph.edges)
         for side, graph in zip(sides, graphs, strict=True)
     )
+    if len(sides[0]) * len(sides[1]) > _MAX_KIND_PAIRS[part]:
+        raise ValueError(
+            f"{len(sides[0])} x {len(sides[1])} pairs of unlike {part}s are too many for "
+            f"{part}_cost: the limit is {_MAX_KIND_PAIRS[part]}; Problem.from_qap takes weights"
+        )
     function = (lambda *_: default) if cost is None else cost
     return evaluate(f"{part}_cost", function, _LOWEST_COST, *sides), rows, columns
 

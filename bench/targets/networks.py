@@ -1,0 +1,163 @@
+"""Network alignment and large QAPLIB instances, on one thread."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import scipy.optimize
+
+from ugm_solver import solve
+
+from .. import networks
+from ..instance import Indices, Qap
+from ..networks import Pair
+from ..runs import Run
+from ..solvers import ours
+from ..tables import duration
+from .row import Bench, Row
+
+_PROVEN = "highschool80", "email0", "email10", "yeast5"
+_NEARLY = "yeast10", "yeast15", "yeast20", "yeast25"
+_CONNECTOMES = "larva", "celegans-herm", "celegans-male"
+_SECONDS = 10
+
+# The peak in /proc is in kB.
+_SCRIPT = """
+import pathlib, sys
+from bench import networks
+from bench.targets.networks import align
+pair = networks.read(pathlib.Path(sys.argv[1]), "acm-dblp")
+found = align(pair, float(sys.argv[2]))
+peak = next(line.split()[1] for line in open("/proc/self/status") if "VmHWM" in line)
+print(found.earned, found.right, found.seconds, int(peak) / 1e6)
+"""
+
+
+class Found(NamedTuple):
+    earned: float
+    right: float
+    seconds: float
+    proven: bool = False
+
+    def __str__(self) -> str:
+        proof = ", proven" if self.proven else ""
+        return f"{self.earned:,.0f}, {self.right:.0%} right, {duration(self.seconds)}{proof}"
+
+
+def align(pair: Pair, seconds: float, **options: Any) -> Found:
+    """Building the problem counts."""
+    start = perf_counter()
+    problem = pair.problem()
+    left = max(0, seconds - (perf_counter() - start))
+    result = solve(problem, time_limit=left, threads=1, **options)
+    spent, labels = perf_counter() - start, result.labels
+    return Found(pair.earned(labels), pair.right(labels), spent, result.status == "optimal")
+
+
+def _faq(pair: Pair, seeds: Indices | None = None) -> Found:
+    from threadpoolctl import threadpool_limits
+
+    one = (pair.one if pair.directed else pair.one + pair.one.T).toarray()
+    two, options = pair.two.toarray(), {"maximize": True, "partial_match": seeds}
+    with threadpool_limits(1):
+        start = perf_counter()
+        labels = scipy.optimize.quadratic_assignment(one, two, options=options).col_ind
+        spent = perf_counter() - start
+    return Found(pair.earned(labels), pair.right(labels), spent)
+
+
+def _folder(bench: Bench) -> Path:
+    if bench.networks is None:
+        raise ValueError("these targets need --networks DIR")
+    return bench.networks
+
+
+def against_faq(bench: Bench) -> Iterator[Row]:
+    """We stop at FAQ's objective, or at the limit."""
+    for pair in (networks.read(_folder(bench), name) for name in networks.names(_folder(bench))):
+        for seeds in (None, pair.seeds()) if pair.nodes <= 1200 else ():
+            faq, timed = _faq(pair, seeds), pair.nodes >= 600
+            limit = faq.seconds / 2 if timed else _SECONDS
+            fixed = {} if seeds is None else dict(seeds.tolist())
+            own = align(
+                pair, limit, fixed=fixed, callback=lambda now, f=faq: -now.energy >= f.earned
+            )
+            yield Row(
+                f"{pair.name}, {'10%' if fixed else 'no'} seeds",
+                "FAQ's objective" + " in half of its time" * timed,
+                f"{own}; FAQ {faq}",
+                own.earned >= faq.earned and own.seconds <= limit,
+            )
+
+
+def true_edges(bench: Bench) -> Iterator[Row]:
+    for name in _PROVEN + _NEARLY:
+        pair = networks.read(_folder(bench), name)
+        own, true = align(pair, _SECONDS), pair.earned(pair.true_labels())
+        if name in _PROVEN:
+            yield Row(
+                name, f"{true:,.0f} edges, proven", str(own), own.proven and own.earned >= true
+            )
+        else:
+            yield Row(name, f"98% of {true:,.0f} edges", str(own), own.earned >= 0.98 * true)
+
+
+def connectomes(bench: Bench) -> Iterator[Row]:
+    for name in _CONNECTOMES:
+        own = align(networks.read(_folder(bench), name), 2)
+        target, met = ("80% of nodes right", own.right >= 0.8) if name == "larva" else ("", None)
+        yield Row(f"{name}, no seeds", target, str(own), met)
+        whole = align(networks.mirrored(_folder(bench), name), 2)
+        yield Row(f"{name}, with the edges across the midline", "", str(whole), None)
+
+
+def coauthors(bench: Bench) -> Iterator[Row]:
+    """In a new interpreter, whose whole memory counts. Linux only."""
+    command = [sys.executable, "-c", _SCRIPT, str(_folder(bench).resolve()), "60"]
+    output = subprocess.check_output(command, cwd=Path(__file__).parents[2])
+    earned, right, seconds, gigabytes = map(float, output.split())
+    yield Row(
+        "acm-dblp",
+        "29,500 edges and half of the known pairs, within 2 minutes and 2 GB",
+        f"{earned:,.0f} edges, {right:.1%} of the pairs, {duration(seconds)}, {gigabytes:.2f} GB",
+        earned >= 29_500 and right >= 0.5 and seconds <= 120 and gigabytes <= 2,
+    )
+
+
+def shuffled_copies(bench: Bench) -> Iterator[Row]:
+    for nodes in 100, 300:
+        for edges in 3 * nodes, nodes * nodes // 20, nodes * nodes // 4:
+            pairs = [networks.shuffled_copy(nodes, edges, seed) for seed in range(3)]
+            own = [align(pair, _SECONDS) for pair in pairs]
+            faq = [_faq(pair) for pair in pairs]
+            seconds, peer = (fmean(found.seconds for found in side) for side in (own, faq))
+            proven, kept = sum(found.proven for found in own), sum(f.earned == edges for f in faq)
+            yield Row(
+                f"3 random graphs of {pairs[0].name} against shuffled copies",
+                "proven, within 3x of FAQ's time",
+                f"{proven} proven in {duration(seconds)}; FAQ keeps all edges of {kept} in "
+                + duration(peer),
+                proven == len(pairs) and seconds <= 3 * peer,
+            )
+
+
+def large_qaplib(bench: Bench) -> Iterator[Row]:
+    runs = []
+    for given in (source() for source in bench.collection.sample("qaplib-more")):
+        if isinstance(given, Qap) and len(given.flow) >= 49:
+            instance = given.renumbered(seed=0)[0]
+            answer = ours(instance, _SECONDS)
+            assert answer.labels is not None
+            reference = bench.collection.references[given.family, given.name]
+            energy = instance.energy(answer.labels)
+            runs.append(Run(given.family, given.name, "ugm", energy, reference, answer))
+    bench.runs += runs
+    excess = {run.instance: run.energy / run.reference - 1 for run in runs}
+    each = ", ".join(f"{name} {share:.2%}" for name, share in excess.items())
+    mean = fmean(excess.values())
+    work = f"the {len(runs)} large QAPLIB instances, {_SECONDS} s each"
+    yield Row(work, "mean excess at most 0.3%", f"{mean:.3%}: {each}", mean <= 3e-3)

@@ -1,0 +1,30 @@
+// Lower bounds that need no table of terms, and the scale of the costs. For models with networks.
+#pragma once
+
+#include "costs/scale.hpp"
+#include "model/networks.hpp"
+
+namespace ugm::align {
+
+// The greatest power of two that divides a positive number.
+inline double lowest_bit(double value) { return common_unit(value, std::ldexp(1, std::ilogb(value))); }
+
+// The scale of one layer's entries: that of a linear problem whose nodes choose one of a row, or 0.
+Scale scale_of_entries(const Network& network, int layer, double tolerance, Budget& budget);
+
+// Its unit, if it has one, divides every energy exactly.
+Scale scale_of_networks(const Model& model, Budget& budget);
+
+// Gives each flow the distance that suits it best. It takes one pass, which nothing stops.
+Sum bound_by_extremes(const Model& model);
+
+// Pairs the largest flows with the shortest distances, wherever they are. For two graphs, that is
+// the smaller one's number of edges.
+Sum bound_by_entries(const Model& model, Budget& budget);
+
+// The Gilmore-Lawler bound does the same within the rows of each node and label. Returns a linear
+// problem in which no matching costs more than in the model.
+Model gilmore_lawler(const Model& model, Budget& budget);
+double gilmore_lawler_work(const Model& model);
+
+}  // namespace ugm::align
