@@ -54,6 +54,10 @@ def test_the_readme(capsys):
     assert solve(ROOT / name).status == "optimal"
 
 
+def test_the_connectome_example(capsys):
+    follow(DOCS / "networks.md", capsys)
+
+
 def test_the_edit_distance_page(tmp_path, monkeypatch, capsys):
     for package in "rdkit", "torch_geometric":
         pytest.importorskip(package)
