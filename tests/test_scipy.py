@@ -106,6 +106,22 @@ def test_constant_flows_give_the_identity(size):
     assert (found.col_ind.tolist(), found.status) == (list(range(size)), "optimal")
 
 
+@pytest.mark.parametrize("form", ["csr", "lil"])
+def test_sparse_networks_stay_sparse(form):
+    """As dense matrices, they would be past the limit."""
+    size = 15_000
+    order = np.random.default_rng(0).permutation(size)
+    path = scipy.sparse.csr_array(scipy.sparse.eye(size, k=1, dtype=np.uint8))
+    copy = path[order][:, order]
+    found = quadratic_assignment(
+        path.asformat(form),
+        copy.asformat(form),
+        options={"maximize": True, "partial_match": [[0, order.argmin()]]},
+    )
+    assert (found.fun, found.status) == (size - 1, "optimal")
+    assert (order[found.col_ind] == range(size)).all()
+
+
 @pytest.mark.parametrize("huge", [1e300, -1e300, np.finfo(float).max])
 @pytest.mark.parametrize("form", [np.asarray, np.transpose, scipy.sparse.coo_array])
 @pytest.mark.parametrize("maximize", [False, True])

@@ -167,8 +167,8 @@ def _square(name: str, given: Any) -> Any:
         raise ValueError(f"`A` and `B` must have exactly two dimensions, not {matrix.ndim}")
     if matrix.shape[0] != matrix.shape[1]:
         raise ValueError(f"`{name}` must be square, not of shape {matrix.shape}")
-    _core.check_size(matrix.shape[0], matrix.shape[1], math.prod(matrix.shape))
-    return matrix.toarray() if is_sparse(matrix) else matrix
+    _core.check_size(matrix.shape[0], matrix.shape[1], matrix.size)
+    return matrix
 
 
 def _pairs(name: str, noun: str, options: Mapping[str, Any], size: int) -> dict[int, int]:
