@@ -16,12 +16,11 @@ from .terms import listed, pair_rows
 
 _CANDIDATES, _REACH = 12, 300  # per name, and their squared distance: more change nothing
 _ESTIMATES, _ROUNDS = 4, 20  # of the number of matches, and of belief propagation for each
-_ALONE = 1  # the weight of a name's own place: its neighbours' say the same more exactly
 # A name pays part of each neighbour's reward back, so that it does not take just any point. It pays
 # less, the surer it is to be there. Above half of the usual reward, no matching would pay.
-_MOST_DUE, _DUE, _RELIEF = 4, 12, 0.8
+_MOST_DUE, _DUE, _RELIEF = 5, 13.5, 0.8
 _SURE = 15  # a larger logarithm of odds would drown the other terms of a sum
-_OVERCOUNT = 4  # the costs count the same evidence about this many times
+_OVERCOUNT = 5  # the costs count the same evidence about this many times
 
 
 class Costs:
@@ -44,7 +43,7 @@ class Costs:
 
         gain, present = self._gains(template.presence, cloud, peak(whiten), far, fit.found)
         due = springs.sums(present)[:, None] * np.clip(_DUE - _RELIEF * gain, 0, _MOST_DUE)
-        self.unary = _ALONE * (far - gain) + due
+        self.unary = far - gain + due
         if fit.is_chance(template, cloud):
             self.unary = far + springs.most_earned(len(near))[:, None] + 1
         i, j = self.edges.T
