@@ -110,6 +110,12 @@ def test_units_and_origin_change_nothing(scale, shift):
     assert (labels(first * scale + shift, second * scale - shift) == labels(first, second)).all()
 
 
+def test_the_largest_numbers_do_not_overflow():
+    points = np.random.default_rng(0).random((25, 2)) * 2 - 1
+    assert labels(points * 1.7e308, points * 1.7e308).tolist() == list(range(25))
+    assert (labels(points, points * 1e300) == -1).all()
+
+
 @pytest.mark.parametrize("motion", ["rigid", "similarity", "affine", "none"])
 @pytest.mark.parametrize(
     "points",

@@ -15,10 +15,10 @@ Point point_at(const double* values, py::ssize_t dimensions) {
   return {values[0], values[1], dimensions > 2 ? values[2] : 0};
 }
 
-// `whiteners` holds one square matrix for each query, or one for all.
+// `whiteners` holds one square matrix for each query.
 Metric metric_at(const Array<double>& whiteners, py::ssize_t query) {
   const py::ssize_t d = whiteners.shape(1);
-  const double* rows = whiteners.data() + (whiteners.shape(0) > 1 ? query * d * d : 0);
+  const double* rows = whiteners.data() + query * d * d;
   return Metric(Matrix{point_at(rows, d), point_at(rows + d, d),
                        d > 2 ? point_at(rows + 2 * d, d) : Point{0, 0, 1}});
 }

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ._convert import Indices, Reals, labeling, not_negative
 from ._options import fixed_pairs
 from ._points import atlas_file
-from ._points.cloud import Cloud, checked, finite, frame
+from ._points.cloud import Cloud, checked, finite, frame, in_frame
 from ._points.fit import Pins
 from ._points.learning import Knowledge, learned
 from ._points.naming import Costs
@@ -128,7 +128,7 @@ class Atlas:
             return self._naming(nothing, start, np.zeros(k), np.full((k, d), np.nan), 0, 0)
 
         origin, unit = frame(given)
-        cloud = Cloud((given - origin) / unit)
+        cloud = Cloud(in_frame(given, origin, unit))
         fit, margin = self._pose(cloud, mirror, pinned, start + _POSE_SHARE * limit)
         costs = Costs(self._knowledge, cloud, fit, wanted)
         costs.unary[np.isin(costs.near, [p for p, name in pins.items() if name < 0])] = np.inf

@@ -10,6 +10,8 @@ from .. import _core
 from .._convert import Indices, Reals, as_array, reals
 
 MAX_POINTS = 200_000
+_FARTHEST = 1e15  # in spacings: a point beyond has no neighbours that a float could tell apart
+_QUERIES = 1 << 15  # in one call of the extension, so that Ctrl-C is heard in between
 _CROWD = 12  # neighbours that give a density: fewer are noisy, and more blur a set's outline
 
 
@@ -33,8 +35,13 @@ def finite(name: str, given: Any) -> Reals:
 def frame(points: Reals) -> tuple[Reals, float]:
     """An origin among the points and their spacing, for coordinates of any magnitude."""
     origin = np.sort(points, axis=0)[len(points) // 2]
-    size = float(abs(points - origin).max()) or 1.0
-    return origin, Cloud((points - origin) / size).spacing * size
+    size = float(abs(points / 2 - origin / 2).max()) or 1.0
+    return origin, Cloud(in_frame(points, origin, size)).spacing * size
+
+
+def in_frame(points: Reals, origin: Reals, unit: float) -> Reals:
+    with np.errstate(over="ignore"):
+        return np.asarray(np.clip((points / 2 - origin / 2) / unit * 2, -_FARTHEST, _FARTHEST))
 
 
 def spread_out(count: int, most: int) -> Indices:
@@ -57,12 +64,18 @@ class Cloud:
     ) -> tuple[Indices, Reals]:
         """Up to `count` indices for each point, the closest first, and their squared distances.
 
-        A distance is the length of `offset @ whitener`, with one whitener for each point or for
-        all. Squares from `limit` on are infinite, and their indices mean nothing.
+        A distance is the length of `offset @ whitener`, with a whitener for each point.
+        Squares from `limit` on are infinite, and their indices mean nothing.
         """
         count = min(count, len(self))
         flat = points.reshape(-1, self.dimensions)
-        near, squares = self.tree.nearest(flat, count, whiteners, limit)
+        parts = [
+            self.tree.nearest(
+                flat[rows], count, None if whiteners is None else whiteners[rows], limit
+            )
+            for rows in (slice(k, k + _QUERIES) for k in range(0, len(flat), _QUERIES))
+        ]
+        near, squares = map(np.concatenate, zip(*parts, strict=True))
         return near.reshape(*points.shape[:-1], count), squares.reshape(*points.shape[:-1], count)
 
     @cached_property

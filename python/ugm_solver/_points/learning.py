@@ -6,7 +6,7 @@ import numpy as np
 
 from .._convert import Reals
 from .bends import beside_pose, smooth_fields
-from .cloud import Cloud, frame
+from .cloud import Cloud, frame, in_frame
 from .noise import PRIOR_SPECIMENS, Seen, covariances
 from .pose import LEAST_POINTS, fitted
 from .springs import Springs, learned_springs
@@ -51,8 +51,7 @@ def _aligned(specimens: Reals, seen: Seen) -> tuple[Reals, Reals, bool]:
     for index, (points, rows) in enumerate(zip(specimens, seen, strict=True)):
         if not np.ptp(points[rows], axis=0).any():
             raise ValueError(f"the points of specimens[{index}] are all in one place")
-        origin, unit = frame(points[rows])
-        own[index, rows] = (points[rows] - origin) / unit
+        own[index, rows] = in_frame(points[rows], *frame(points[rows]))
     first = seen.sum(1).argmax()
     mean, placed, rounds, joined = own[first], seen[first], 0, 0
     while rounds < _ROUNDS:

@@ -63,7 +63,8 @@ def learned_springs(mean: Reals, noise: Reals, left: Reals, seen: Seen) -> Sprin
         return offsets, together, np.linalg.slogdet(alone)[1] - np.linalg.slogdet(together)[1]
 
     own = np.arange(len(mean), dtype=np.int64)
-    near = Cloud(mean).nearest(mean, _POOL + 1, whiteners(noise.mean(0))[None])[0][:, 1:]
+    rounded = mean @ whiteners(noise.mean(0))
+    near = Cloud(rounded).nearest(rounded, _POOL + 1)[0][:, 1:]
     told = np.column_stack([between(own, others)[2] for others in near.T])
     best = np.argsort(np.arange(near.shape[1]) * _NEARER / len(left) - told, kind="stable")
     chosen = np.take_along_axis(near, best[:, :_CHOSEN], 1)

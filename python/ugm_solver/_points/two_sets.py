@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import _core
 from .._convert import Indices, Reals, builder, reals, whole
-from .cloud import Cloud, finite, frame
+from .cloud import Cloud, finite, frame, in_frame
 from .noise import whiteners
 from .pose import MOTIONS
 from .rivals import Contest
@@ -69,8 +69,8 @@ def _overlaid(first: Reals, second: Reals, motion: str, mirror: bool) -> tuple[C
         unit = other_unit = unit if len(first) > 1 else other_unit
     if motion == "none":
         other_origin = origin
-    template = Template.of(Cloud((first - origin) / unit), motion)
-    cloud = Cloud((second - other_origin) / other_unit)
+    template = Template.of(Cloud(in_frame(first, origin, unit)), motion)
+    cloud = Cloud(in_frame(second, other_origin, other_unit))
     fit = Contest(template, cloud, motion, mirror).winner().fit
     rounding = np.linalg.inv(fit.pose.linear) @ whiteners(fit.blur)
     related = not fit.is_chance(template, cloud)
