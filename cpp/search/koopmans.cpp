@@ -144,7 +144,8 @@ void solve_koopmans(const Model& model, const Options& options, Monitor& monitor
   find_any_matching(model, options, monitor);
   if (!model.open) monitor.raise_bound(align::bound_by_extremes(model));
   align::Graphs graphs(model, options.fixed, false, budget);
-  monitor.offer(graphs.to_model(align::by_weight(graphs)));
+  if (graphs.labels >= tuning::align::kLeastAligned)
+    monitor.offer(graphs.to_model(align::by_weight(graphs)));
   if (graphs.free_nodes.empty() || graphs.free_labels.size() == 1)
     return monitor.raise_bound(kInfinity);
   monitor.raise_bound(align::bound_by_entries(model, budget));
