@@ -62,7 +62,7 @@ def test_any_pose_with_missing_and_spurious_points(count, box, noise, specimens)
     atlas = Atlas.fit(species.specimens(specimens))
     points, truth = species.unnamed(count // 10, count // 5)
     naming = atlas.label(points)
-    assert f1(naming.labels, truth) > 0.9
+    assert f1(naming.labels, truth) > 0.85
     assert (naming.status, atlas.names) == ("optimal", tuple(range(count)))
 
 

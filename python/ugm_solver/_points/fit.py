@@ -59,7 +59,11 @@ class Fit:
     def is_chance(self, template: Template, cloud: Cloud) -> bool:
         """Whether unrelated sets would fit as well."""
         points = min(len(template.mean), len(cloud))
-        return points >= _FEW and self.evidence < _EVIDENT * math.log(points)
+        if points < _FEW:
+            return False
+        # A template that is a speck among the points fits any one of them, with great evidence.
+        speck = np.ptp(self.places(template), axis=0).max() < cloud.spacing
+        return bool(speck) or self.evidence < _EVIDENT * math.log(points)
 
 
 class Pins(NamedTuple):
