@@ -39,9 +39,9 @@ class Aligner {
               const std::function<void(SoftAssignment&)>& after_step = {}) const;
 
   const Graphs graphs;
-  const bool dense;  // so that the local search is the tabu search
-  const bool small;  // so that the tabu search needs no help
-  const bool alike;  // the rewards are for laying like on like
+  const bool dense;              // so that the local search is the tabu search
+  const bool small;              // so that the tabu search needs no help
+  const bool alike;              // the rewards are for laying like on like
   std::optional<Traits> traits;  // unless it is small
 
  private:

@@ -78,7 +78,8 @@ struct Mirroring {
 
 double largest(const Network& network, int layer) {
   double most = 0;
-  network.each_entry(layer, [&](int, int, double entry) { most = std::max(most, std::abs(entry)); });
+  network.each_entry(layer,
+                     [&](int, int, double entry) { most = std::max(most, std::abs(entry)); });
   return most;
 }
 
@@ -122,7 +123,8 @@ Arithmetic::Arithmetic(const Model& model, Budget& budget) {
   for (int layer = 0; layer < flow.layers; ++layer) {
     Unit own, other;
     flow.each_entry(layer, [&](int, int, double entry) { own.include(entry), budget.spend(4); });
-    distance.each_entry(layer, [&](int, int, double entry) { other.include(entry), budget.spend(4); });
+    distance.each_entry(layer,
+                        [&](int, int, double entry) { other.include(entry), budget.spend(4); });
     if (own.lost() || other.lost()) return;
     if (own.value() == 0 || other.value() == 0) continue;
     most += 2 * largest(flow, layer) * largest(distance, layer);
@@ -240,7 +242,8 @@ Sum bound_by_entries(const Model& model, Budget& budget) {
     const Mirroring summed(networks, layer);
     const bool once = summed.any();
     own = sorted_entries(networks.flow, layer, 0, model.nodes, summed.flows, once, budget);
-    other = sorted_entries(networks.distance, layer, 0, model.labels, summed.distances, once, budget);
+    other =
+        sorted_entries(networks.distance, layer, 0, model.labels, summed.distances, once, budget);
     const auto pairs = [&](std::int64_t count) { return count * (count - 1) / (once ? 2 : 1); };
     least_products(own, other, pairs(n), pairs(m), pairs(matched), add);
     size += most_size(networks, layer);

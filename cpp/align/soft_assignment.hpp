@@ -2,8 +2,8 @@
 // nodes stay where they are. See docs/networks.md.
 #pragma once
 
-#include "align/traits.hpp"
 #include "align/team.hpp"
+#include "align/traits.hpp"
 #include "core/buffer.hpp"
 #include "core/random.hpp"
 

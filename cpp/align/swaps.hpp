@@ -39,11 +39,11 @@ class Swaps final : public LocalSearch {
   std::vector<int> holder_;  // like owner_, but with the seeds
   double value_ = 0, best_value_ = 0, swept_value_ = 0;
   double temperature_ = 0, cooling_ = 0;
-  int warm_sweeps_ = 0;   // that are left
-  std::size_t next_ = 0;  // in `order_`
-  std::vector<double> earned_;                      // by each node's links
+  int warm_sweeps_ = 0;                           // that are left
+  std::size_t next_ = 0;                          // in `order_`
+  std::vector<double> earned_;                    // by each node's links
   std::vector<double> node_limit_, label_limit_;  // the most that they can earn
-  std::vector<double> gain_, row_;                  // per label; zero between visits
+  std::vector<double> gain_, row_;                // per label; zero between visits
   std::vector<int> touched_;
   std::vector<std::uint16_t> seen_;
   int touched_count_ = 0;

@@ -31,7 +31,9 @@ std::vector<Entries> entries_of(const std::vector<Given>& matrices) {
   std::vector<Entries> all;
   for (const auto& [name, values, places] : matrices) {
     all.push_back({name, values.data()});
-    if (places) all.back() = {name, values.data(), places->data(), places->data() + values.size(), values.size()};
+    if (places)
+      all.back() = {name, values.data(), places->data(), places->data() + values.size(),
+                    values.size()};
   }
   return all;
 }
@@ -130,9 +132,10 @@ void bind_model(py::module_& module) {
                              })
       .def_property_readonly("is_koopmans", [](const Model& m) { return m.networks != nullptr; })
       .def_readonly("is_open", &Model::open)
-      .def("layers", [](const Model& m) {
-        return py::make_tuple(layers_of(m.networks->flow), layers_of(m.networks->distance));
-      })
+      .def("layers",
+           [](const Model& m) {
+             return py::make_tuple(layers_of(m.networks->flow), layers_of(m.networks->distance));
+           })
       .def("energy",
            [](const Model& m, const Labeling& labels) { return m.energy(labels).value(); })
       .def("candidates",

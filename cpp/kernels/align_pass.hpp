@@ -18,11 +18,11 @@ struct SparseRows {
 // Nodes are i and j, labels are s and t. Both counts are padded to a multiple of kPanel.
 struct SoftPass {
   std::size_t rows, stride;
-  float* score;       // [i, s]: the running mean of the rewards
-  float* weight;      // [i, s]
-  float* carried;     // [s / kPanel, j, s % kPanel]: weight times distance
-  const float* price;  // [s]
-  const float* scale;  // [s]: Sinkhorn's factors; 0 for padding
+  float* score;         // [i, s]: the running mean of the rewards
+  float* weight;        // [i, s]
+  float* carried;       // [s / kPanel, j, s % kPanel]: weight times distance
+  const float* price;   // [s]
+  const float* scale;   // [s]: Sinkhorn's factors; 0 for padding
   const float* traits;  // [kTraits, s]
 };
 

@@ -84,7 +84,7 @@ struct Model {
   TermSet<3> triples;
   std::shared_ptr<const Networks> networks;  // in place of `pairs`
   bool open = false;  // with networks: any node may take any label at no cost, listed or not
-  std::optional<Koopmans> koopmans;          // beside `networks`; every pair is then listed
+  std::optional<Koopmans> koopmans;  // beside `networks`; every pair is then listed
 
   int count(int node) const { return first[node + 1] - first[node]; }
   bool linear() const { return pairs.groups.empty() && triples.groups.empty() && !networks; }

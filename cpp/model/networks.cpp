@@ -97,7 +97,8 @@ void add_pair_costs(const Networks& networks, const Labeling& labeling, Sum& ene
 
 double expanded_size(const Model& model) {
   const auto& [flow, distance] = *model.networks;
-  if (model.open) return static_cast<double>(flow.links() / 2) * static_cast<double>(distance.links());
+  if (model.open)
+    return static_cast<double>(flow.links() / 2) * static_cast<double>(distance.links());
   double terms = 0;
   for (int i = 0; i < model.nodes; ++i) {
     double links = 0;

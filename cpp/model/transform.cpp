@@ -79,7 +79,7 @@ Selection agreeing(const Model& model, const std::vector<std::pair<int, int>>& f
         throw Infeasible(text("node ", node, " is fixed to -1 but must be matched"));
     } else {
       if (model.networks ? unary_cost(model, node, label) == kInfinity
- : model.choice(node, label) < 0)
+                         : model.choice(node, label) < 0)
         throw Infeasible(text("node ", node, " is fixed to label ", label, ", which is forbidden"));
       if (owner[label] >= 0)
         throw Infeasible(

@@ -68,7 +68,8 @@ Grid::Extent survey_networks(const Model& model, const Options& options, Monitor
   if (model.koopmans) return qap::extent_of(model, options.tolerance, monitor.budget);
   const Scale scale = align::scale_of_networks(model, monitor.budget);
   const double low = std::min(0.0, monitor.certificate().bound().rounded_down());
-  return {Sum(low) + (scale.unit > 0 ? -std::fmod(low, scale.unit) - scale.unit : 0), 0, 0, 1, scale};
+  return {Sum(low) + (scale.unit > 0 ? -std::fmod(low, scale.unit) - scale.unit : 0), 0, 0, 1,
+          scale};
 }
 
 bool rewards_only(const Koopmans& costs) {
@@ -81,7 +82,8 @@ bool rewards_only(const Koopmans& costs) {
 bool suits_dense_bound(const Task& task, const Grid::Extent& extent, double terms) {
   const Method method = task.options.method;
   const int nodes = task.model.nodes;
-  if ((method != Method::kAuto && method != Method::kTwoSided) || !task.model.koopmans) return false;
+  if ((method != Method::kAuto && method != Method::kTwoSided) || !task.model.koopmans)
+    return false;
   // Where huge costs blur the ordinary ones, only written-out terms can be cut off and refined.
   const double blur = task.grid.step() * static_cast<double>(extent.factors);
   if (blur > kMostBlur * std::max(extent.scale.ordinary, extent.scale.unit)) return false;
