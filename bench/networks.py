@@ -41,7 +41,7 @@ class Pair:
 
     def true_labels(self) -> Indices:
         """If the truth names every node."""
-        return self.truth[self.truth[:, 0].argsort(), 1]
+        return np.asarray(self.truth[self.truth[:, 0].argsort(), 1])
 
     def right(self, labels: Indices) -> float:
         return float((labels[self.truth[:, 0]] == self.truth[:, 1]).mean())

@@ -233,7 +233,10 @@ def _unpickle(
 
 
 def _unpickle_networks(shape: tuple[int, int], unary: Any, *sides: Any) -> Problem:
-    costs = _core.Builder.sparse("unary", *unary[:3], shape[1], unary[3]) if unary else None
+    costs = None
+    if unary:
+        first, label, cost, unmatched = unary
+        costs = _core.Builder.sparse("unary", first, label, cost, shape[1], unmatched)
     flows, distances = (_networks.unpacked(side) for side in sides)
     return Problem._of(_core.Model.networks(shape, costs, flows, distances))
 

@@ -74,7 +74,7 @@ def learned_springs(mean: Reals, noise: Reals, left: Reals, seen: Seen) -> Sprin
     offsets, together, saved = between(*edges.T)
     variances, directions = np.linalg.eigh(together)
     axes, weights = directions / np.sqrt(variances)[:, None], np.exp(_TIGHTER * saved)
-    there = seen[:, edges].all(2).T[..., None]
+    there = (seen[:, edges[:, 0]] & seen[:, edges[:, 1]]).T[..., None]
     along = np.where(there, offsets.transpose(1, 0, 2) @ axes, np.nan)
     centres = np.nanmedian(np.pad(along, [(0, 0), (0, PRIOR_SPECIMENS), (0, 0)]), 1)
     along -= centres[:, None]
