@@ -4,9 +4,9 @@ An upright object takes one look. Otherwise the picture is turned and mirrored u
 form a known shape, whose pose then gives the view. So training needs to show no turns.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from operator import attrgetter
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +42,9 @@ class Look(NamedTuple):
     familiar: bool = False  # they fit that shape
 
 
-_QUALITY = attrgetter("quality")
+def _merit(look: Look) -> float:
+    """A symmetric object looks as good in a mirror, which would swap its sides."""
+    return look.quality - _MARGIN * look.view.mirrored
 
 
 @dataclass(frozen=True)
@@ -58,30 +60,29 @@ class Finder:
         return self._look(View.upright(self.image, self.box))
 
     def in_any_pose(self) -> Look:
-        look = self._search()
-        if not (_FOUND <= look.quality < _AT_HOME and self.guide) or self.guide.sided:
-            return look
-        # The mirror image of a nearly symmetric object passes for it, though not as well.
-        flipped = max(map(self._glance, look.view.flipped()), key=_QUALITY)
-        if flipped.quality > look.quality:
-            flipped = self.corrected(flipped)
-        return flipped if flipped.quality >= look.quality + _MARGIN else look
-
-    def _search(self) -> Look:
-        best = first = self.upright()
-        if first.quality >= _FOUND:
+        first = self.upright()
+        if not self.guide or first.quality >= _AT_HOME:
             return first
-        unclear = []
-        for look in self._guesses(first):
-            if look.familiar:
-                best = max(best, self.corrected(look), key=_QUALITY)
-                if best.quality >= _FOUND:
-                    return best
-            else:
-                unclear.append(look)
-        if unclear:
-            best = max(best, self.corrected(max(unclear, key=_QUALITY)), key=_QUALITY)
+        if first.quality >= _FOUND:  # a nearly symmetric object's mirror image passes for it
+            flips = map(self._glance, () if self.guide.sided else first.view.flipped())
+            rival = self._best(first, (look for look in flips if look.quality > first.quality))
+            return rival if rival.view.mirrored and _merit(rival) > first.quality else first
+        best = self._best(first, chain([first], self._turned(first.view, (0, 2, 6, 4))))
+        if best.quality < _FOUND:
+            best = self._best(best, self._turned(first.view, (1, 3, 5, 7)))
         return best if best.quality >= min(_FOUND, first.quality + _MARGIN) else first
+
+    def _best(self, best: Look, guesses: Iterable[Look]) -> Look:
+        """Follows up the guesses that show a known shape, and if need be the best other one."""
+        unclear = []
+        for look in guesses:
+            if not look.familiar:
+                unclear.append(look)
+            elif (best := max(best, self.corrected(look), key=_merit)).quality >= _AT_HOME:
+                return best
+        if unclear:
+            best = max(best, self.corrected(max(unclear, key=_merit)), key=_merit)
+        return best
 
     def corrected(self, look: Look) -> Look:
         """Looks again where its shape says that the object is, while that helps."""
@@ -127,30 +128,27 @@ class Finder:
         heat, visible = self.head.network.locate(maps)
         return self._pick(view, Sight([heat[0] + logsigmoid(visible[0])], maps.whole))
 
-    def _guesses(self, first: Look) -> Iterator[Look]:
+    def _turned(self, view: View, eighths: tuple[int, ...]) -> Iterator[Look]:
         """Around the same centre, with the same area, and in the shape of a training frame."""
         assert self.guide
-        yield first
-        frames, centre = self.guide.frames, first.view.places(np.full(2, 0.5))
+        frames, centre = self.guide.frames, view.places(np.full(2, 0.5))
         aspect = np.median(frames.real / frames.imag)
-        sides = complex(aspect, 1) * (first.view.area / aspect) ** 0.5
-        for eighths in (0, 2, 6, 4), (1, 3, 5, 7):
-            for mirrored in (False,) if self.guide.sided else (False, True):
-                for turn in np.exp(0.25j * np.pi * np.array(eighths)):
-                    if mirrored or turn != 1:
-                        shift = centre - Pose(turn, 0, mirrored)(np.array(sides / 2))
-                        yield self._glance(View.posed(sides, Pose(turn, complex(shift), mirrored)))
+        sides = complex(aspect, 1) * (view.area / aspect) ** 0.5
+        for mirrored in (False,) if self.guide.sided else (False, True):
+            for turn in np.exp(0.25j * np.pi * np.array(eighths)):
+                if mirrored or turn != 1:
+                    shift = centre - Pose(turn, 0, mirrored)(np.array(sides / 2))
+                    yield self._glance(View.posed(sides, Pose(turn, complex(shift), mirrored)))
 
     def _homeward(self, view: View, picks: Picks) -> tuple[View | None, float]:
         """With the misfit of the peaks in it."""
         assert self.guide
         best: tuple[View | None, float] = None, np.inf
         places, least = view.places(picks.highest), np.inf
-        flipped = (view.across.conjugate() * view.down).imag < 0
         for shape, sides in zip(self.guide.shapes, self.guide.frames, strict=True):
             if fit := fitted(shape, places, robust=True, mirrors=not self.guide.sided):
                 new = View.posed(sides, fit[0])
-                turned = abs(np.angle(new.across / view.across)) + (fit[0].mirrored != flipped)
+                turned = abs(np.angle(new.across / view.across)) + (new.mirrored != view.mirrored)
                 if (price := fit[1] + _TURN_PRICE * turned) < least:
                     best, least = (new.around(places, _ROOM), fit[1]), price
         return best

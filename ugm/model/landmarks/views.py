@@ -31,6 +31,10 @@ class View(NamedTuple):
     def area(self) -> float:
         return abs((self.across.conjugate() * self.down).imag)
 
+    @property
+    def mirrored(self) -> bool:
+        return bool((self.across.conjugate() * self.down).imag < 0)
+
     def places(self, positions: Points) -> Places:
         """From the frame, which runs from 0 to 1, to pixels."""
         return self.corner + positions[..., 0] * self.across + positions[..., 1] * self.down
