@@ -21,7 +21,8 @@ from .shapes import Places, Pose, fitted, points_of
 
 _RADIUS, _WINDOW = 16, 9  # of a template, and the deviation of its Gaussian window
 _REACH = 8  # how far a keypoint is looked for
-_DOUBT = 2.2  # the deviation of a heat map's estimate along an axis
+_DOUBT = 3  # the deviation of a heat map's estimate along an axis
+_SHARPER = 6  # the weights are fitted to annotations, whose own noise makes them too timid
 _FLAT = 1e-5  # a variance of grey values, from 0 to 1, that is only noise
 _RIDGE = 0.02
 _LEAST_SPREAD = 0.1  # of likenesses, which a few images would put too low
@@ -74,7 +75,7 @@ def _correlations(patches: Reals, templates: Reals) -> Reals:
 
 def _trust(correlations: Reals) -> Points:
     """The three weights under which the annotations, at offset 0, are likeliest."""
-    prior, truth = -(abs(_OFFSETS) ** 2) / (4 * _DOUBT**2), softmax(-(abs(_OFFSETS) ** 2))
+    prior, truth = -(abs(_OFFSETS) ** 2) / (2 * _DOUBT**2), softmax(-(abs(_OFFSETS) ** 2))
 
     def loss(weights: Points) -> tuple[float, Points]:
         logs = log_softmax(correlations @ weights + prior, 1)
@@ -128,9 +129,16 @@ class Templates:
         if not (fit := fitted(self.shape, places)):
             return places, np.zeros(len(places))
         pose = fit[0]
-        found = _correlations(_patches(image, places, pose), self.patches)
-        weights = softmax(found @ self.trust - abs(_OFFSETS) ** 2 / (2 * _DOUBT**2), 1)
-        evidence = (self.slope * (_likeness(found) - self.midway)).clip(
-            -_MOST_EVIDENCE, _MOST_EVIDENCE
-        )
-        return places + pose(weights @ _OFFSETS) - pose.shift, evidence
+        moving, likeness = np.isfinite(places), np.zeros(len(places))
+        places = places.copy()
+        for _ in range(2):  # one that has moved far may have further to go
+            found = _correlations(_patches(image, places[moving], pose), self.patches[moving])
+            prior = -(abs(_OFFSETS) ** 2) / (2 * _DOUBT**2)
+            steps = softmax(_SHARPER * found @ self.trust + prior, 1) @ _OFFSETS
+            places[moving] += pose(steps) - pose.shift
+            likeness[moving] = _likeness(found)
+            moving[moving.copy()] = abs(steps) > _REACH / 2
+            if not moving.any():
+                break
+        evidence = self.slope * (likeness - self.midway)
+        return places, evidence.clip(-_MOST_EVIDENCE, _MOST_EVIDENCE)
