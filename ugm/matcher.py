@@ -223,7 +223,8 @@ def _objects(
 
 
 def _checked(image: Any, points: Any, box: Any, which: str) -> Marked:
-    points, image = as_points(points, f"points{which}"), as_image(image, f"image{which}")
+    image = as_image(image, f"image{which}")
+    points = as_points(points, f"points{which}", image)
     size = np.array(image.size)
     if (far := (abs(points - size / 2) > size).any(1)).any():
         raise ValueError(

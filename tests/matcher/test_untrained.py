@@ -55,6 +55,16 @@ def test_two_pictures(untrained, house, tiny, tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["labels"] == match.labels.tolist()
 
 
+def test_a_tps_file_takes_its_height_from_the_picture(untrained, house, tiny, tmp_path, capsys):
+    rows = "".join(f"{x} {192 - y}\n" for x, y in house.points)
+    (path := tmp_path / "a.tps").write_text(f"LM=10\n{rows}IMAGE=elsewhere.png\n")
+    assert untrained.match(house.image, path, house.image, house.points).labels.tolist() == [
+        *range(10)
+    ]
+    match_command.main([str(house.image), str(path)] * 2 + ["--backbone", tiny[3]])
+    assert capsys.readouterr().out.startswith("10 matches")
+
+
 @pytest.mark.parametrize("points", [[], [[5, 5]], [[5, 5], [90, 90]], [[7, 7]] * 4])
 def test_few_or_degenerate_points(untrained, house, points):
     for other in points, house.points:

@@ -39,12 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     add("run", type=Path, nargs="?", metavar="RUN", help="default: match without training")
     for k in "12":
         add(f"image{k}", type=Path, metavar=f"IMAGE{k}")
-        add(
-            f"points{k}",
-            type=Path,
-            metavar=f"POINTS{k}",
-            help="x and y in pixels: CSV, JSON or .npy",
-        )
+        add(f"points{k}", type=Path, metavar=f"POINTS{k}", help="CSV, JSON, TPS, .pts or .npy")
         add(
             f"--box{k}", type=float, nargs=4, metavar=("X", "Y", "W", "H"), help="around the object"
         )
@@ -56,12 +51,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     args = parser.parse_intermixed_args(arguments)
     if args.image1.is_dir():
         parser.error(f"{args.image1} is a folder; a run must be followed by four files")
-    inputs = (
-        as_image(args.image1),
-        read_points(args.points1),
-        as_image(args.image2),
-        read_points(args.points2),
-    )
+    image1, image2 = as_image(args.image1), as_image(args.image2)
+    inputs = image1, read_points(args.points1, image1), image2, read_points(args.points2, image2)
     from ..matcher import load
 
     matcher = load(args.run, args.device, backbone=args.backbone, any_pose=not args.upright)
