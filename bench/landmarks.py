@@ -1,7 +1,9 @@
 """Measures what a laboratory needs: placed landmarks, any pose, audits, and no training."""
 
 import argparse
+import time
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +16,7 @@ from torch.nn.functional import normalize
 import ugm
 from ugm.cli.common import run_command, setting
 from ugm.data import load_dataset
-from ugm.data.frames import clipped, plain_view
+from ugm.data.frames import box_around, clipped, plain_view
 from ugm.data.samples import Ids, Points, Sample, by_category
 from ugm.devices import Team, pick_device
 from ugm.evaluation.protocol import SETTINGS, Setting, score
@@ -39,8 +41,11 @@ def _split(args: argparse.Namespace) -> tuple[ugm.Matcher, list[Sample], list[Sa
         warnings.simplefilter("ignore")  # half of the mouse's frames are absent
         dataset = load_dataset(args.dataset, args.data)
     samples = sorted(dataset.train + dataset.test, key=lambda sample: sample.image)
+    if args.boxes:
+        samples = [replace(s, box=box_around(s.points, ugm.read_image(s.image))) for s in samples]
     training, recipe = samples[args.split :: 3], RECIPES["best"].changed(dict(args.set))
-    run = Run(args.run, recipe, args.dataset, str(args.data.resolve()), 0, dataset.nodes, False)
+    data = str(args.data.resolve())
+    run = Run(args.run, recipe, args.dataset, data, 0, dataset.nodes, args.boxes)
     if not run.model.exists():
         run.save()
         backbone = Backbone(recipe.backbone, recipe.earlier_layer, recipe.size)
@@ -60,14 +65,17 @@ def _posed(sample: Sample, degrees: float, mirrored: bool) -> tuple[Image.Image,
 
 
 def _placed(matcher: ugm.Matcher, objects: Sequence[tuple[Image.Image, Points, Ids]]) -> str:
-    errors, right = [], []
+    errors, right, seconds = [], [], 0.0
     for image, points, ids in objects:
+        start = time.process_time()
         errors += [*np.linalg.norm(matcher.locate(image).points[ids] - points, axis=1)]
+        seconds += time.process_time() - start
         right += [*(matcher.match_many([image], [points])[0] == ids)]
     return (
         f"mean {np.nanmean(errors):.2f} px, median {np.nanmedian(errors):.2f}, "
         f"worst {np.nanmax(errors):.1f}; {np.isnan(errors).sum()} of {len(errors)} left out; "
-        f"{100 * np.mean(right):.1f}% of given points named"
+        f"{100 * np.mean(right):.1f}% of given points named; "
+        f"{seconds / len(objects):.1f} s of CPU per picture"
     )
 
 
@@ -77,6 +85,9 @@ def place(args: argparse.Namespace) -> Rows:
     tested = tested[: args.count]
     if "upright" in args.poses:
         yield "upright", _placed(matcher, [_posed(sample, 0, False) for sample in tested])
+        matcher.any_pose = False
+        yield "upright, with --upright", _placed(matcher, [_posed(s, 0, False) for s in tested])
+        matcher.any_pose = True
     if "turned" in args.poses:
         angles = (np.arange(len(tested)) + 0.5) * 360 / len(tested)
         objects = [_posed(sample, angles[k], k % 2 == 1) for k, sample in enumerate(tested)]
@@ -115,33 +126,31 @@ def pck(args: argparse.Namespace) -> Rows:
         cells = torch.cat([normalize(m.float(), dim=3) for m in backbone.see([image])], 3).cpu()
         return cells[0], normalize(interpolate(cells, torch.tensor(positions[None]).float())[0])
 
-    errors: dict[str, list[float]] = {"locate": [], "nearest neighbours": []}
-    shown: list[bool] = []
+    errors: dict[str, list[float]] = defaultdict(list)
+    hidden: list[bool] = []
     for name, group in by_category(dataset.test).items():
         known = by_category(dataset.train)[name]
-        rows, ids = (
-            torch.cat([features(s)[1] for s in known]),
-            np.concatenate([s.ids for s in known]),
-        )
+        rows = torch.cat([features(s)[1] for s in known])
+        ids = np.concatenate([s.ids for s in known])
         for sample in group[: args.count]:
             image, (cells, _) = ugm.read_image(sample.image), features(sample)
             likeness = (rows @ cells.flatten(0, 1).T).numpy()
             best = [likeness[ids == k].max(0, initial=-2).argmax() for k in sample.ids]
             box, side = np.array(clipped(sample.box, image.size)), len(cells)
             nearest = box[:2] + (np.c_[np.divmod(best, side)[::-1]] + 0.5) / side * box[2:]
-            found = matcher.locate(image, sample.box).points
-            shown += [*np.isfinite(np.delete(found, sample.ids, 0)[:, 0])]
+            placed = {"nearest neighbours": nearest}
+            for method, matcher.any_pose in ("locate --upright", False), ("locate", True):
+                found = matcher.locate(image, sample.box, category=name).points
+                placed[method] = np.r_[found, np.full((dataset.nodes, 2), np.nan)][sample.ids]
+            hidden += [*np.isnan(found[np.setdiff1d(np.arange(len(found)), sample.ids), 0])]
             size = max(sample.box[2:] if sample.box else np.ptp(sample.points, axis=0))
-            located = np.pad(found, [(0, dataset.nodes), (0, 0)], constant_values=np.nan)[
-                sample.ids
-            ]
-            for own, points in zip(errors.values(), (located, nearest), strict=True):
-                own += [*(np.linalg.norm(points - sample.points, axis=1) / size)]
+            for method, points in placed.items():
+                errors[method] += [*(np.linalg.norm(points - sample.points, axis=1) / size)]
     for method, own in errors.items():
-        yield method, ", ".join(f"PCK@{a} {100 * np.mean(np.array(own) <= a):.1f}" for a in _PCK)
-    yield "left out", f"{100 * np.isnan(errors['locate']).mean():.1f}% of the annotated keypoints"
-    if shown:
-        yield "left out", f"{100 - 100 * np.mean(shown):.1f}% of the hidden ones"
+        shares = (f"PCK@{a} {100 * np.mean(np.array(own) <= a):.1f}" for a in _PCK)
+        yield method, f"{', '.join(shares)}; {100 * np.isnan(own).mean():.1f}% left out"
+    if hidden:
+        yield "hidden keypoints", f"{100 * np.mean(hidden):.1f}% left out"
 
 
 def untrained(args: argparse.Namespace) -> Rows:
@@ -178,6 +187,7 @@ def main() -> None:
     add("--dataset", default="willow")
     add("--data", type=Path, metavar="DIR")
     add("--split", type=int, choices=range(3), default=0, help="the first picture that trains")
+    add("--boxes", action="store_true", help="train on boxes around the keypoints, as YOLO has")
     add("--set", type=setting, nargs="+", default=[], metavar="NAME=VALUE")
     add("--poses", nargs="+", choices=["upright", "turned"], default=["upright", "turned"])
     add("--count", type=int, metavar="N", help="the most test pictures, or pairs, per class")

@@ -155,6 +155,18 @@ def test_the_command(run, matcher, houses, tmp_path, capsys):
             locate.main([*options, "--out", str(tmp_path / name)])
 
 
+def test_the_check(run, matcher, houses, capsys):
+    locate.main([str(run), "--check", "--class", "house", "--upright"])
+    lines = capsys.readouterr().out.splitlines()
+    assert [line.split()[0] for line in lines] == ["keypoint", *matcher.names("house"), "all"]
+    count, _, median, _, worst = map(float, lines[-1].split()[1:])
+    assert count == 10 * len(houses)
+    assert 0 < median < min(1, worst)
+    for wrong in [], ["--check", str(houses[0].image)]:
+        with pytest.raises(SystemExit):
+            locate.main([str(run), *wrong])
+
+
 def test_names_are_kept_in_the_run(tiny, cache, houses, run, tmp_path):
     data = shutil.copytree(
         cache / "data" / "toy", tmp_path / "toy", ignore=lambda *_: ["test.json"]

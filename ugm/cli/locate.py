@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 from tqdm import tqdm
 
 from ..data.formats import WRITERS, Landmarks, format_of, write_landmarks
+from ..data.samples import Sample
 from ..io.folders import files_below
 from ..io.images import PICTURE_SUFFIXES, read_image
 from ..runs import Run
-from .common import open_matcher, picture_path
+from .common import add_data_options, open_matcher, picture_path
 
 if TYPE_CHECKING:
     from ..matcher import Matcher
@@ -25,7 +26,9 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("python -m ugm.locate", description=__doc__)
     add = parser.add_argument
     add("run", type=Path, metavar="RUN")
-    add("pictures", type=Path, nargs="+", metavar="IMAGE_OR_FOLDER")
+    add("pictures", type=Path, nargs="*", metavar="IMAGE_OR_FOLDER")
+    add("--check", action="store_true", help="measure the error on the run's test pictures instead")
+    add_data_options(parser)
     add("--out", type=Path, metavar="FILE", help=".csv, .json (COCO) or .tps; default: print a CSV")
     add("--format", type=str.lower, choices=WRITERS, help="default: by the suffix of --out")
     add("--plot", type=picture_path, metavar="OUT.png", help="draw the 30 least sure pictures")
@@ -76,8 +79,21 @@ def _report(objects: Sequence[Landmarks], out: Path | None, format: str | None) 
     )
 
 
+def _check(matcher: "Matcher", samples: Sequence[Sample], category: str | None) -> None:
+    from ..evaluation.placing import misses, table
+
+    if not (found := misses(matcher, [s for s in samples if category in (None, s.category)])):
+        raise ValueError("the data has no test picture to check with; annotate five or more")
+    print(table(found))
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
-    args = _parser().parse_args(arguments)
+    parser = _parser()
+    args = parser.parse_intermixed_args(arguments)
+    if args.check and (args.pictures or args.out or args.plot):
+        parser.error("--check takes no pictures, --out or --plot; name other annotations by --data")
+    if not args.check and (not args.pictures or args.data or args.dataset):
+        parser.error("give IMAGE_OR_FOLDER, or else --check, which alone takes --data")
     if args.out:
         _check_output(args.out, args.format)
     run, paths = Run.open(args.run), _pictures(args.pictures, args.plot)
@@ -92,6 +108,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
             f"To add them: python -m ugm.train --out {run.folder} --resume",
             file=sys.stderr,
         )
+    if args.check:
+        return _check(matcher, run.load_dataset(args.data, args.dataset).test, args.category)
     objects, failed = [], 0
     try:
         for path in tqdm(paths, "pictures", disable=None):
