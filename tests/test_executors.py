@@ -17,8 +17,9 @@ import pytest
 
 from graphs import KINDS, random_graph
 from problems import sparse_terms
-from ugm_solver import InfeasibleError, Problem, _chunks, edit_distances, solve_batch
+from ugm_solver import InfeasibleError, Problem, edit_distances, solve_batch
 from ugm_solver._graphs import block
+from ugm_solver._running import chunks
 
 PROBLEMS = [
     *(sparse_terms(seed, 15, 5, 6).problem() for seed in range(20)),
@@ -95,7 +96,7 @@ def test_few_chunks_are_under_way(limit, monkeypatch):
             return futures[-1]
 
     futures = []
-    monkeypatch.setattr(_chunks, limit, 1)
+    monkeypatch.setattr(chunks, limit, 1)
     with Counting(2) as executor:
         assert answers(solve_batch(PROBLEMS, executor=executor)) == answers(solve_batch(PROBLEMS))
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import ugm_solver as ugm
-from ugm_solver import Problem, _convert
+from ugm_solver import Problem
+from ugm_solver._input import convert
 
 SIDE = 15_000
 SMALL = np.zeros((2, 2))
@@ -53,7 +54,7 @@ def test_a_broadcast_view(name, value):
 
 def test_tensors(monkeypatch):
     torch = pytest.importorskip("torch")
-    monkeypatch.setattr(_convert, "_from_tensor", pytest.fail)  # torch's memory is not traced
+    monkeypatch.setattr(convert, "_from_tensor", pytest.fail)  # torch's memory is not traced
     empty = torch.zeros((SIDE, SIDE), layout=torch.sparse_coo)
     for view in torch.ones(1, dtype=torch.bfloat16).expand(SIDE, SIDE), empty:
         assert refused_without_a_copy(ugm.solve, view)

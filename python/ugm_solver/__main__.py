@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ._display import ProgressLine, summary
+from ._input.options import METHODS
 from ._multi.solve import solve_multi
-from ._options import METHODS
 from ._problem import read_multi
 from ._result import MultiResult, Result
+from ._running.display import ProgressLine, summary
 from ._solve import solve
 
 _INTERRUPTED = 130
@@ -37,7 +37,7 @@ def _threads(text: str) -> int:
 def _picture(text: str) -> Path:
     """Checked before the solves, so that none is wasted."""
     try:
-        from ._plot import FORMATS
+        from ._running.plot import FORMATS
     except ImportError:
         raise argparse.ArgumentTypeError("plots need matplotlib: pip install matplotlib") from None
     path = Path(text)
@@ -141,7 +141,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if code == _INTERRUPTED:
             break
     if args.plot and solves:
-        from ._plot import plot
+        from ._running.plot import plot
 
         try:
             plot(solves, args.plot)

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._convert import Indices, Reals, labeling, not_negative
-from ._options import fixed_pairs
+from ._input.convert import Indices, Reals, labeling, not_negative
+from ._input.options import fixed_pairs
 from ._points import atlas_file
 from ._points.cloud import Cloud, checked, finite, frame, in_frame
 from ._points.fit import Pins

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from . import _core
-from ._callbacks import hook_for, on_main_thread
-from ._chunks import Workers, spread
-from ._display import ProgressBar, summary
-from ._options import options_for
+from ._input.options import options_for
 from ._problem import Problem
 from ._result import InfeasibleError, Result
+from ._running.callbacks import hook_for, on_main_thread
+from ._running.chunks import Workers, spread
+from ._running.display import ProgressBar, summary
 from ._solve import as_problem
 
 

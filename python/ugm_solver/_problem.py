@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from . import _affinity, _core, _networks
-from ._convert import as_array, builder, indices, is_sparse, labeling, narrowed, reals
+from . import _core
 from ._graphs import matching
+from ._input import affinity, networks
+from ._input.convert import as_array, builder, indices, is_sparse, labeling, narrowed, reals
 from ._io import files
 from ._points import two_sets
 
@@ -86,7 +87,7 @@ class Problem:
         networks, give `-A` and `B` for their adjacency matrices, and known pairs to `solve` as
         `fixed`.
         """
-        return cls._of(_networks.model(flow, distance, unary))
+        return cls._of(networks.model(flow, distance, unary))
 
     @classmethod
     def from_affinity(
@@ -106,7 +107,7 @@ class Problem:
         that K is padded to, by default the largest. Padding is never read.
         """
         K = K if is_sparse(K) else as_array("K", K)
-        models = _affinity.models(K, n1, n2, n1max, n2max, unmatched_cost)
+        models = affinity.models(K, n1, n2, n1max, n2max, unmatched_cost)
         return [cls._of(model) for model in models] if K.ndim == 3 else cls._of(models[0])
 
     @classmethod
@@ -189,7 +190,7 @@ class Problem:
         model = self._model
         unary = () if model.is_open else narrowed(*model.candidates(), model.unmatched())
         if model.is_koopmans:
-            sides = map(_networks.packed, model.layers(), self.shape)
+            sides = map(networks.packed, model.layers(), self.shape)
             return _unpickle_networks, (self.shape, unary, *sides)
         terms = narrowed(*model.pairs()), narrowed(*model.triples())
         return (
@@ -237,7 +238,7 @@ def _unpickle_networks(shape: tuple[int, int], unary: Any, *sides: Any) -> Probl
     if unary:
         first, label, cost, unmatched = unary
         costs = _core.Builder.sparse("unary", first, label, cost, shape[1], unmatched)
-    flows, distances = (_networks.unpacked(side) for side in sides)
+    flows, distances = (networks.unpacked(side) for side in sides)
     return Problem._of(_core.Model.networks(shape, costs, flows, distances))
 
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _core
-from ._convert import Indices, as_array, builder, indices, is_sparse, reals
+from ._input.convert import Indices, as_array, builder, indices, is_sparse, reals
 from ._problem import Problem
 from ._result import InfeasibleError, Status
 from ._solve import solve

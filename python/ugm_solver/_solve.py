@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from . import _core
-from ._callbacks import Callback, hook_for, on_main_thread
-from ._convert import as_array, builder, is_sparse
-from ._display import ProgressLine, summary
-from ._options import options_for
+from ._input.convert import as_array, builder, is_sparse
+from ._input.options import options_for
 from ._problem import Problem, read
 from ._result import InfeasibleError, Result
+from ._running.callbacks import Callback, hook_for, on_main_thread
+from ._running.display import ProgressLine, summary
 
 
 def solve(

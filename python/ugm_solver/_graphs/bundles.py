@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .._convert import Reals
+from .._input.convert import Reals
 from .graph import Graph
 
 Bundle: TypeAlias = tuple[int, ...]  # the sorted kinds of its edges

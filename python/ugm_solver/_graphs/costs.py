@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._convert import Reals
+from .._input.convert import Reals
 from .bundles import Bundles, assignment, bundle_table
 from .graph import Attributes
 from .kinds import Kinds, evaluate, number

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._convert import indices
+from .._input.convert import indices
 
 
 class Data:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._convert import Reals
+from .._input.convert import Reals
 from .graph import Attributes, Items
 
 _PLAIN = frozenset({str, int, float, bool, type(None)})

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .. import _core
-from .._convert import Reals, builder, indices
-from .._networks import listed
+from .._input.convert import Reals, builder, indices
+from .._input.networks import listed
 from .bundles import Bundle, Bundles, assignment, bundle_table
 from .graph import Attributes, Graph, check_sizes, read_graphs
 from .kinds import Kinds, evaluate

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from .._chunks import Workers, spread
-from .._convert import Reals
-from .._display import ProgressBar
+from .._input.convert import Reals
+from .._running.chunks import Workers, spread
+from .._running.display import ProgressBar
 from .block import Block, Prices, blocks
 from .costs import ItemCost, Match, PairCost, Rule
 from .graph import check_sizes, read_graphs

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any, Literal, TypeVar
 
 from .. import _core
-from .._callbacks import hook_for, on_main_thread
-from .._display import ProgressLine
 from .._result import InfeasibleError
+from .._running.callbacks import hook_for, on_main_thread
+from .._running.display import ProgressLine
 from .block import Block, Prices
 from .costs import ItemCost, Match, PairCost, Rule
 from .graph import check_sizes, read_graphs

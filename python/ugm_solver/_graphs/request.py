@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any, get_args
 
 from .. import _core
-from .._convert import not_negative
-from .._options import options_for
+from .._input.convert import not_negative
+from .._input.options import options_for
 from .._result import Status
 from .block import Member
 from .graph import Graph

@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from .. import _core
-from .._callbacks import hook_for, on_main_thread
-from .._convert import Reals
-from .._options import options_for
+from .._input.convert import Reals
+from .._input.options import options_for
+from .._running.callbacks import hook_for, on_main_thread
 from .request import Request
 
 Side: TypeAlias = tuple[_core.Graph, list[int]]  # with its fixed nodes

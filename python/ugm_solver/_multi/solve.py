@@ -10,11 +10,11 @@ from typing import Any, get_args
 import numpy as np
 
 from .. import _core
-from .._callbacks import on_main_thread
-from .._convert import Indices, not_negative, whole
-from .._options import options_for
+from .._input.convert import Indices, not_negative, whole
+from .._input.options import options_for
 from .._problem import Problem, read_multi
 from .._result import MultiResult, Status
+from .._running.callbacks import on_main_thread
 
 _MAX_GRAPHS = 500
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._convert import labeling, whole
+from .._input.convert import labeling, whole
 from .._problem import Problem
 from .._solve import solve
 

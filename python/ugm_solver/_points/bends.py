@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from .._convert import Reals
+from .._input.convert import Reals
 from .cloud import Cloud
 from .pose import generators
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._convert import Indices, Reals, as_array, reals
+from .._input.convert import Indices, Reals, as_array, reals
 
 MAX_POINTS = 200_000
 _FARTHEST = 1e15  # in spacings: a point beyond has no neighbours that a float could tell apart

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._convert import Reals
+from .._input.convert import Reals
 from .cloud import Cloud
 from .noise import surprise, whiteners
 from .pose import Pose, generators

@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from .._convert import Reals
+from .._input.convert import Reals
 from .cloud import Cloud
 from .fit import Fit, Pins
 from .pose import LEAST_POINTS, Pose, fitted, stacked

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._convert import Reals
+from .._input.convert import Reals
 from .bends import beside_pose, smooth_fields
 from .cloud import Cloud, frame, in_frame
 from .noise import PRIOR_SPECIMENS, Seen, covariances

@@ -7,7 +7,7 @@ the more their points lie to each other as usual. Costs are logarithms of probab
 import numpy as np
 
 from .. import _core
-from .._convert import Indices, Reals
+from .._input.convert import Indices, Reals
 from .cloud import Cloud
 from .fit import Fit, odds
 from .learning import Knowledge

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .._convert import Reals
+from .._input.convert import Reals
 
 Seen: TypeAlias = NDArray[np.bool_]
 

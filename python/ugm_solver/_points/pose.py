@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._convert import Reals
+from .._input.convert import Reals
 
 MOTIONS = ("rigid", "similarity", "affine", "none")
 LEAST_POINTS = 3  # that give a pose

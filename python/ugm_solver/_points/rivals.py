@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._convert import Reals
+from .._input.convert import Reals
 from .cloud import Cloud
 from .fit import Fit, Fitter, Pins
 from .guesses import first_fits, further_fits, pinned_fits

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._convert import Indices, Reals
+from .._input.convert import Indices, Reals
 from .cloud import Cloud
 from .noise import PRIOR_SPECIMENS, Seen, covariances, whiteners
 

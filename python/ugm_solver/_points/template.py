@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .._convert import Indices, Reals
+from .._input.convert import Indices, Reals
 from .bends import beside_pose, smooth_fields
 from .cloud import Cloud, spread_out
 from .noise import whiteners

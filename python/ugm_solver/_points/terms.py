@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._convert import Indices, Reals, prices
+from .._input.convert import Indices, Reals, prices
 
 
 def listed(

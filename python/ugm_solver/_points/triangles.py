@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from .._convert import Indices, Reals
+from .._input.convert import Indices, Reals
 from .cloud import Cloud, spread_out
 from .pose import Pose, fitted, stacked
 

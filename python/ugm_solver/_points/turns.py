@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._convert import Reals
+from .._input.convert import Reals
 from .cloud import Cloud
 from .pose import Pose, stacked
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._convert import Indices, Reals, builder, reals, whole
+from .._input.convert import Indices, Reals, builder, reals, whole
 from .cloud import Cloud, finite, frame, in_frame
 from .noise import whiteners
 from .pose import MOTIONS

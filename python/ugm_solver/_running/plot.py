@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
-from ._result import Result
+from .._result import Result
 
 FORMATS = tuple(FigureCanvasBase.get_supported_filetypes())
 _NAMED = 10  # with more solves than colours, a legend would mislead

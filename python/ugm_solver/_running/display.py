@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ._result import MultiResult, Progress, Result
+from .._result import MultiResult, Progress, Result
 
 
 class ProgressLine:

@@ -3,8 +3,8 @@
 import threading
 from collections.abc import Callable
 
-from ._display import ProgressLine
-from ._result import Progress
+from .._result import Progress
+from .display import ProgressLine
 
 Callback = Callable[[Progress], object]
 

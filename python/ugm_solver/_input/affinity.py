@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from . import _core
-from ._convert import as_array, builder, check_terms, indices, is_sparse, reals, whole
+from .. import _core
+from .convert import as_array, builder, check_terms, indices, is_sparse, reals, whole
 
 _LARGEST = 1e290
 

@@ -4,8 +4,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _core
-from ._convert import Indices, Reals, as_array, builder, is_sparse, narrowed, reals
+from .. import _core
+from .convert import Indices, Reals, as_array, builder, is_sparse, narrowed, reals
 
 # A name for messages, and all entries or the listed ones with their rows and columns.
 Matrix: TypeAlias = tuple[str, Reals, Indices | None]

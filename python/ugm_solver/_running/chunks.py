@@ -9,7 +9,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
 
-from ._options import thread_count
+from .._input.options import thread_count
 
 Chunk = TypeVar("Chunk")
 Place = TypeVar("Place")  # where a chunk's answer belongs

@@ -5,8 +5,8 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from . import _core
-from ._convert import labeling, not_negative, whole
+from .. import _core
+from .convert import labeling, not_negative, whole
 
 METHODS = ("auto", "gm", "amcf", "amp", "two-sided")  # in the extension's order
 

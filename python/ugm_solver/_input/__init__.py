@@ -1,0 +1,1 @@
+"""Checks what users give, and converts it for the core."""

@@ -1,0 +1,1 @@
+"""What surrounds a solve: callbacks, progress, workers and plots."""
