@@ -180,7 +180,17 @@ def test_a_dense_problem_has_a_bound_and_a_fair_matching_before_any_iteration():
     problem = Problem.from_qap(flow, distance)
     result = solve(problem, max_iterations=0)
     assert 0.6 * result.energy < result.lower_bound < result.energy
-    assert result.energy < 0.998 * flow.sum() * distance.mean()
+    assert result.energy < 0.965 * flow.sum() * distance.mean()
+
+
+@pytest.mark.parametrize("labels", [200, 260])
+def test_the_first_matching_lays_near_on_near_around_its_seeds(labels):
+    rng = np.random.default_rng(0)
+    nodes, places = rng.random(200), rng.random(labels)
+    flow, distance = np.exp(-10 * abs(nodes[:, None] - nodes)), abs(places[:, None] - places)
+    result = solve(Problem.from_qap(flow, distance), fixed={0: 7, 9: 3}, max_iterations=0)
+    assert (result.labels[0], result.labels[9]) == (7, 3)
+    assert result.energy < 0.5 * flow.sum() * distance.mean()
 
 
 @pytest.mark.parametrize("dense", [False, True])

@@ -106,6 +106,16 @@ def test_constant_flows_give_the_identity(size):
     assert (found.col_ind.tolist(), found.status) == (list(range(size)), "optimal")
 
 
+def test_reading_the_matrices_counts_against_the_time_limit():
+    with (
+        mock.patch("ugm_solver._scipy.solve", wraps=solve) as solving,
+        mock.patch("ugm_solver._scipy.time") as clock,
+    ):
+        clock.perf_counter.side_effect = [100, 102]
+        quadratic_assignment([[2]], [[3]], time_limit=5)
+    assert solving.call_args.kwargs["time_limit"] == 3
+
+
 @pytest.mark.parametrize("form", ["csr", "lil"])
 def test_sparse_networks_stay_sparse(form):
     """As dense matrices, they would be past the limit."""

@@ -30,6 +30,7 @@ GENERATED: list[Check] = [
     memory.scaling,
     growth.tenfold,
     networks.shuffled_copies,
+    networks.dense_in_time,
 ]
 ON_FILES: list[Check] = [
     proofs.standard,

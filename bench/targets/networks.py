@@ -8,12 +8,13 @@ from statistics import fmean
 from time import perf_counter
 from typing import Any, NamedTuple
 
+import numpy as np
 import scipy.optimize
 
-from ugm_solver import solve
+from ugm_solver import quadratic_assignment, solve
 
 from .. import networks
-from ..instance import Indices, Qap
+from ..instance import Indices, Qap, Reals
 from ..networks import Pair
 from ..runs import Run
 from ..solvers import ours
@@ -58,15 +59,18 @@ def align(pair: Pair, seconds: float, **options: Any) -> Found:
     return Found(pair.earned(labels), pair.right(labels), spent, result.status == "optimal")
 
 
-def _faq(pair: Pair, seeds: Indices | None = None) -> Found:
+def _timed_faq(one: Reals, two: Reals, options: dict[str, Any]) -> tuple[Indices, float]:
     from threadpoolctl import threadpool_limits
 
-    one = (pair.one if pair.directed else pair.one + pair.one.T).toarray()
-    two, options = pair.two.toarray(), {"maximize": True, "partial_match": seeds}
     with threadpool_limits(1):
         start = perf_counter()
         labels = scipy.optimize.quadratic_assignment(one, two, options=options).col_ind
-        spent = perf_counter() - start
+        return labels, perf_counter() - start
+
+
+def _faq(pair: Pair, seeds: Indices | None = None) -> Found:
+    one = (pair.one if pair.directed else pair.one + pair.one.T).toarray()
+    labels, spent = _timed_faq(one, pair.two.toarray(), {"maximize": True, "partial_match": seeds})
     return Found(pair.earned(labels), pair.right(labels), spent)
 
 
@@ -143,6 +147,26 @@ def shuffled_copies(bench: Bench) -> Iterator[Row]:
                 + duration(peer),
                 proven == len(pairs) and seconds <= 3 * peer,
             )
+
+
+def dense_in_time(bench: Bench) -> Iterator[Row]:
+    """Random integers below 100. Energies are shares of a random matching's mean."""
+    size = 1500
+    flow, distance = np.random.default_rng(0).integers(0, 100, (2, size, size)).astype(float)
+    usual = flow.sum() * distance.mean()
+    for limit in 0.5, 1, 3:
+        start = perf_counter()
+        found = quadratic_assignment(flow, distance, time_limit=limit, threads=1)
+        spent = perf_counter() - start
+        yield Row(
+            f"dense matrices of {size:,} rows, {limit} s",
+            "ends within 0.1 s of the limit",
+            f"energy {found.fun / usual:.2%}, bound {found.bound / usual:.2%}, {duration(spent)}",
+            spent <= limit + 0.1,
+        )
+    labels, spent = _timed_faq(flow, distance, {})
+    energy = (flow * distance[labels][:, labels]).sum()
+    yield Row("the same, by FAQ", "", f"energy {energy / usual:.2%}, {duration(spent)}", None)
 
 
 def large_qaplib(bench: Bench) -> Iterator[Row]:

@@ -16,12 +16,6 @@ double free_cells(const Graphs& graphs) {
          static_cast<double>(graphs.free_labels.size());
 }
 
-bool suits_tabu(const Graphs& graphs) {
-  const auto dense = [](const Channel& own) { return own.flow.dense() || own.distance.dense(); };
-  return free_cells(graphs) <= kMostTabuCells &&
-         std::any_of(graphs.channels.begin(), graphs.channels.end(), dense);
-}
-
 bool rewards_likeness(const Graphs& graphs) {
   const auto sum = [](const Sparse<double>& matrix) {
     return std::accumulate(matrix.value.begin(), matrix.value.end(), 0.0);
@@ -37,7 +31,7 @@ bool rewards_likeness(const Graphs& graphs) {
 Aligner::Aligner(Graphs given, const Model& model, const std::vector<std::pair<int, int>>& fixed,
                  const AlignKernels& kernels, Budget& budget)
     : graphs(std::move(given)),
-      dense(suits_tabu(graphs)),
+      dense(graphs.dense() && free_cells(graphs) <= kMostTabuCells),
       small(graphs.labels < kLeastAligned),
       alike(rewards_likeness(graphs)),
       kernels_(kernels),

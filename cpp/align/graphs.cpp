@@ -175,6 +175,11 @@ double Graphs::value(const Labeling& labeling) const {
   return sum;
 }
 
+bool Graphs::dense() const {
+  return std::any_of(channels.begin(), channels.end(),
+                     [](const Channel& own) { return own.flow.dense() || own.distance.dense(); });
+}
+
 Labeling Graphs::to_model(const Labeling& labeling) const {
   Labeling real = labeling;
   for (int& label : real)

@@ -63,6 +63,8 @@ class Graphs {
     return tuning::align::kLeastGain * unit + tuning::align::kLeastRelativeGain * std::abs(value);
   }
 
+  bool dense() const;  // any of the matrices is
+
   // Between these labelings and the model's.
   Labeling to_model(const Labeling& labeling) const;
   Labeling from_model(const Labeling& labeling) const;

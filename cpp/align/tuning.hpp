@@ -22,6 +22,10 @@ inline constexpr double kUnlikenessCost = 0.5, kColourWorth = 4;
 inline constexpr int kMostRefinements = 64;      // only long paths need more
 inline constexpr double kMostDenseGrowth = 1e8;  // work; on dense networks it is cubic
 
+// The greedy matching of dense networks compares each node with fewer others, where nodes times
+// labels times those would pass this. It then takes about a second.
+inline constexpr double kGreedyProducts = 1e10;
+
 // Soft assignment.
 struct Annealing {
   int steps;

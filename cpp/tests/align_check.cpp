@@ -1,6 +1,7 @@
 // Checks the bounds for networks against enumeration, and the heuristics against their own
 // accounts.
 #include "align/bounds.hpp"
+#include "align/greedy.hpp"
 #include "align/growth.hpp"
 #include "align/pieces.hpp"
 #include "align/realigner.hpp"
@@ -95,6 +96,8 @@ void check_heuristics(int seed) {
            seed);
     for (const auto& [node, label] : fixed) expect(labels[node] == label, "seeds stay", seed);
   };
+  labeling = align::greedy(graphs, budget);
+  check(labeling, graphs.value(labeling));
   labeling = align::grown(graphs, *aligner.traits, budget);
   check(labeling, graphs.value(labeling));
   for (const align::Piece& piece :

@@ -5,6 +5,7 @@ Programs catch scipy's errors by their words, so our messages contain those.
 
 import math
 import operator
+import time
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
@@ -13,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _core
-from ._input.convert import Indices, as_array, builder, indices, is_sparse, reals
+from ._input.convert import Indices, as_array, builder, indices, is_sparse, not_negative, reals
 from ._problem import Problem
 from ._result import InfeasibleError, Status
 from ._solve import solve
@@ -114,9 +115,9 @@ def quadratic_assignment(
 
     Of scipy's `options`, "maximize" and "partial_match" count. Its `method` and its other options
     steer its own heuristics: they are checked, and have no effect. Further keywords, such as
-    `time_limit`, go to `solve`.
+    `time_limit`, go to `solve`. That limit is for the whole call.
     """
-    options, method = options or {}, str(method).lower()
+    start, options, method = time.perf_counter(), options or {}, str(method).lower()
     if method not in _OWN_OPTIONS:
         raise ValueError(f"method must be 'faq' or '2opt', not {method!r}")
     if unknown := set(options).difference(_COMMON_OPTIONS, *_OWN_OPTIONS.values()):
@@ -134,6 +135,9 @@ def quadratic_assignment(
         _pairs("partial_guess", "entries", options, size)
     sign = -1.0 if options.get("maximize") else 1.0
     problem = Problem.from_qap(A if sign == 1 else A * np.float64(-1), B)
+    if limits.get("time_limit") is not None:
+        seconds = not_negative("time_limit", limits["time_limit"])
+        limits["time_limit"] = max(start + seconds - time.perf_counter(), 0)
     result = solve(problem, fixed=fixed, **limits)
     labels = _in_order(fixed, size)  # wins a tie, so that constant costs give the identity
     if problem.energy(labels) != result.energy:

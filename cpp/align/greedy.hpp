@@ -1,0 +1,12 @@
+// A first matching for dense networks, in a small part of the time of one soft step.
+#pragma once
+
+#include "align/graphs.hpp"
+
+namespace ugm::align {
+
+// The heaviest node goes first, and each takes the label that promises most if the later ones are
+// placed at random: the method of conditional expectations.
+Labeling greedy(const Graphs& graphs, Budget& budget);
+
+}  // namespace ugm::align
