@@ -5,7 +5,7 @@ A folder holds, for each case, `CASE.a.edges.xz` and `CASE.b.edges.xz` with line
 A connectome also has `CASE.a-to-b.edges.xz` and `CASE.b-to-a.edges.xz`, across the midline.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -74,15 +74,26 @@ def read(folder: Path, name: str) -> Pair:
     return Pair(name, one, two if directed else two + two.T, truth, directed)
 
 
+def _across(folder: Path, name: str, size: int) -> list[Any]:
+    return [_matrix(_rows(folder, name, f"{way}.edges"), size) for way in ("a-to-b", "b-to-a")]
+
+
 def mirrored(folder: Path, name: str) -> Pair:
     """A whole connectome against itself, where each neuron must go to the other side."""
     sides = read(folder, name)
     n = sides.nodes
-    there, back = (_matrix(_rows(folder, name, f"{way}.edges"), n) for way in ("a-to-b", "b-to-a"))
+    there, back = _across(folder, name, n)
     whole = sparse.block_array([[sides.one, there], [back, sides.two]], format="csr")
     left = np.arange(2 * n) < n
     unary = np.where(left[:, None] == left, np.inf, 0)
     return Pair(name, whole, whole, sides.truth + np.array([0, n]), True, unary)
+
+
+def guided(folder: Path, name: str, labels: Indices) -> Pair:
+    """Side against side, with the edges across the midline as similarities under these labels."""
+    sides = read(folder, name)
+    there, back = _across(folder, name, sides.nodes)
+    return replace(sides, unary=-(there[:, labels] @ back.T + back[labels].T @ there).toarray())
 
 
 def shuffled_copy(nodes: int, edges: int, seed: int) -> Pair:

@@ -39,6 +39,7 @@ print(found.earned, found.right, found.seconds, int(peak) / 1e6)
 
 
 class Found(NamedTuple):
+    labels: Indices
     earned: float
     right: float
     seconds: float
@@ -56,7 +57,7 @@ def align(pair: Pair, seconds: float, **options: Any) -> Found:
     left = max(0, seconds - (perf_counter() - start))
     result = solve(problem, time_limit=left, threads=1, **options)
     spent, labels = perf_counter() - start, result.labels
-    return Found(pair.earned(labels), pair.right(labels), spent, result.status == "optimal")
+    return Found(labels, pair.earned(labels), pair.right(labels), spent, result.status == "optimal")
 
 
 def _timed_faq(one: Reals, two: Reals, options: dict[str, Any]) -> tuple[Indices, float]:
@@ -71,7 +72,7 @@ def _timed_faq(one: Reals, two: Reals, options: dict[str, Any]) -> tuple[Indices
 def _faq(pair: Pair, seeds: Indices | None = None) -> Found:
     one = (pair.one if pair.directed else pair.one + pair.one.T).toarray()
     labels, spent = _timed_faq(one, pair.two.toarray(), {"maximize": True, "partial_match": seeds})
-    return Found(pair.earned(labels), pair.right(labels), spent)
+    return Found(labels, pair.earned(labels), pair.right(labels), spent)
 
 
 def _folder(bench: Bench) -> Path:
@@ -115,8 +116,10 @@ def connectomes(bench: Bench) -> Iterator[Row]:
         own = align(networks.read(_folder(bench), name), 2)
         target, met = ("80% of nodes right", own.right >= 0.8) if name == "larva" else ("", None)
         yield Row(f"{name}, no seeds", target, str(own), met)
+        guided = align(networks.guided(_folder(bench), name, own.labels), 2, initial=own.labels)
+        yield Row(f"{name}, then the edges across the midline as unary", "", str(guided), None)
         whole = align(networks.mirrored(_folder(bench), name), 2)
-        yield Row(f"{name}, with the edges across the midline", "", str(whole), None)
+        yield Row(f"{name}, the whole against its mirror image", "", str(whole), None)
 
 
 def coauthors(bench: Bench) -> Iterator[Row]:
