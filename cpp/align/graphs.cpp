@@ -1,5 +1,6 @@
 #include "align/graphs.hpp"
 
+#include "core/buffer.hpp"
 #include "model/transform.hpp"
 
 namespace ugm::align {
@@ -32,6 +33,8 @@ Sparse<double> mixed(const Network& network, int layer, double own, double mirro
                      Budget& budget) {
   Sparse<double> out;
   out.column.reserve(network.links()), out.value.reserve(network.links());
+  advise_huge(out.column.data(), network.links() * sizeof(int));
+  advise_huge(out.value.data(), network.links() * sizeof(double));
   for (int i = 0; i < size; out.end_row(), ++i) {
     if (i >= network.size) continue;
     budget.spend(5 + 6 * network.degree(i));

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/buffer.hpp"
 #include "core/message.hpp"
 #include "model/model.hpp"
 
@@ -21,6 +22,13 @@ void each_given(const Entries& matrix, int size, Visit visit) {
       if (*value != 0) visit(i, j, *value);
 }
 
+template <class T>
+void make_zeros(std::vector<T>& numbers, std::size_t count) {
+  numbers.reserve(count);
+  advise_huge(numbers.data(), count * sizeof(T));
+  numbers.resize(count);
+}
+
 void check_count(const std::vector<Entries>& matrices, std::size_t count, const char* what) {
   if (count * matrices.size() > kMaxTerms)
     reject(matrices[0].name, ": ", count, " ", what, " in ", matrices.size(),
@@ -34,7 +42,7 @@ Network::Network(int size, const std::vector<Entries>& matrices)
   check_count(matrices, size, "nodes");
   connect(matrices);
   check_count(matrices, links(), "links");
-  weights_.resize(links() * 2 * layers);
+  make_zeros(weights_, links() * 2 * layers);
   loops_.resize(std::size_t{1} * size * layers);
   for (int layer = 0; layer < layers; ++layer)
     each_given(matrices[layer], size, [&](int i, int j, double value) {
@@ -67,7 +75,8 @@ void Network::connect(const std::vector<Entries>& matrices) {
   std::vector<std::size_t> start(size + 2);
   each_end([&](int i, int) { ++start[i + 2]; });
   std::partial_sum(start.begin(), start.end(), start.begin());
-  std::vector<int> ends(start.back());
+  std::vector<int> ends;
+  make_zeros(ends, start.back());
   each_end([&](int i, int j) { ends[start[i + 1]++] = j; });
 
   const auto each_distinct = [&](auto visit) {
@@ -79,7 +88,7 @@ void Network::connect(const std::vector<Entries>& matrices) {
   first.assign(size + 2, 0);
   each_distinct([&](int i, int) { ++first[i + 2]; });
   std::partial_sum(first.begin(), first.end(), first.begin());
-  neighbour.resize(first.back());
+  make_zeros(neighbour, first.back());
   each_distinct([&](int i, int j) { neighbour[first[j + 1]++] = i; });
   first.pop_back();
 }
