@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,8 @@ from hypothesis import settings
 pytest.register_assert_rewrite("surface")
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("quick")
+# A shell's background jobs ignore Ctrl-C, and its tests would then wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SHARED = Path(os.environ.get("UGM_SHARED", Path(__file__).parents[2] / "shared"))
 RELEASES = sorted(path.parent.name for path in SHARED.glob("released/*/surface.json"))
