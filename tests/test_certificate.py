@@ -104,16 +104,17 @@ def test_the_bound_rises_while_the_tree_is_searched():
     )
 
 
-def test_gaps_in_distant_places_do_not_add_up():
+@pytest.mark.parametrize("seed", range(3))
+def test_gaps_in_distant_places_do_not_add_up(seed):
     """Frustrated groups, chained by weak tables that prefer each group's own optimum."""
     n, groups = 8, 40
-    terms = sparse_terms(0, n, 4, 5, groups=groups)
+    terms = sparse_terms(seed, n, 4, 5, groups=groups)
     apart = solve(terms.problem())
     ends = np.arange(n - 1, n * groups - 1, n)
     links = np.c_[ends, apart.labels[ends], ends + 1, apart.labels[ends + 1]]
     terms.pairs = np.r_[terms.pairs, links]
     terms.pair_costs = np.r_[terms.pair_costs, np.full(len(links), -0.125)]
-    chained = solve(terms.problem(), max_iterations=100_000)
+    chained = solve(terms.problem(), max_iterations=20_000)
     assert (apart.status, chained.status) == ("optimal", "optimal")
     assert chained.energy == pytest.approx(apart.energy - 0.125 * len(links), abs=1e-5)
 

@@ -24,7 +24,8 @@ class Coupling {
         costs_(*dual_.costs),
         sets_(costs_.nodes()),
         owner_(costs_.labels(), -1),
-        home_price_(costs_.labels()) {
+        home_price_(costs_.labels()),
+        given_(dual_.message) {
     budget.spend(4 * Work{costs_.size()});
     for (int label = 0; label < costs_.labels(); ++label) {
       V highest = -costs_.dead();
@@ -35,6 +36,7 @@ class Coupling {
       for (int node : triplet.node) sets_.join(node, triplet.node[0]);
     for (const Ternary<V>& ternary : costs_.ternaries)
       for (int node : ternary.node) sets_.join(node, ternary.node[0]);
+    drain_tables(budget);
   }
 
   const Dual<V>& dual() const { return dual_; }
@@ -66,7 +68,7 @@ class Coupling {
   Total cost(int node, int state) const {
     Total sum = Total{costs_.unary[costs_.first[node] + state]} + price(node, state);
     for (const Arc& arc : dual_.graph->arcs_of(node))
-      if (cluster_[arc.to] != cluster_[node]) sum += given(node, arc, state);
+      if (cluster_[arc.to] != cluster_[node]) sum += given(arc, state);
     return sum;
   }
 
@@ -103,7 +105,7 @@ class Coupling {
       const auto [i, j] = edge.node;
       const Arc &out = dual_.graph->arcs[edge.arc[0]], &back = dual_.graph->arcs[edge.arc[1]];
       const Total kept =
-          costs_.at(i, {j, edge.table}, x[i], x[j]) - given(i, out, x[i]) - given(j, back, x[j]);
+          costs_.at(i, {j, edge.table}, x[i], x[j]) - given(out, x[i]) - given(back, x[j]);
       if (kept > dual_.edge_minimum[out.edge]) join(i, j);
     }
     std::vector<int> taker(costs_.labels(), -1);
@@ -136,10 +138,30 @@ class Coupling {
     return at_home(node, label) ? home_price_[label] : toll(node, state);
   }
 
-  // By the arc's table to its node. The backward pass has returned a share to the earlier tables.
-  Total given(int node, const Arc& arc, int state) const {
-    return Total{dual_.message[arc.own + state]} -
-           (arc.to < node ? dual_.share[costs_.first[node] + state] : 0);
+  // By the arc's table to its node.
+  Total given(const Arc& arc, int state) const { return given_[arc.own + state]; }
+
+  // The backward pass leaves a share of each node's costs in the tables to earlier nodes. Kept
+  // there, it would make even a weak table join its clusters. So once the earlier node has had its
+  // message, the later one gets all that is left of each column.
+  void drain_tables(Budget& budget) {
+    std::vector<V> scratch, low;
+    for (const Edge& edge : dual_.graph->edges) {
+      if (edge.working >= 0) continue;  // in a triplet, and so never between clusters
+      const auto [i, j] = edge.node;
+      const Arc &out = dual_.graph->arcs[edge.arc[0]], &back = dual_.graph->arcs[edge.arc[1]];
+      const int stride = costs_.stride(j);
+      budget.spend(20 + Work{dual_.live[i]} * (8 + stride / 2));
+      scratch.resize(stride);
+      low.assign(stride, 2 * costs_.top);
+      for (int s = 0; s < costs_.count[i]; ++s) {
+        if (!dual_.alive(i, s)) continue;
+        const V* row = dual_.row(i, out, s, scratch.data());
+        const V taken = given_[out.own + s] + dual_.edge_minimum[out.edge];
+        for (int t = 0; t < stride; ++t) low[t] = std::min<V>(low[t], row[t] - taken);
+      }
+      std::copy(low.begin(), low.end(), &given_[back.own]);
+    }
   }
 
   const Dual<V> dual_;
@@ -147,6 +169,7 @@ class Coupling {
   UnionFind sets_;
   std::vector<int> cluster_, owner_;  // per node, and per label its highest bidder
   std::vector<V> home_price_;
+  Buffer<V> given_;  // like the dual's messages
   Total constant_ = 0;
 };
 
