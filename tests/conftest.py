@@ -10,6 +10,8 @@ settings.register_profile("quick", derandomize=True, deadline=None, database=Non
 settings.load_profile("quick")
 # A shell's background jobs ignore Ctrl-C, and its tests would then wait for ever.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+if "PYTEST_XDIST_WORKER" in os.environ:  # else each worker's torch would spin on every core
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 SHARED = Path(os.environ.get("UGM_SHARED", Path(__file__).parents[2] / "shared"))
 RELEASES = sorted(path.parent.name for path in SHARED.glob("released/*/surface.json"))
