@@ -30,6 +30,7 @@ class Recipe:
     threshold: float = -1.0  # on the energy. Calibration replaces this and the next.
     edge_weight: float = 0.1
     clean_bonus: float = 5.0  # for matching every point, since many images have no outlier at all
+    complete_bonus: float = 0.0  # for finding every keypoint, since many images hide none
 
     epochs: int = 8
     steps: int = 200  # per epoch

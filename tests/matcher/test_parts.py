@@ -110,18 +110,18 @@ def test_the_published_assignment(seed):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_the_bonus_for_an_image_without_outliers(seed):
+def test_the_bonuses_for_no_outlier_and_no_hidden_keypoint(seed):
     rng = np.random.default_rng(seed)
-    nodes = rng.normal(-3, 5, (rng.integers(1, 6), 4)).astype(np.float32)
+    nodes = rng.normal(-3, 5, (rng.integers(2, 7), 4)).astype(np.float32)
     no_edges = np.zeros((0, 2), int)
     image = Affinities(nodes, np.zeros((0, 0), np.float32), nodes[:, 0], no_edges, no_edges)
 
     def gain(labels):
         gains = [nodes[i, s] if s >= 0 else 1 for i, s in enumerate(labels)]
-        return sum(gains) + 5 * (-1 not in labels)
+        return sum(gains) + 5 * (-1 not in labels) + 3 * (set(labels) >= {0, 1, 2, 3})
 
     best = max(itertools.permutations([*range(4), *[-1] * len(nodes)], len(nodes)), key=gain)
-    assert tuple(assign([image], Rules("priced", -1, clean_bonus=5))[0]) == best
+    assert tuple(assign([image], Rules("priced", -1, clean_bonus=5, complete_bonus=3))[0]) == best
 
 
 def test_assignment_to_a_graph_that_is_no_universe():

@@ -34,6 +34,7 @@ class Rules:
     threshold: float  # the highest energy that passes the filter, or the price of an outlier
     edge_weight: float = 1.0
     clean_bonus: float = 0.0  # for leaving no point unmatched, where outliers are priced
+    complete_bonus: float = 0.0  # likewise, for leaving no target node unmatched
 
 
 def _problem(
@@ -49,6 +50,11 @@ def _problem(
     )
 
 
+def _bonus(points: int, nodes: int, rules: Rules) -> float:
+    """For matching the whole of the smaller side."""
+    return rules.clean_bonus * (points <= nodes) + rules.complete_bonus * (nodes <= points)
+
+
 def assign(images: Sequence[Affinities], rules: Rules, sweeps: int = _SWEEPS) -> list[Ids]:
     """Each point's target node, or -1 for an outlier."""
     limit = rules.threshold if rules.outliers == "filtered" else np.inf
@@ -60,15 +66,15 @@ def assign(images: Sequence[Affinities], rules: Rules, sweeps: int = _SWEEPS) ->
 
     priced = rules.outliers == "priced"
     results = solved(range(len(images)), rules.threshold if priced else None)
-    if priced and rules.clean_bonus > 0:
-        maybe_clean = [
-            k
-            for k, (image, result) in enumerate(zip(images, results, strict=True))
-            if len(image.nodes) <= image.nodes.shape[1] and (result.labels < 0).any()
-        ]
-        for k, result in zip(maybe_clean, solved(maybe_clean, None), strict=True):
-            if result.energy - rules.clean_bonus < results[k].energy:
-                results[k] = result
+    bonuses = [_bonus(*image.nodes.shape, rules) if priced else 0 for image in images]
+    short = [
+        k
+        for k, result in enumerate(results)
+        if bonuses[k] > 0 and (result.labels >= 0).sum() < min(images[k].nodes.shape)
+    ]
+    for k, full in zip(short, solved(short, None), strict=True):
+        if full.energy + rules.threshold * (full.labels < 0).sum() - bonuses[k] < results[k].energy:
+            results[k] = full
     labelings = [np.full(len(mask), -1) for mask in kept]
     for labels, mask, result in zip(labelings, kept, results, strict=True):
         labels[mask] = result.labels

@@ -41,7 +41,8 @@ class Calibration:
     edge_weight: float
 
     def rules(self, recipe: Recipe) -> Rules:
-        return Rules(recipe.outliers, self.threshold, self.edge_weight, recipe.clean_bonus)
+        bonuses = recipe.clean_bonus, recipe.complete_bonus
+        return Rules(recipe.outliers, self.threshold, self.edge_weight, *bonuses)
 
 
 class Labeling(NamedTuple):
