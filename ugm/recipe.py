@@ -13,10 +13,12 @@ class Recipe:
     size: int = 336  # of the square that the backbone sees, in pixels
     earlier_layer: int = 3  # how far before the last layer the other feature map is taken
     width: int = 128
-    dropout: float = 0.6
+    dropout: float = 0.6  # of the backbone's features
+    hidden_dropout: float = 0.0  # inside the network that convolves points
     heat_maps: bool = True  # nodes are located in the image; otherwise, points are convolved
     zoom: bool = True  # heat maps take a second look, at a close-up
     equal_maps: bool = False  # convolved points scale both feature maps alike; heat maps always do
+    reach: float = 0.5  # of the splines, as a share of the frame; longer offsets count as this long
     class_embedding: bool = True
     delaunay: bool = False  # otherwise, edges join all points, or the nearest of very many
     edge_geometry: bool = True  # an edge is its offset and the class; otherwise, its two ends
@@ -50,10 +52,11 @@ class Recipe:
                 raise ValueError(f"{field.name} must be of type {kind.__name__}, not {value!r}")
             if kind in (int, float) and not abs(value) <= 1e6:
                 raise ValueError(f"{field.name} must be at most a million, not {value}")
-            if (kind is int or field.name == "temperature") and value <= 0:
+            if (kind is int or field.name in ("temperature", "reach")) and value <= 0:
                 raise ValueError(f"{field.name} must be positive, not {value}")
         for name in (
             "dropout",
+            "hidden_dropout",
             "learning_rate",
             "backbone_rate",
             "frozen_share",
@@ -90,24 +93,25 @@ RECIPES = {
         backbone="microsoft/resnet-50",
         size=256,
         earlier_layer=1,
-        width=256,
-        dropout=0.0,
+        width=64,
+        hidden_dropout=0.3,
         heat_maps=False,
         zoom=False,
+        equal_maps=True,
+        reach=0.2,
         delaunay=True,
         edge_geometry=False,
         hard_filter=True,
         inlier_margin=-6.0,
         outlier_margin=-3.0,
-        threshold=-4.5,
-        edge_weight=1.0,
+        threshold=-2.0,
+        edge_weight=0.05,
         clean_bonus=0.0,
         epochs=15,
-        steps=80,
-        pairs=4,
-        learning_rate=1e-3,
-        backbone_rate=1e-4,
-        weight_decay=0.0,
+        steps=160,
+        learning_rate=2e-3,
+        weight_decay=0.1,
+        views=1000,
         held_out=0.0,
     ),
 }

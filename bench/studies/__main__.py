@@ -13,6 +13,7 @@ from .. import matcher
 from .ablations import ablations, outliers
 from .extensions import new_classes, pairwise
 from .lab import Lab
+from .paper import claims, departures, reproduction
 from .sensitivity import energies, sensitivity
 from .splits import few_shot, seeds, split
 
@@ -28,6 +29,9 @@ _STUDIES = {
     for study in (
         seeds,
         split,
+        reproduction,
+        claims,
+        departures,
         ablations,
         outliers,
         sensitivity,
@@ -45,15 +49,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
     add("--dataset", type=str.lower, choices=LOADERS, default="willow")
     add("--data", type=Path, metavar="DIR")
     add("--only", nargs="+", choices=_STUDIES, default=list(_STUDIES))
-    add("--set", type=setting, nargs="+", default=[], metavar="NAME=VALUE", help="change `best`")
+    add("--set", type=setting, nargs="+", default=[], metavar="NAME=VALUE", help="change recipes")
     add("--pairs", type=natural_number, default=200, metavar="N", help="per class (default: 200)")
     add("--out", type=Path, default=Path("bench-results"), metavar="DIR")
     add("--device", metavar="D")
     args = parser.parse_args(arguments)
-    data, best = load_dataset(args.dataset, args.data), RECIPES["best"].changed(dict(args.set))
-    lab = Lab(
-        args.dataset, data, args.out / args.dataset, best, pick_device(args.device), args.pairs
-    )
+    best, paper = (RECIPES[name].changed(dict(args.set)) for name in ("best", "paper"))
+    data, out = load_dataset(args.dataset, args.data), args.out / args.dataset
+    lab = Lab(args.dataset, data, out, best, paper, pick_device(args.device), args.pairs)
     lab.out.mkdir(parents=True, exist_ok=True)
     for name in args.only:
         text = _STUDIES[name](lab)

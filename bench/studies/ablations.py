@@ -1,4 +1,4 @@
-"""What each part of the two methods gives, on one frozen backbone."""
+"""What each part of the default method gives."""
 
 from ugm.evaluation.protocol import Setting
 
@@ -28,16 +28,10 @@ def ablations(lab: Lab) -> str:
         else:  # the heat maps' loss does not involve these, so one run serves
             matcher = altered(lab.trained("best", lab.best), **{key: False})
         rows.append((f"best, no {part}", lab.f1(matcher)))
-    splines = lab.best.changed(_SPLINES | {"views": lab.paper.views})
-    rows.append(("best, splines for heat maps", lab.f1(lab.trained("splines", splines))))
-
-    paper = lab.trained("paper", lab.paper)
-    rows.append(("paper", lab.f1(paper)))
-    for part, key in _PARTS.items():
-        matcher = lab.trained(f"paper-no-{key}", lab.paper.changed({key: False}))
-        rows.append((f"paper, no {part}", lab.f1(matcher)))
+    splines = lab.trained("splines", lab.best.changed(_SPLINES | {"views": lab.best.views // 2}))
+    rows.append(("best, splines for heat maps", lab.f1(splines)))
     baseline = [
-        nearest_neighbours(paper.heads[0], lab.data.test, setting, lab.pairs)
+        nearest_neighbours(splines.heads[0], lab.data.test, setting, lab.pairs)
         for setting in lab.settings.values()
     ]
     return lab.table("F1", [*rows, ("mutual nearest neighbours", baseline)])

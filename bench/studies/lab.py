@@ -4,18 +4,19 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import torch
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ugm import Matcher
-from ugm.data.samples import Dataset, Sample
+from ugm.data.samples import Dataset, Sample, by_category
 from ugm.devices import Team
 from ugm.evaluation.protocol import Setting, mean_of
 from ugm.evaluation.scoring import evaluate
 from ugm.model.backbone import Backbone
-from ugm.recipe import RECIPES, Recipe
+from ugm.recipe import Recipe
 from ugm.runs import Run
 from ugm.training.trainer import train
 
@@ -32,6 +33,7 @@ class Lab:
     data: Dataset
     out: Path
     best: Recipe
+    paper: Recipe
     device: torch.device
     pairs: int  # per class and setting
 
@@ -39,15 +41,14 @@ class Lab:
     def settings(self) -> dict[str, Setting]:
         return settings_of(self.name)
 
-    @property
-    def paper(self) -> Recipe:
-        """The published method on the frozen backbone of `best`, without the close-up views."""
-        shared = {key: getattr(self.best, key) for key in ("backbone", "size", "earlier_layer")}
-        steps = min(RECIPES["paper"].steps, self.best.steps)
-        views = self.best.views // 2
-        return RECIPES["paper"].changed(
-            shared | {"backbone_rate": 0, "views": views, "steps": steps}
-        )
+    def other_split(self) -> "Lab":
+        """As many images train as before, but from the other end of each class."""
+        data, tests = Dataset([], []), by_category(self.data.test)
+        for name, group in by_category(self.data.train).items():
+            every = group + tests.get(name, [])
+            data.train.extend(every[-len(group) :])
+            data.test.extend(every[: -len(group)])
+        return replace(self, data=data, out=self.out / "last")
 
     def trained(
         self, name: str, recipe: Recipe, samples: Sequence[Sample] | None = None, seed: int = 0
@@ -95,8 +96,10 @@ def panels(count: int) -> tuple[Figure, list[Axes]]:
     return figure, list(figure.subplots(1, count, squeeze=False, sharey=True)[0])
 
 
-def altered(matcher: Matcher, **settings: object) -> Matcher:
+def altered(matcher: Matcher, **settings: Any) -> Matcher:
     """The same weights, used as another recipe says."""
     for head in matcher.heads:
-        head.network.recipe = replace(head.network.recipe, **settings)  # type: ignore[arg-type]
+        head.network.recipe = head.network.recipe.changed(settings)
+        calibrated = {key: settings[key] for key in vars(head.calibration) if key in settings}
+        head.calibration = replace(head.calibration, **calibrated)
     return matcher

@@ -36,15 +36,10 @@ def seeds(lab: Lab) -> str:
 
 
 def split(lab: Lab) -> str:
-    """As many images train as before, but from the other end of each class."""
-    train, test, tests = list[Sample](), list[Sample](), by_category(lab.data.test)
-    for name, group in by_category(lab.data.train).items():
-        every = group + tests.get(name, [])
-        train += every[-len(group) :]
-        test += every[: -len(group)]
-    matcher = lab.trained("split", lab.best, train)
-    rows = [("the last images train", lab.f1(matcher, test))]
-    rows.append(("without repeated images", lab.f1(matcher, _unrepeated(test, train))))
+    lab = lab.other_split()
+    matcher, fresh = lab.trained("best", lab.best), _unrepeated(lab.data.test, lab.data.train)
+    rows = [("the last images train", lab.f1(matcher))]
+    rows.append(("without repeated images", lab.f1(matcher, fresh)))
     return lab.table("F1", rows)
 
 

@@ -11,7 +11,7 @@ def test_every_study_writes_its_table(tiny, tmp_path, capsys, monkeypatch):
     arguments = ["--dataset", "toy", "--out", str(tmp_path), "--pairs", "2", "--set", *settings]
     main(arguments)
     tables = {path.stem: path.read_text("utf-8") for path in tmp_path.glob("toy/*.md")}
-    assert len(tables) == 12
+    assert len(tables) == 15
     assert len(list(tmp_path.glob("toy/*.png"))) == 4
     assert "recovered labels have an F1 of 100.0" in tables["pairwise"]
     stored = json.loads((tmp_path / "toy/runs/T_2/run.json").read_text())

@@ -25,6 +25,7 @@ class PaperNetwork(Network):
         self.encode_class = ClassEncoder(channels[-1], recipe)
         self.prepare = nn.Sequential(nn.LayerNorm(sum(channels)), nn.Dropout(recipe.dropout))
         self.reduce = mlp(sum(channels) + width, 2 * width, width)
+        self.drop = nn.Dropout(recipe.hidden_dropout)
         self.convolutions = nn.ModuleList(SplineConvolution(width) for _ in range(2))
         self.nodes = Embeddings(width, nodes)  # N_u
         self.encode_edge: nn.Module = nn.Linear(width, 2 * width)
@@ -44,10 +45,12 @@ class PaperNetwork(Network):
             x = torch.cat([layer_norm(f, f.shape[1:]) for f in x.split(self.channels, 1)], 1)
         # 2. The class embedding joins each keypoint's features, and an MLP reduces them.
         classes = self.encode_class.at_points(graphs)
-        x = self.reduce(torch.cat([self.prepare(x), classes], 1))
+        first, relu, second = self.reduce
+        x = second(self.drop(relu(first(torch.cat([self.prepare(x), classes], 1)))))
         # 3. B-spline convolution along the edges gives the features N and E.
+        offsets = offsets_of(graphs) / self.recipe.reach
         for convolution in self.convolutions:
-            x = x + convolution(x.relu(), graphs.edge_index, 2 * offsets_of(graphs))
+            x = x + convolution(self.drop(x.relu()), graphs.edge_index, offsets)
         e = self.edge_features(x, graphs, classes)
         # 4. K_n = N N_u^T and K_e = E E_u^T.
         return self.nodes(x), self.edges(e)
