@@ -39,9 +39,10 @@ class Calibration:
 
     threshold: float
     edge_weight: float
+    complete_bonus: float = 0.0
 
     def rules(self, recipe: Recipe) -> Rules:
-        bonuses = recipe.clean_bonus, recipe.complete_bonus
+        bonuses = recipe.clean_bonus, self.complete_bonus
         return Rules(recipe.outliers, self.threshold, self.edge_weight, *bonuses)
 
 
@@ -90,7 +91,7 @@ class Head:
 
     def graph(self, sight: Sight, positions: Points, group: int = 0) -> Data:
         pos = torch.tensor(positions, dtype=torch.float32)
-        there = pos[None].to(sight.whole.device)
+        there = pos[None].to(sight.whole.device, non_blocking=sight.whole.is_cuda)
         x = torch.cat([interpolate(layer[None], there)[0] for layer in sight.layers], 1)
         edges = edges_of(positions, self.network.recipe.delaunay, self.network.size)
         return Data(x=x, edge_index=edges, pos=pos, whole=sight.whole, group=torch.tensor([group]))

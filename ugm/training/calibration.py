@@ -1,9 +1,12 @@
-"""Chooses the outlier threshold and the weight of edges, on objects that training has not seen."""
+"""Chooses the rules of the assignment, on objects that training has not seen."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter
 from tqdm import tqdm
 
@@ -18,6 +21,7 @@ _PAIRS = 300
 _SWEEPS = 10  # a trained model's problems need fewer, and a weak one's are not worth more
 _SHIFTS = (-3, -2, -1, -0.5, 0, 0.5, 1, 2, 3)  # of the recipe's threshold
 _FACTORS = (0.5, 1, 2, 4)  # on its weight of edges
+_BONUSES = (0, 2, 4, 8)  # for finding every keypoint, tried at the best of the other two
 
 
 def calibrate(
@@ -44,9 +48,16 @@ def calibrate(
         for shift in _SHIFTS
         for factor in _FACTORS
     ]
-    scores, mine = torch.zeros(len(grid)), range(team.rank, len(grid), team.size)
-    for k in tqdm(mine, "calibration", leave=False, disable=bool(team.rank) or None):
-        scores[k] = score(truths, assign(images, grid[k].rules(recipe), _SWEEPS)).f1
-    table = team.total(scores.to(head.network.device)).cpu().view(len(_SHIFTS), -1).numpy()
-    best = int(gaussian_filter(table, 0.7, mode="nearest").argmax())
-    return grid[best], float(table.flat[best])
+
+    def scored(choices: Sequence[Calibration]) -> NDArray[np.float32]:
+        scores, mine = torch.zeros(len(choices)), range(team.rank, len(choices), team.size)
+        for k in tqdm(mine, "calibration", leave=False, disable=bool(team.rank) or None):
+            scores[k] = score(truths, assign(images, choices[k].rules(recipe), _SWEEPS)).f1
+        return team.total(scores.to(head.network.device)).cpu().numpy()
+
+    table = scored(grid).reshape(len(_SHIFTS), -1)
+    best = grid[gaussian_filter(table, 0.7, mode="nearest").argmax()]
+    bonuses = _BONUSES if recipe.outliers == "priced" else (0,)
+    choices = [replace(best, complete_bonus=bonus) for bonus in bonuses]
+    scores = scored(choices)
+    return choices[scores.argmax()], float(scores.max())
