@@ -11,6 +11,7 @@ class Recipe:
 
     backbone: str = "facebook/dinov2-small"  # a name on the Hugging Face hub, or a folder
     size: int = 336  # of the square that the backbone sees, in pixels
+    layers: int = 1000  # the most that a vision transformer keeps; its later ones are dropped
     earlier_layer: int = 3  # how far before the last layer the other feature map is taken
     width: int = 128
     dropout: float = 0.6  # of the backbone's features
@@ -29,10 +30,10 @@ class Recipe:
     temperature: float = 1.0
     inlier_margin: float = 0.0
     outlier_margin: float = 0.0
-    threshold: float = -1.0  # on the energy. Calibration replaces this and the next.
+    threshold: float = -1.0  # on the energy. Calibration replaces this and the next two.
     edge_weight: float = 0.1
-    clean_bonus: float = 5.0  # for matching every point, since many images have no outlier at all
     complete_bonus: float = 0.0  # for finding every keypoint, since many images hide none
+    clean_bonus: float = 5.0  # for matching every point, since many images have no outlier at all
 
     epochs: int = 8
     steps: int = 200  # per epoch
@@ -43,7 +44,9 @@ class Recipe:
     weight_decay: float = 0.3
     distortion: float = 1.0  # how far views are turned, stretched and shifted
     views: int = 2000  # cached on a CPU, over all images; each gets from 2 to 20
+    fresh_views: bool = True  # a GPU draws new views for every step; otherwise it caches them too
     held_out: float = 0.2  # the share of the training images that calibration uses
+    easy_f1: float = 100.0  # a small set that soon scores more on those gets half the epochs
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -88,7 +91,7 @@ class Recipe:
 
 
 RECIPES = {
-    "best": Recipe(),
+    "best": Recipe(easy_f1=95.0),
     "paper": Recipe(
         backbone="microsoft/resnet-50",
         size=256,

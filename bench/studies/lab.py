@@ -62,8 +62,7 @@ class Lab:
             start = time.perf_counter()
             print(f"Training {name}", flush=True)
             run.save()
-            backbone = Backbone(recipe.backbone, recipe.earlier_layer, recipe.size)
-            train(run, backbone, samples, self.device, Team())
+            train(run, Backbone.of(recipe), samples, self.device, Team())
             print(f"Trained {name} in {time.perf_counter() - start:.0f} s", flush=True)
         return self.opened(run)
 

@@ -43,6 +43,16 @@ def test_other_backbones(family, tmp_path):
     torch.testing.assert_close(Backbone(str(tmp_path / "run"), 1, 64)(image), maps)
 
 
+def test_a_transformer_drops_its_later_layers(tmp_path):
+    sizes = {"hidden_size": 16, "num_attention_heads": 2, "num_hidden_layers": 4}
+    name = saved("dinov2", tmp_path / "hub", **sizes)
+    image = torch.randint(256, (1, 56, 56, 3), dtype=torch.uint8)
+    whole, cut = Backbone(name, 2, 56), Backbone(name, 1, 56, layers=2)
+    torch.testing.assert_close(cut(image).late, whole(image).early)
+    cut.save(tmp_path / "run")
+    torch.testing.assert_close(Backbone(str(tmp_path / "run"), 1, 56)(image), cut(image))
+
+
 def test_a_model_without_maps_is_refused_by_name(tmp_path):
     transformers.BertConfig().save_pretrained(tmp_path)
     with pytest.raises(ValueError, match="a bert model gives no feature maps"):

@@ -13,6 +13,7 @@ from safetensors.torch import load_file
 
 import ugm
 from ugm import evaluate, train
+from ugm.training import trainer
 
 ROOT = Path(__file__).parents[2]
 SHORT = ["epochs=4", "steps=25", "held_out=0"]
@@ -42,6 +43,24 @@ def test_the_paper_recipe_tunes_its_backbone(tiny, tmp_path, capsys):
     )
     changed = [not torch.equal(before[name], after[name]) for name in before]
     assert 0 < sum(changed) < len(changed)
+
+
+@pytest.mark.parametrize(("score", "epochs", "checks"), [(96, 4, [3]), (94, 8, [3, 5])])
+def test_a_small_easy_set_stops_early(tiny, tmp_path, monkeypatch, score, epochs, checks):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(trainer, "_SMALL", 64)
+    monkeypatch.setattr(trainer, "calibrate", lambda head, *_: (head.calibration, score))
+    arguments = ["--out", str(tmp_path), "--resume", *tiny, "epochs=8", "steps=1"]
+    with monkeypatch.context() as patch:
+        patch.setattr(trainer, "guided", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            train.main(arguments)
+    train.main(arguments)  # a resumed run knows that it has stopped
+    metrics = json.loads((tmp_path / "metrics.json").read_text())
+    assert len(metrics) == epochs
+    assert [row["epoch"] for row in metrics if "held_out_f1" in row] == checks
 
 
 def test_no_run_is_overwritten(run, tiny):

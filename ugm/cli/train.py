@@ -109,7 +109,7 @@ def _train(run: Run, dataset: Dataset, resumed: bool, device: "torch.device", te
         if team.rank == 0:
             add_missing_guides(run, heads[0], dataset.train)
         return
-    backbone = Backbone(run.recipe.backbone, run.recipe.earlier_layer, run.recipe.size)
+    backbone = Backbone.of(run.recipe)
     run.folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(run.folder / ".lock", timeout=0) if team.rank == 0 else nullcontext():

@@ -12,6 +12,7 @@ from torch.nn.functional import grid_sample
 from torch_geometric.utils import to_dense_batch
 
 from ..devices import mixed_precision
+from ..recipe import Recipe
 from . import pretrained
 
 
@@ -42,12 +43,16 @@ def read_at(layers: Iterable[Tensor], positions: Tensor, images: Tensor) -> Tens
 
 
 class Backbone(nn.Module):
-    def __init__(self, name: str, earlier_layer: int, size: int) -> None:
+    def __init__(self, name: str, earlier_layer: int, size: int, layers: int | None = None) -> None:
         super().__init__()
-        self.net, self.colours = pretrained.load(name, earlier_layer)
+        self.net, self.colours = pretrained.load(name, earlier_layer, layers)
         patch = getattr(self.net.config, "patch_size", 1)
         self.size: int = max(1, round(size / patch)) * patch
         self.channels: list[int] = self.net.channels
+
+    @classmethod
+    def of(cls, recipe: Recipe) -> "Backbone":
+        return cls(recipe.backbone, recipe.earlier_layer, recipe.size, recipe.layers)
 
     def save(self, folder: Path) -> None:
         pretrained.save(self.net, self.colours, folder)

@@ -39,12 +39,15 @@ def _quietly() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-def _network(name: str, earlier_layer: int) -> Any:
+def _network(name: str, earlier_layer: int, layers: int | None) -> Any:
     config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
     if type(config) not in transformers.MODEL_FOR_BACKBONE_MAPPING:
         raise ValueError(f"a {config.model_type} model gives no feature maps")
     if config.model_type == "resnet":  # the last map is taken early in the last stage
         config.depths = [*config.depths[:-1], 1]
+    elif layers and not hasattr(config, "depths") and hasattr(config, "num_hidden_layers"):
+        config.num_hidden_layers = min(layers, config.num_hidden_layers)
+        config.stage_names = config.stage_names[: config.num_hidden_layers + 1]
     stages = config.stage_names
     config.out_features = [stages[max(0, len(stages) - 1 - earlier_layer)], stages[-1]]
     # AutoBackbone would ask the hub about the name, even about a folder's.
@@ -71,10 +74,10 @@ def _colours(name: str) -> Colours:
     return Colours(*(tuple(np.full(3, values, float).tolist()) for values in given))
 
 
-def load(name: str, earlier_layer: int) -> tuple[Any, Colours]:
+def load(name: str, earlier_layer: int, layers: int | None) -> tuple[Any, Colours]:
     try:
         with _quietly():
-            return _network(name, earlier_layer), _colours(name)
+            return _network(name, earlier_layer, layers), _colours(name)
     except Exception as error:  # the hub's, safetensors' and transformers' have no common base
         raise ValueError(
             f"cannot load the backbone {name}: {error}\n"

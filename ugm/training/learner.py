@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 
 import torch
@@ -57,17 +58,20 @@ class Learner:
             groups, weight_decay=recipe.weight_decay, fused=device.type in ("cpu", "cuda")
         )
         self.views: Views = (
-            CachedViews(samples, backbone, recipe, team)
-            if device.type == "cpu" and not recipe.backbone_rate
-            else FreshViews(samples, backbone.size, recipe)
+            FreshViews(samples, backbone.size, recipe)
+            if recipe.backbone_rate or (recipe.fresh_views and device.type != "cpu")
+            else CachedViews(samples, backbone, recipe, team)
         )
+
+    @cached_property
+    def _model(self) -> nn.Module:
+        if self.team.size == 1:
+            return self.loss
+        return nn.parallel.DistributedDataParallel(self.loss, find_unused_parameters=True)
 
     def epochs(self, plan: Sequence[Sequence[Sample]], done: int = 0) -> Iterator[float]:
         """Trains one epoch on each entry of the plan after those done, and yields its mean loss."""
-        recipe, device = self.network.recipe, self.network.device
-        model: nn.Module = self.loss
-        if self.team.size > 1:
-            model = nn.parallel.DistributedDataParallel(model, find_unused_parameters=True)
+        recipe, device, model = self.network.recipe, self.network.device, self._model
         first, steps = done * recipe.steps, len(plan) * recipe.steps
         schedule = get_cosine_schedule_with_warmup(
             self.optimiser, int(_WARM_UP * steps), steps, last_epoch=first - 1
@@ -80,7 +84,7 @@ class Learner:
             total, title = torch.zeros((), device=device), f"epoch {number} of {len(plan)}"
             epoch, quiet = islice(batches, recipe.steps), bool(self.team.rank) or None
             for batch in tqdm(epoch, title, recipe.steps, leave=False, disable=quiet):
-                loss = model(batch.to(device))
+                loss = model(batch.to(device, non_blocking=device.type == "cuda"))
                 self.optimiser.zero_grad()
                 loss.backward()
                 self.optimiser.step()

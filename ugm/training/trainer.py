@@ -20,6 +20,11 @@ from .guiding import guided
 from .learner import Learner
 
 _CALIBRATE_AFTER = 0.6  # of the epochs; the held-out objects then join the others
+_SMALL = 50  # up to this many objects get a trial after half as many epochs
+
+
+def _f1_after(epoch: int, metrics: Sequence[dict[str, float]]) -> float:
+    return metrics[epoch - 1].get("held_out_f1", 0) if epoch <= len(metrics) else 0
 
 
 def train(
@@ -28,7 +33,7 @@ def train(
     recipe, writes = run.recipe, team.rank == 0
     torch.manual_seed(run.seed)
     network = network_for(recipe, backbone.channels, run.nodes).to(device)
-    calibration = Calibration(recipe.threshold, recipe.edge_weight)
+    calibration = Calibration(recipe.threshold, recipe.edge_weight, recipe.complete_bonus)
     learner = Learner(backbone, network, samples, run.seed, team)
     metrics: list[dict[str, float]] = []  # one row per finished epoch
     if run.checkpoint.exists():
@@ -48,13 +53,21 @@ def train(
     if recipe.held_out and not held and writes:
         print("No class has enough images to hold two out, so calibration is skipped.")
     calibrated_at = math.ceil(_CALIBRATE_AFTER * recipe.epochs)
+    tried_at = math.ceil(calibrated_at / 2)
     plan = [fitted if k < calibrated_at else samples for k in range(recipe.epochs)]
+    short = [*plan[:tried_at], *[samples] * (math.ceil(recipe.epochs / 2) - tried_at)]
+    tried = len(samples) <= _SMALL and recipe.easy_f1 < 100 and tried_at < len(short)
+    checks = {calibrated_at, tried_at} if tried else {calibrated_at}
     losses = learner.epochs(plan, done=len(metrics))
     while True:
-        if held and len(metrics) == calibrated_at and "held_out_f1" not in metrics[-1]:
+        if held and len(metrics) in checks and "held_out_f1" not in metrics[-1]:
             head = Head(backbone, network.eval(), calibration)
             calibration, f1 = calibrate(head, held, run.seed, team)
             record({"held_out_f1": f1, **asdict(calibration)})
+        if tried and plan is not short and _f1_after(tried_at, metrics) > recipe.easy_f1:
+            plan, losses = short, learner.epochs(short, done=len(metrics))
+            if writes:
+                print(f"The set is easy, so training ends after epoch {len(plan)}.")
         start = time.perf_counter()
         if (loss := next(losses, None)) is None:
             break
