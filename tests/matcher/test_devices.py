@@ -13,6 +13,8 @@ import ugm
 from ugm import train
 from ugm.data import frames, load_dataset
 from ugm.data.samples import Sample
+from ugm.devices import mixed_precision
+from ugm.model import lean
 from ugm.model.backbone import Backbone
 from ugm.model.heatmap.zoom import joined, where_to_look
 from ugm.recipe import RECIPES
@@ -51,6 +53,26 @@ def test_a_transformer_drops_its_later_layers(tmp_path):
     torch.testing.assert_close(cut(image).late, whole(image).early)
     cut.save(tmp_path / "run")
     torch.testing.assert_close(Backbone(str(tmp_path / "run"), 1, 56)(image), cut(image))
+
+
+def test_lean_steps_change_no_more_than_rounding(tmp_path, monkeypatch):
+    with mixed_precision(cpu := torch.device("cpu")), torch.no_grad():
+        if not isinstance(lean.where_faster(cpu), lean.Lean):
+            pytest.skip("needs a CPU with bfloat16 and no matrix unit")
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_attention_heads": 2, "num_hidden_layers": 2}
+    backbone = Backbone(saved("dinov2", tmp_path, initializer_range=0.2, **sizes), 1, 56)
+    images, calls = torch.randint(256, (2, 56, 56, 3), dtype=torch.uint8), Counter()
+    for name in "attention", "frozen_linear":
+        step = getattr(lean, name)
+        monkeypatch.setattr(lean, name, lambda *a, n=name, f=step: calls.update([n]) or f(*a))
+    usual = backbone(images).late
+    assert not calls  # gradients may be wanted
+    with torch.no_grad():
+        assert (backbone(images).late - usual).norm() < 0.03 * usual.norm()
+        assert calls == {"attention": 2, "frozen_linear": 12}
+        backbone.requires_grad_(True)(images)  # these weights may change
+        assert calls["frozen_linear"] == 12
 
 
 def test_a_model_without_maps_is_refused_by_name(tmp_path):

@@ -13,7 +13,7 @@ from torch_geometric.utils import to_dense_batch
 
 from ..devices import mixed_precision
 from ..recipe import Recipe
-from . import pretrained
+from . import lean, pretrained
 
 
 class Maps(NamedTuple):
@@ -65,7 +65,7 @@ class Backbone(nn.Module):
         """From bytes of shape (images, size, size, 3), on any device."""
         images = images.to(self.net.device)
         mean, deviation = torch.tensor(self.colours, device=images.device)
-        with mixed_precision(images.device):
+        with mixed_precision(images.device), lean.where_faster(images.device):
             layers = self.net(((images / 255 - mean) / deviation).permute(0, 3, 1, 2)).feature_maps
         return Maps(*(layer.permute(0, 2, 3, 1) for layer in layers))
 

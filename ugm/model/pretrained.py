@@ -57,7 +57,7 @@ def _network(name: str, earlier_layer: int, layers: int | None) -> Any:
     )
     if missing := [key for key in report["missing_keys"] if _ADDED not in key]:
         raise ValueError(f"the weights of this {config.model_type} model lack {min(missing)}")
-    return net.float().eval()
+    return net.float().eval().requires_grad_(False)
 
 
 def _colours(name: str) -> Colours:
