@@ -2,6 +2,8 @@
 
 import math
 import pickle
+from itertools import chain, repeat
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -91,8 +93,9 @@ def test_the_margin_tells_a_symmetric_shape():
     assert Atlas.fit([notched_grid(6)]).label(notched_grid(6)).margin > 5
 
 
-def test_unrelated_points_get_no_names(flat):
-    naming = flat[1].label(np.random.default_rng(0).random((40, 2)) * [2, 1])
+@pytest.mark.parametrize("limit", [None, 0])
+def test_unrelated_points_get_no_names(flat, limit):
+    naming = flat[1].label(np.random.default_rng(0).random((40, 2)) * [2, 1], time_limit=limit)
     assert (naming.labels == -1).all()
 
 
@@ -121,6 +124,17 @@ def test_options_speak_of_points_and_names(case):
         atlas.label(points, fixed={0: 1, 1: 1})
     hurried = atlas.label(points, time_limit=0)
     assert (len(hurried.labels), hurried.margin) == (len(points), 0)
+
+
+def test_a_pose_that_uses_up_the_time_still_gives_names(case):
+    atlas, points, truth = case
+    first, second = np.flatnonzero(truth >= 0)[:2]
+    with mock.patch("ugm_solver._atlas.time") as clock:
+        # The pose has its own clock, on which it has all the time that it needs.
+        clock.perf_counter.side_effect = chain([1e12], repeat(2e12))
+        naming = atlas.label(points, time_limit=1, fixed={first: truth[first], second: -1})
+    assert (naming.labels[first], naming.labels[second]) == (truth[first], -1)
+    assert f1(naming.labels, truth) > 0.85
 
 
 def test_fixed_points_choose_among_symmetric_poses():

@@ -138,9 +138,11 @@ class Atlas:
             return self._naming(result, start, sure, expected, fit.evidence, margin)
 
         problem = Problem._of(costs.model())
-        if time_limit is not None:
-            options["time_limit"] = max(start + limit - time.perf_counter(), 0)
         held = {name: point for point, name in pins.items() if name >= 0}
+        if time_limit is not None:
+            # The pose may have left the solver no time to find any names.
+            initial = costs.first_guess(held) if initial is None else initial
+            options["time_limit"] = max(start + limit - time.perf_counter(), 0)
         try:
             return naming(solve(problem, initial=initial, fixed=held, **options))
         except KeyboardInterrupt as interrupt:

@@ -41,11 +41,14 @@ class Costs:
         self.near, offsets = near, cloud.points[near] - self.places[:, None]
         far = np.where(allowed, surprise(((offsets @ whiten) ** 2).sum(2), d), np.inf)
 
-        gain, present = self._gains(template.presence, cloud, peak(whiten), far, fit.found)
-        due = springs.sums(present)[:, None] * np.clip(_DUE - _RELIEF * gain, 0, _MOST_DUE)
+        gain, self._alone = self._gains(template.presence, cloud, peak(whiten), far, fit.found)
+        due = springs.sums(self._alone.sum(1))[:, None] * np.clip(
+            _DUE - _RELIEF * gain, 0, _MOST_DUE
+        )
         self.unary = far - gain + due
         if fit.is_chance(template, cloud):
             self.unary = far + springs.most_earned(len(near))[:, None] + 1
+            self._alone[:] = 0
         i, j = self.edges.T
         both = allowed[i, :, None] & allowed[j, None]
         self.tables = springs.tables(offsets @ back @ sharpen) * both
@@ -54,15 +57,15 @@ class Costs:
         self, presence: Reals, cloud: Cloud, peaks: Reals, far: Reals, found: float
     ) -> tuple[Reals, Reals]:
         """How much likelier each candidate would be than clutter if it lay just where it is
-        expected, and how likely each name is to be there."""
+        expected, and how likely it is by its own place alone."""
         matches = found * min(len(far), len(cloud))
         for _ in range(_ESTIMATES):
             there = odds(presence, matches + 0.5, 1 - 1 / (len(far) + 2))
             clutter = cloud.density * (max(len(cloud) - matches, 0) + 1) / (len(cloud) + 1)
             gain = np.log(peaks * there)[:, None] - np.log(clutter)[self.near]
-            present = self._probabilities(gain - far).sum(1)
-            matches = float(present.sum())
-        return gain, present
+            alone = self._probabilities(gain - far)
+            matches = float(alone.sum(1).sum())
+        return gain, alone
 
     def _probabilities(self, logarithms: Reals) -> Reals:
         weights = np.exp(np.minimum(logarithms, 2 * _SURE))
@@ -72,6 +75,17 @@ class Costs:
         costs = listed(self.near, self.unary, self.points, 0)
         costs.add_pairs(*pair_rows(self.edges, self.near, self.tables))
         return costs.finish()
+
+    def first_guess(self, held: dict[int, int]) -> Indices:
+        """Each name takes its likeliest point, unless a surer or a held one has it."""
+        chances = np.where(np.isfinite(self.unary), self._alone, 0)
+        sure, points = chances.max(1), self.near[np.arange(len(chances)), chances.argmax(1)]
+        sure[list(held)], points[list(held)] = np.inf, list(held.values())
+        order = np.argsort(-sure, kind="stable")[: np.count_nonzero(sure)]
+        winners = order[np.unique(points[order], return_index=True)[1]]
+        labels = np.full(len(points), -1, np.int64)
+        labels[winners] = points[winners]
+        return labels
 
     def confidence(self, labels: Indices) -> Reals:
         """For each name, how likely its point is the right one, if its neighbours' are."""
