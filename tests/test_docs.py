@@ -58,6 +58,11 @@ def test_the_connectome_example(capsys):
     follow(DOCS / "networks.md", capsys)
 
 
+def test_the_page_on_point_sets(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    follow(DOCS / "points.md", capsys)
+
+
 def test_the_edit_distance_page(tmp_path, monkeypatch, capsys):
     for package in "rdkit", "torch_geometric":
         pytest.importorskip(package)
