@@ -149,6 +149,15 @@ class Greedy {
 
 }  // namespace
 
+// Each node looks at every label. For a small dense network within a vast sparse one, that would
+// take far longer than reading them.
+bool suits_greedy(const Graphs& graphs) {
+  using namespace tuning::align;
+  return graphs.labels >= kLeastAligned && graphs.dense() &&
+         Work{graphs.nodes} * graphs.labels <=
+             kGreedyCellsPerEntry * (graphs.flows + graphs.distances);
+}
+
 Labeling greedy(const Graphs& graphs, Budget& budget) { return Greedy(graphs, budget).run(); }
 
 }  // namespace ugm::align

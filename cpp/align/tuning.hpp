@@ -25,6 +25,7 @@ inline constexpr double kMostDenseGrowth = 1e8;  // work; on dense networks it i
 // The greedy matching of dense networks compares each node with fewer others, where nodes times
 // labels times those would pass this. It then takes about a second.
 inline constexpr double kGreedyProducts = 1e10;
+inline constexpr Work kGreedyCellsPerEntry = 16;  // beyond it, the first bound would wait too long
 
 // Soft assignment.
 struct Annealing {

@@ -151,8 +151,7 @@ void solve_koopmans(const Model& model, const Options& options, Monitor& monitor
     monitor.offer(graphs.to_model(align::by_weight(graphs)));
   if (graphs.free_nodes.empty() || graphs.free_labels.size() == 1)
     return monitor.raise_bound(kInfinity);
-  if (graphs.labels >= tuning::align::kLeastAligned && graphs.dense())
-    monitor.offer(graphs.to_model(align::greedy(graphs, budget)));
+  if (align::suits_greedy(graphs)) monitor.offer(graphs.to_model(align::greedy(graphs, budget)));
   monitor.raise_bound(align::bound_by_entries(model, budget));
   const Grid::Extent extent = survey_networks(model, options, monitor);
   monitor.calibrate(extent.scale, extent.base);
