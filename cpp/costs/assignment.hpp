@@ -45,7 +45,7 @@ class LinearAssignment {
   using Holder = typename Costs<V>::Holder;
   static constexpr Total kFar = std::numeric_limits<Total>::max();
   static constexpr int kLongRow = 256, kSamples = 64;
-  static constexpr int kScansPerCopy = 2;       // of each node, before a matrix is worth its making
+  static constexpr int kCopyWork = 2;  // for each cell of a matrix, with touching its fresh pages
   static constexpr int kMostCellsPerState = 3;  // so that its memory follows the costs'
   static constexpr auto kLater = [](const auto& a, const auto& b) { return a.first > b.first; };
 
@@ -211,12 +211,11 @@ class LinearAssignment {
     return true;
   }
 
-  // Whether the searches so far have been long, and their scans slower than a matrix's would be.
+  // Whether the searches so far would have been quicker on a matrix, its making included.
   bool dense_pays(Work work) const {
     const Work cells = Work{costs_.nodes()} * costs_.labels();
-    return scans_ > kScansPerCopy * Work{costs_.nodes()} &&
-           cells <= kMostCellsPerState * Work{costs_.size()} &&
-           work > scans_ * DensePaths::step_work(costs_.labels());
+    return cells <= kMostCellsPerState * Work{costs_.size()} &&
+           work > kCopyWork * cells + scans_ * DensePaths::step_work(costs_.labels());
   }
 
   bool augment(int start, DensePaths& paths) {
