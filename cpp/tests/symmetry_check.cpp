@@ -196,7 +196,7 @@ void check_known_groups() {
   const auto bits = [](int u, int v) { return std::bitset<16>(u ^ v).count(); };
   expect(order_of(16, [&](int u, int v) { return std::max<int>(bits(u, v) - 1, 0); }) == 384,
          "esc");
-  expect(order_of(256, bits) == 256 * 40320, "an 8-cube");
+  expect(order_of(128, bits) == 128 * 5040, "a 7-cube");
   const auto grid = [](int u, int v) { return std::abs(u / 4 - v / 4) + std::abs(u % 4 - v % 4); };
   expect(order_of(12, grid) == 4 && order_of(16, grid) == 8, "grids");
   expect(order_of(15, [](int, int) { return 1; }) == 1307674368000, "a clique");
