@@ -74,6 +74,15 @@ def test_a_price_that_is_the_only_difference_is_not_ordinary():
     assert (result.status, result.labels.tolist()) == ("optimal", [-1, 0])
 
 
+@pytest.mark.parametrize("price", [1e9, 0.5e9, 0.3e9, -0.3e9])
+@pytest.mark.parametrize("nodes", [2, 30])
+def test_every_cost_is_huge_and_only_the_nodes_differ(price, nodes):
+    unary = -1e9 - np.sort(np.random.default_rng(0).random(nodes))[:, None]
+    for costs in unary, unary[::-1]:
+        result = solve(Problem(costs, unmatched_cost=price))
+        assert (result.status, result.labels.argmax()) == ("optimal", costs.argmin())
+
+
 @pytest.mark.parametrize("unit", [3, 0.25, 0.1, 1 / 3])
 def test_the_bound_is_a_multiple_of_the_unit(unit):
     for seed, sweeps in itertools.product(range(8), [1, 4, None]):

@@ -53,12 +53,16 @@ class Lowest {
       if (cost < known) std::swap(cost, known);
   }
 
-  // And how much of it may be rounding.
-  std::pair<double, double> least_difference() const {
-    std::pair<double, double> least{kInfinity, 0};
-    for (std::size_t k = 1; k < costs_.size() && costs_[k] != kInfinity; ++k)
-      least = std::min(least, {costs_[k] - costs_[k - 1], 2 * kLastBits * std::abs(costs_[k])});
-    return least;
+  // Between neighbours, the least first, each with how much of it may be rounding.
+  std::array<std::pair<double, double>, 3> differences() const {
+    std::array<std::pair<double, double>, 3> found;
+    found.fill({kInfinity, 0});
+    for (std::size_t k = 1; k < costs_.size() && costs_[k] != kInfinity; ++k) {
+      const double largest = std::max(std::abs(costs_[k]), std::abs(costs_[k - 1]));
+      found[k - 1] = {costs_[k] - costs_[k - 1], 2 * kLastBits * largest};
+    }
+    std::sort(found.begin(), found.end());
+    return found;
   }
 
  private:
@@ -67,37 +71,70 @@ class Lowest {
   std::array<double, 4> costs_;
 };
 
-// A factor's difference joins the sample, unless it is nearly a known one. Then what tells the two
-// apart does, as between the nodes' prices 1e9 + 1 and 1e9 + 3.
-void add_to_sample(std::vector<double>& sample, double difference, double noise) {
-  for (double known : sample) {
-    if (!(std::abs(known - difference) < 0x1p-10 * known)) continue;
-    difference = std::abs(known - difference);
-    if (difference <= noise) return;
+// Distinct differences, from the factors of one kind.
+class Sample {
+ public:
+  bool full() const { return chosen_.size() >= kSize; }
+
+  // A factor gives its least difference. The others count only by what tells them from like ones,
+  // which may be all that is ordinary where every cost is huge.
+  void add(const Lowest& lowest) {
+    const auto differences = lowest.differences();
+    noise_ = std::max(noise_, differences[0].second);
+    choose(differences[0].first, noise_);
+    for (const auto& [difference, noise] : {differences[1], differences[2]}) {
+      const double rest = beyond(others_, difference, noise);
+      if (rest < difference)
+        choose(rest, std::max(noise_, noise));
+      else if (rest != kInfinity && others_.size() < kSize)
+        others_.push_back(rest);
+    }
   }
-  if (difference != kInfinity) sample.push_back(difference);
-}
+
+  double lower_quartile() {
+    std::sort(chosen_.begin(), chosen_.end());
+    return chosen_.empty() ? kInfinity : chosen_[(chosen_.size() - 1) / 4];
+  }
+
+ private:
+  static constexpr std::size_t kSize = 16;
+
+  // A difference that is nearly a known one gives way to what tells the two apart, as between the
+  // nodes' prices 1e9 + 1 and 1e9 + 3. It is infinite if only rounding does.
+  static double beyond(const std::vector<double>& known, double difference, double noise) {
+    for (double each : known) {
+      if (!(std::abs(each - difference) < 0x1p-10 * each)) continue;
+      difference = std::abs(each - difference);
+      if (difference <= noise) return kInfinity;
+    }
+    return difference;
+  }
+
+  void choose(double difference, double noise) {
+    const double rest = beyond(chosen_, difference, noise);
+    if (rest != kInfinity) chosen_.push_back(rest);
+  }
+
+  std::vector<double> chosen_, others_;
+  double noise_ = 0;
+};
 
 // Each kind of factor gives the lower quartile of a sample of its distinct differences, so that a
 // penalty counts once however many factors have it. The least kind decides.
 double ordinary_difference(const Model& model, const Survey& survey, Budget& budget) {
-  constexpr std::size_t kSample = 16, kStride = 1'000'000'007;  // a prime above any count
+  constexpr std::size_t kStride = 1'000'000'007;  // a prime above any count
   double ordinary = kInfinity;
   each_kind(model, survey, budget, [&](const std::vector<Span>& spans, auto costs) {
-    std::vector<double> sample;
-    double noise = 0;
-    for (std::uint64_t k = 0; k < spans.size() && sample.size() < kSample; ++k) {
+    Sample sample;
+    for (std::uint64_t k = 0; k < spans.size() && !sample.full(); ++k) {
       const std::size_t factor = k * kStride % spans.size();
       Lowest lowest;
       costs(factor, [&](double cost) { lowest.add(cost); });
       if (!spans[factor].constant())
         lowest.add(0);  // a cost may be ordinary, with no like one near
-      const auto [difference, rounding] = lowest.least_difference();
-      noise = std::max(noise, rounding);
-      add_to_sample(sample, difference, noise);
+      sample.add(lowest);
     }
-    std::sort(sample.begin(), sample.end());
-    if (!sample.empty()) ordinary = std::min(ordinary, sample[(sample.size() - 1) / 4]);
+    ordinary = std::min(ordinary, sample.lower_quartile());
   });
   return ordinary == kInfinity ? 0 : ordinary;
 }
