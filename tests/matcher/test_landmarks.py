@@ -13,8 +13,9 @@ import ugm
 from ugm import locate, train
 from ugm.data import Sample, load_dataset, read_landmarks
 from ugm.evaluation.suspects import suspects
+from ugm.model.landmarks.finder import Finder
 from ugm.model.landmarks.guide import Guide
-from ugm.model.landmarks.peaks import pick
+from ugm.model.landmarks.peaks import Picks, pick
 from ugm.model.landmarks.shapes import Pose, fitted, mean_shape, places_of, points_of
 from ugm.model.landmarks.views import View
 from ugm.training.folds import judges
@@ -62,6 +63,26 @@ def test_any_pose(run, matcher, houses, degrees, mirrored):
     assert np.median(errors(matcher.locate(image, category="house"), points)) < 2
     upright = ugm.load(run, any_pose=False)
     assert np.median(errors(upright.locate(image, category="house"), points)) > 10
+
+
+def test_a_view_that_cuts_off_a_keypoint_is_corrected(matcher, houses, monkeypatch):
+    """The keypoints that it does show are as clear as a training object's."""
+    head, house = matcher.heads[0], houses[0]
+    guide, image = head.guides["house"], ugm.read_image(house.image)
+
+    def perfect(finder, view):
+        positions = view.positions(house.points)
+        shown = (abs(positions - 0.5) < 0.5).all(1)
+        positions[~shown] = np.nan
+        picks = Picks(positions, positions, 1.0 * shown, 1.0 * shown, guide.usual)
+        monkeypatch.setattr("ugm.model.landmarks.finder.pick", lambda *_: picks)
+        return finder._pick(view, None)
+
+    monkeypatch.setattr(Finder, "_look", perfect)
+    finder = Finder(head, guide, image, None)
+    look = finder._look(View(1j * (house.points[:, 1].min() + 2), 192, 192j))
+    assert not look.picks.visible.all()
+    assert finder.corrected(look).picks.visible.all()
 
 
 def test_an_empty_picture_has_no_keypoints(matcher):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from PIL.Image import Image
 from scipy.special import expit, logit
 from torch.nn.functional import logsigmoid
@@ -21,7 +22,7 @@ from ..heatmap.network import HeatMapNetwork
 from ..network import Sight
 from .guide import Guide
 from .peaks import Picks, pick
-from .shapes import Pose, fitted, points_of
+from .shapes import Places, Pose, fitted, points_of
 from .views import View
 
 # Of a look's quality: the search ends; the view needs no correction.
@@ -30,6 +31,7 @@ _MARGIN = 0.15  # by which a view must beat the one that is likelier beforehand
 _CORRECTIONS = 2
 _TURN_PRICE = 0.02  # in misfit per radian, so that of like training objects the nearest wins
 _ROOM = 0.08  # of the frame, between the keypoints and its edge
+_CUT_OFF = 0.2  # off the quality of a view that may hide a keypoint by its own edge
 _UNCOVERED = 0.98  # a network that has seen no covered keypoint is too sure of that
 _LEAST_CONFIDENCE = 0.02
 
@@ -101,18 +103,23 @@ class Finder:
             places, evidence = self.guide.templates.refine(self.image, places)
             there = expit(logit(there.clip(max=_UNCOVERED)) + evidence)
         points = points_of(places)
-        inside = ((points >= 0) & (points <= self.image.size)).all(1)
-        confidence = there * look.picks.sure * inside * np.clip(look.quality / _FOUND, 0, 1) ** 2
+        confidence = there * look.picks.sure * self._inside(points)
+        confidence *= np.clip(look.quality / _FOUND, 0, 1) ** 2
         points[(there < 0.5) | (confidence < _LEAST_CONFIDENCE)] = np.nan
         return points, confidence
+
+    def _inside(self, points: Points) -> NDArray[np.bool_]:
+        return np.asarray(((points >= 0) & (points <= self.image.size)).all(1))
 
     def _pick(self, view: View, sight: Sight) -> Look:
         guide = self.guide
         picks = pick(self.head, sight, len(guide.names) if guide else self.head.network.size)
         if not guide or not guide.usual:
             return Look(view, picks)
-        home, misfit = self._homeward(view, picks)
+        home, misfit, unseen = self._homeward(view, picks)
         oddness = max(0, misfit - guide.tolerance / 2) if home else 0
+        if not view.box and (abs(view.positions(points_of(unseen)) - 0.5) > (1 - _ROOM) / 2).any():
+            oddness += _CUT_OFF
         return Look(
             view, picks, picks.score / guide.usual - oddness, home, misfit < guide.tolerance
         )
@@ -140,15 +147,17 @@ class Finder:
                     shift = centre - Pose(turn, 0, mirrored)(np.array(sides / 2))
                     yield self._glance(View.posed(sides, Pose(turn, complex(shift), mirrored)))
 
-    def _homeward(self, view: View, picks: Picks) -> tuple[View | None, float]:
-        """With the misfit of the peaks in it."""
+    def _homeward(self, view: View, picks: Picks) -> tuple[View | None, float, Places]:
+        """With the misfit of the peaks in it, and where in the picture it expects hidden ones."""
         assert self.guide
-        best: tuple[View | None, float] = None, np.inf
+        best: tuple[View | None, float, Places] = None, np.inf, np.zeros(0, complex)
         places, least = view.places(picks.highest), np.inf
         for shape, sides in zip(self.guide.shapes, self.guide.frames, strict=True):
             if fit := fitted(shape, places, robust=True, mirrors=not self.guide.sided):
                 new = View.posed(sides, fit[0])
                 turned = abs(np.angle(new.across / view.across)) + (new.mirrored != view.mirrored)
                 if (price := fit[1] + _TURN_PRICE * turned) < least:
-                    best, least = (new.around(places, _ROOM), fit[1]), price
+                    unseen = fit[0](shape[np.isnan(places)])
+                    unseen = unseen[self._inside(points_of(unseen))]
+                    best, least = (new.around(np.r_[places, unseen], _ROOM), fit[1], unseen), price
         return best
