@@ -22,7 +22,7 @@ from .shapes import Places, Pose, fitted, points_of
 _RADIUS, _WINDOW = 16, 9  # of a template, and the deviation of its Gaussian window
 _REACH = 8  # how far a keypoint is looked for
 _DOUBT = 3  # the deviation of a heat map's estimate along an axis
-_SHARPER = 6  # the weights are fitted to annotations, whose own noise makes them too timid
+_SHARPER = 10  # the weights are fitted to annotations, whose own noise makes them too timid
 _FLAT = 1e-5  # a variance of grey values, from 0 to 1, that is only noise
 _RIDGE = 0.02
 _LEAST_SPREAD = 0.1  # of likenesses, which a few images would put too low
