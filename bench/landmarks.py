@@ -17,7 +17,7 @@ import ugm
 from ugm.cli.common import run_command, setting
 from ugm.data import load_dataset
 from ugm.data.frames import box_around, clipped, plain_view
-from ugm.data.samples import Ids, Points, Sample, by_category
+from ugm.data.samples import Dataset, Ids, Points, Sample, by_category
 from ugm.devices import Team, pick_device
 from ugm.evaluation.protocol import SETTINGS, Setting, score
 from ugm.evaluation.scoring import draw_pairs
@@ -35,22 +35,27 @@ Rows = Iterator[tuple[str, str]]
 _PCK = 0.05, 0.1  # of the longer side of the box, or of the annotated points if there is none
 
 
+def _trained(args: argparse.Namespace, training: list[Sample]) -> ugm.Matcher:
+    """The run is trained unless it is there."""
+    recipe, data = RECIPES["best"].changed(dict(args.set)), args.data and str(args.data.resolve())
+    nodes, cropped = Dataset(training, []).nodes, any(sample.box for sample in training)
+    run = Run(args.run, recipe, args.dataset, data, 0, nodes, cropped)
+    if not run.model.exists():
+        run.save()
+        train(run, Backbone.of(recipe), training, pick_device(None), Team())
+    return ugm.load(args.run)
+
+
 def _split(args: argparse.Namespace) -> tuple[ugm.Matcher, list[Sample], list[Sample]]:
-    """Every third picture trains. The run is trained unless it is there."""
+    """Every third picture trains."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # half of the mouse's frames are absent
         dataset = load_dataset(args.dataset, args.data)
     samples = sorted(dataset.train + dataset.test, key=lambda sample: sample.image)
     if args.boxes:
         samples = [replace(s, box=box_around(s.points, ugm.read_image(s.image))) for s in samples]
-    training, recipe = samples[args.split :: 3], RECIPES["best"].changed(dict(args.set))
-    data = str(args.data.resolve())
-    run = Run(args.run, recipe, args.dataset, data, 0, dataset.nodes, args.boxes)
-    if not run.model.exists():
-        run.save()
-        backbone = Backbone(recipe.backbone, recipe.earlier_layer, recipe.size)
-        train(run, backbone, training, pick_device(None), Team())
-    return ugm.load(args.run), training, [sample for sample in samples if sample not in training]
+    training = samples[args.split :: 3]
+    return _trained(args, training), training, [s for s in samples if s not in training]
 
 
 def _posed(sample: Sample, degrees: float, mirrored: bool) -> tuple[Image.Image, Points, Ids]:
@@ -72,7 +77,7 @@ def _placed(matcher: ugm.Matcher, objects: Sequence[tuple[Image.Image, Points, I
         seconds += time.process_time() - start
         right += [*(matcher.match_many([image], [points])[0] == ids)]
     return (
-        f"mean {np.nanmean(errors):.2f} px, median {np.nanmedian(errors):.2f}, "
+        f"mean {np.nanmean(errors):.3f} px, median {np.nanmedian(errors):.2f}, "
         f"worst {np.nanmax(errors):.1f}; {np.isnan(errors).sum()} of {len(errors)} left out; "
         f"{100 * np.mean(right):.1f}% of given points named; "
         f"{seconds / len(objects):.1f} s of CPU per picture"
@@ -84,10 +89,9 @@ def place(args: argparse.Namespace) -> Rows:
     matcher, _, tested = _split(args)
     tested = tested[: args.count]
     if "upright" in args.poses:
-        yield "upright", _placed(matcher, [_posed(sample, 0, False) for sample in tested])
-        matcher.any_pose = False
-        yield "upright, with --upright", _placed(matcher, [_posed(s, 0, False) for s in tested])
-        matcher.any_pose = True
+        objects = [_posed(sample, 0, False) for sample in tested]
+        yield "upright", _placed(matcher, objects)
+        yield "upright, with --upright", _placed(ugm.load(args.run, any_pose=False), objects)
     if "turned" in args.poses:
         angles = (np.arange(len(tested)) + 0.5) * 360 / len(tested)
         objects = [_posed(sample, angles[k], k % 2 == 1) for k, sample in enumerate(tested)]
@@ -95,31 +99,41 @@ def place(args: argparse.Namespace) -> Rows:
 
 
 def audit(args: argparse.Namespace) -> Rows:
-    """First as annotated, then with two random keypoints swapped in every second training picture.
-    The folds' heads train on those errors."""
+    """All the pictures, as they are annotated."""
     matcher, training, tested = _split(args)
+    start = time.process_time()
     ranked = suspects(matcher, training + tested, judges(matcher, training, 4))
     accused = sum(each.accused for each in ranked)
     yield "accused as annotated", f"{accused} of {len(ranked)}; top doubt {ranked[0].doubt:.1f}"
+    yield "time", f"{time.process_time() - start:.0f} s of CPU"
+
+
+def swaps(args: argparse.Namespace) -> Rows:
+    """An audit with two random keypoints swapped in every second training picture, and then in
+    the others. The folds' heads train on those errors."""
+    matcher, training, _ = _split(args)
     rng, named, planted, false = np.random.default_rng(0), 0, 0, 0
     for first in 0, 1:
-        samples, swaps = list(training), {}
+        samples, made = list(training), {}
         for k in range(first, len(samples), 2):
             ids, chosen = samples[k].ids.copy(), rng.permutation(len(samples[k].ids))[:2]
             ids[chosen] = ids[chosen[::-1]]
             samples[k] = replace(samples[k], ids=ids)
-            swaps[samples[k]] = set(ids[chosen].tolist())
+            made[samples[k]] = set(ids[chosen].tolist())
         found = [s for s in suspects(matcher, samples, judges(matcher, samples, 4)) if s.accused]
-        hits = sum(s.swapped and {s.keypoint, s.seen_as} == swaps.get(s.sample) for s in found)
-        named, planted, false = named + hits, planted + len(swaps), false + len(found) - hits
+        hits = sum(s.swapped and {s.keypoint, s.seen_as} == made.get(s.sample) for s in found)
+        named, planted, false = named + hits, planted + len(made), false + len(found) - hits
     yield "planted swaps named", f"{named} of {planted}, with {false} other accusations"
 
 
 def pck(args: argparse.Namespace) -> Rows:
     """Beside the cell whose features are nearest to any training object's at that keypoint.
     A keypoint that is left out counts as a miss."""
-    matcher = ugm.load(args.run)
-    dataset, backbone = matcher.run.load_dataset(args.data), matcher.heads[0].backbone
+    dataset = load_dataset(args.dataset, args.data)
+    groups = list(by_category(dataset.train).items())
+    classes = dict(groups[:: -(-len(groups) // (args.classes or len(groups)))])
+    matcher = _trained(args, [sample for known in classes.values() for sample in known])
+    backbone = matcher.heads[0].backbone
 
     def features(sample: Sample) -> tuple[torch.Tensor, torch.Tensor]:
         image, positions = plain_view(sample, backbone.size)
@@ -128,8 +142,8 @@ def pck(args: argparse.Namespace) -> Rows:
 
     errors: dict[str, list[float]] = defaultdict(list)
     hidden: list[bool] = []
-    for name, group in by_category(dataset.test).items():
-        known = by_category(dataset.train)[name]
+    for name, known in classes.items():
+        group = by_category(dataset.test)[name]
         rows = torch.cat([features(s)[1] for s in known])
         ids = np.concatenate([s.ids for s in known])
         for sample in group[: args.count]:
@@ -179,11 +193,11 @@ def untrained(args: argparse.Namespace) -> Rows:
 
 
 def main() -> None:
-    studies = {study.__name__: study for study in (place, audit, pck, untrained)}
+    studies = {study.__name__: study for study in (place, audit, swaps, pck, untrained)}
     parser = argparse.ArgumentParser("python -m bench.landmarks", description=__doc__)
     add = parser.add_argument
     add("study", choices=studies)
-    add("run", type=Path, nargs="?", metavar="RUN", help="`place` and `audit` train it if need be")
+    add("run", type=Path, nargs="?", metavar="RUN", help="it is trained unless it is there")
     add("--dataset", default="willow")
     add("--data", type=Path, metavar="DIR")
     add("--split", type=int, choices=range(3), default=0, help="the first picture that trains")
@@ -191,10 +205,11 @@ def main() -> None:
     add("--set", type=setting, nargs="+", default=[], metavar="NAME=VALUE")
     add("--poses", nargs="+", choices=["upright", "turned"], default=["upright", "turned"])
     add("--count", type=int, metavar="N", help="the most test pictures, or pairs, per class")
+    add("--classes", type=int, metavar="N", help="pck: this many, evenly spread, instead of all")
     args = parser.parse_args()
     if args.study != "untrained" and not args.run:
         parser.error(f"{args.study} needs RUN")
-    if args.study in ("place", "audit") and not args.data:
+    if args.study in ("place", "audit", "swaps") and not args.data:
         parser.error(f"{args.study} needs --dataset and --data")
     print(markdown([args.study, "measured"], [list(row) for row in studies[args.study](args)]))
 
