@@ -29,11 +29,17 @@ _STYLES = {
 }
 
 
-def _name(axes: Axes, x: float, y: float, name: str, colour: str = "white") -> None:
-    """Beside its point, so as not to cover it."""
+def _name(axes: Axes, x: float, y: float, name: str, points: Points, colour: str = "white") -> None:
+    """Beside its point, and away from the nearest of the `points`, so as to cover none."""
+    offsets = np.array([x, y]) - points
+    away = (offsets / ((offsets**2).sum(1, keepdims=True) + 1e-9)).sum(0)
+    angle = np.arctan2(-away[1], away[0])
+    across, up = np.cos(angle), np.sin(angle)
     box = {"boxstyle": "square,pad=0.1", "fc": colour, "lw": 0, "alpha": 0.75}
     style: dict[str, Any] = {"size": 7, "bbox": box, "parse_math": False, "in_layout": False}
-    axes.annotate(name[:24], (x, y), (5, 5), textcoords="offset points", **style)
+    style["ha"] = ["right", "center", "left"][1 + round(across)]
+    style["va"] = ["top", "center", "bottom"][1 + round(up)]
+    axes.annotate(name[:24], (x, y), (7 * across, 7 * up), textcoords="offset points", **style)
 
 
 def _panels(count: int) -> tuple[Figure, list[Axes]]:
@@ -79,7 +85,7 @@ def draw(
         for (x, y), node in zip(points[nodes >= 0], nodes[nodes >= 0], strict=True):
             axes.text(x, y, str(node), size=7, ha="center", va="center_baseline")
             if match.names and not match.names[node].isdecimal():
-                _name(axes, x, y, match.names[node])
+                _name(axes, x, y, match.names[node], points)
     for i in np.flatnonzero(match.labels >= 0):
         ends = tuple(points1[i]), tuple(points2[match.labels[i]])
         line = ConnectionPatch(*ends, left.transData, right.transData, shrinkA=6, shrinkB=6)
@@ -111,7 +117,7 @@ def draw_suspects(found: Sequence[Suspect], path: Path) -> None:
         for (x, y), keypoint in zip(sample.points, sample.ids, strict=True):
             blamed = keypoint == each.keypoint or (each.swapped and keypoint == each.seen_as)
             axes.scatter(x, y, s=14, c=_RED if blamed else "white", ec="black", lw=0.5)
-            _name(axes, x, y, each.name(keypoint), _RED if blamed else "white")
+            _name(axes, x, y, each.name(keypoint), sample.points, _RED if blamed else "white")
     figure.savefig(path, dpi=100)
 
 
@@ -130,5 +136,5 @@ def draw_landmarks(objects: Sequence[Landmarks], path: Path) -> None:
         colours = np.where(confidence[seen] < 0.5, _RED, _GREEN)
         axes.scatter(*each.points[seen].T, s=12, c=colours, ec="black", lw=0.4)
         for (x, y), name in zip(each.points[seen], names[seen], strict=True):
-            _name(axes, x, y, str(name))
+            _name(axes, x, y, str(name), each.points[seen])
     figure.savefig(path, dpi=100)
