@@ -10,7 +10,7 @@ from torch.nn.functional import linear, scaled_dot_product_attention
 from torch.overrides import TorchFunctionMode
 from torch.utils.weak import WeakIdKeyDictionary
 
-_packed: Any = WeakIdKeyDictionary()  # type: ignore[no-untyped-call]
+_packed: Any = WeakIdKeyDictionary()
 
 
 def attention(queries: Tensor, keys: Tensor, values: Tensor, scale: float | None) -> Tensor:
