@@ -134,7 +134,8 @@ def draw_landmarks(objects: Sequence[Landmarks], path: Path) -> None:
             notes = shorten(f"{notes}; not seen: {', '.join(names[~seen])}", 48, placeholder=" ...")
         _show_around(axes, each.image, each.points[seen], f"{each.image.name[-40:]}\n{notes}")
         colours = np.where(confidence[seen] < 0.5, _RED, _GREEN)
-        axes.scatter(*each.points[seen].T, s=12, c=colours, ec="black", lw=0.4)
+        xs, ys = each.points[seen].T
+        axes.scatter(xs, ys, s=12, c=colours, ec="black", lw=0.4)
         for (x, y), name in zip(each.points[seen], names[seen], strict=True):
             _name(axes, x, y, str(name), each.points[seen])
     figure.savefig(path, dpi=100)
