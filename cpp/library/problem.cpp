@@ -1,5 +1,6 @@
 // Problems from a C++ caller's containers and files.
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <string_view>
 
@@ -60,7 +61,9 @@ DdReader::Problems problems_in(const std::string& path) {
       piece.remove_prefix(kByteOrderMark.size());
     reader.feed(piece);
   }
-  if (!file.eof()) throw std::runtime_error("cannot read " + path);
+  std::error_code unused;  // libc++ reads a folder as an empty file
+  if (!file.eof() || std::filesystem::is_directory(path, unused))
+    throw std::runtime_error("cannot read " + path);
   return reader.finish();
 }
 
