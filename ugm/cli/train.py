@@ -142,3 +142,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if team.rank == 0:
             named = shlex.quote(str(folder))
             print(f"The run is complete. To score it: python -m ugm.evaluate {named}")
+            if run.recipe.heat_maps:
+                print(
+                    f"To place its keypoints on new pictures: python -m ugm.locate {named} FOLDER"
+                )
