@@ -40,7 +40,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _pictures(places: Sequence[Path], plot: Path | None) -> list[Path]:
     """Each once, and without the contact sheet of an earlier time."""
-    found = {}
+    found: dict[str, Path] = {}
     for place in places:
         paths = [place]
         if place.is_dir():

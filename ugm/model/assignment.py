@@ -50,8 +50,9 @@ def _problem(
     )
 
 
-def _bonus(points: int, nodes: int, rules: Rules) -> float:
+def _bonus(image: Affinities, rules: Rules) -> float:
     """For matching the whole of the smaller side."""
+    points, nodes = image.nodes.shape
     return rules.clean_bonus * (points <= nodes) + rules.complete_bonus * (nodes <= points)
 
 
@@ -66,7 +67,7 @@ def assign(images: Sequence[Affinities], rules: Rules, sweeps: int = _SWEEPS) ->
 
     priced = rules.outliers == "priced"
     results = solved(range(len(images)), rules.threshold if priced else None)
-    bonuses = [_bonus(*image.nodes.shape, rules) if priced else 0 for image in images]
+    bonuses = [_bonus(image, rules) if priced else 0 for image in images]
     short = [
         k
         for k, result in enumerate(results)

@@ -158,7 +158,7 @@ def _edges(places: Places, neighbours: int) -> Ids:
 def _support(likeness: Reals, moved: Places, there: Places, scales: float | Points) -> Reals:
     """The log-odds of each match under a pose, or under each of several."""
     misses = (moved[..., None] - there) / np.sqrt(scales)
-    return 0.7 * likeness + _closeness(misses, _FIT**2) - 4  # type: ignore[no-any-return]
+    return 0.7 * likeness + _closeness(misses, _FIT**2) - 4
 
 
 def _overlaid(likeness: Reals, here: Places, there: Places) -> tuple[Places, float]:

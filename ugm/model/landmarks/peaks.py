@@ -64,7 +64,7 @@ def _support(image: Affinities, labels: Ids, nodes: int) -> Points:
     used = np.flatnonzero(columns >= 0)
     starts, evidence = image.edge_list[used, 0], image.edges[used, columns[used]]
     counts = np.bincount(starts, minlength=len(labels))
-    return np.bincount(starts, evidence, len(labels)) / counts.clip(1)
+    return np.asarray(np.bincount(starts, evidence, len(labels)) / counts.clip(1))
 
 
 def pick(head: Head, sight: Sight, count: int) -> Picks:

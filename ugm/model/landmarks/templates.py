@@ -5,8 +5,9 @@ Their correlations with the mean patches are weighed by how well they found the 
 images that were left out. Where the look of a keypoint varies much, they so count for nothing.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -118,8 +119,9 @@ class Templates:
                 counted = [shown, np.roll(shown, 1)]
                 likeness.append(np.where(counted, [_likeness(found), _likeness(astray)], np.nan))
         table = np.ma.masked_invalid(likeness)
-        right, wrong = np.ma.median(table[:, 0], 0), np.ma.median(table[:, 1])
-        spread = (1.5 * np.ma.median(abs(table[:, 0] - right), 0)).clip(_LEAST_SPREAD)
+        median: Callable[..., Any] = np.ma.median  # which NumPy leaves without types
+        right, wrong = median(table[:, 0], 0), median(table[:, 1])
+        spread = (1.5 * median(abs(table[:, 0] - right), 0)).clip(_LEAST_SPREAD)
         slope, midway = ((right - wrong) / spread**2).filled(0), ((right + wrong) / 2).filled(0)
         patches = total / np.clip(count, 1, None)[:, None, None, None]
         return cls(shape, patches, _trust(np.concatenate(left_out)), midway, slope.clip(0))

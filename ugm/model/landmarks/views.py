@@ -37,7 +37,9 @@ class View(NamedTuple):
 
     def places(self, positions: Points) -> Places:
         """From the frame, which runs from 0 to 1, to pixels."""
-        return self.corner + positions[..., 0] * self.across + positions[..., 1] * self.down
+        return np.asarray(
+            self.corner + positions[..., 0] * self.across + positions[..., 1] * self.down
+        )
 
     def positions(self, points: Points) -> Points:
         axes = np.array([[side.real, side.imag] for side in (self.across, self.down)])
