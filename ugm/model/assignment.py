@@ -52,7 +52,7 @@ def _problem(
 
 def _bonus(image: Affinities, rules: Rules) -> float:
     """For matching the whole of the smaller side."""
-    points, nodes = image.nodes.shape
+    points, nodes = map(int, image.nodes.shape)
     return rules.clean_bonus * (points <= nodes) + rules.complete_bonus * (nodes <= points)
 
 
