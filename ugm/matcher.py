@@ -125,14 +125,9 @@ class Matcher:
 
     def _graph(self, head: Head, marked: Marked) -> Data:
         image, points, box = marked
-        view = View.upright(image, box)
-        if self.any_pose and head.guides:
-            guide = head.guides[
-                head.category(next(head.look([view.show(image, self.frame_size)])).whole)
-            ]
-            view = Finder(head, guide, image, box).in_any_pose().view
-        sight = next(head.look([view.show(image, self.frame_size)]))
-        return head.graph(sight, view.positions(points))
+        sight = next(head.look([View.upright(image, box).show(image, self.frame_size)]))
+        guide = head.guides.get(head.category(sight.whole)) if self.any_pose else None
+        return Finder(head, guide, image, box).graph(points)
 
     def _head_of(self, category: str) -> Head:
         for head in self.heads:

@@ -58,10 +58,8 @@ def _examine(matcher: Matcher, sample: Sample, judge: Head | None) -> Iterator[S
         raise ValueError(
             f"{sample.image} has keypoints that the run's {head.network.size} do not cover"
         )
-    if matcher.any_pose and (guide := head.guides.get(sample.category)):
-        view = Finder(head, guide, image, sample.box).in_any_pose().view
-    sight = next(head.look([view.show(image, head.frame_size)]))
-    (found,) = head.label([head.graph(sight, view.positions(sample.points))])
+    guide = head.guides.get(sample.category) if matcher.any_pose else None
+    (found,) = head.label([Finder(head, guide, image, sample.box).graph(sample.points)])
     seen = dict(zip(sample.ids.tolist(), found.nodes.tolist(), strict=True))
     odds = log_odds(found.image, sample.ids, head.rules)
     for index, (keypoint, other) in enumerate(seen.items()):

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 from scipy.special import expit, logit
 from torch.nn.functional import logsigmoid
+from torch_geometric.data import Data
 
 from ...data.samples import Box, Points
 from ..head import Head
@@ -49,6 +50,11 @@ def _merit(look: Look) -> float:
     return look.quality - _MARGIN * look.view.mirrored
 
 
+def _fit(graph: Data) -> float:
+    """How much its points look like keypoints."""
+    return float(graph.x.clamp(min=0).amax(1).sum())
+
+
 @dataclass(frozen=True)
 class Finder:
     """For one object of one class. Without a guide it takes the object to be upright."""
@@ -73,6 +79,17 @@ class Finder:
         if best.quality < _FOUND:
             best = self._best(best, self._turned(first.view, (1, 3, 5, 7)))
         return best if best.quality >= min(_FOUND, first.quality + _MARGIN) else first
+
+    def graph(self, points: Points) -> Data:
+        """Of given points, in the pose that is found, unless they fit the upright view better."""
+
+        def seen(view: View) -> Data:
+            return self.head.graph(self._sight(view), view.positions(points))
+
+        upright = View.upright(self.image, self.box)
+        if not self.guide or (found := self.in_any_pose().view) == upright:
+            return seen(upright)
+        return max(seen(upright), seen(found), key=_fit)
 
     def _best(self, best: Look, guesses: Iterable[Look]) -> Look:
         """Follows up the guesses that show a known shape, and if need be the best other one."""
@@ -124,8 +141,11 @@ class Finder:
             view, picks, picks.score / guide.usual - oddness, home, misfit < guide.tolerance
         )
 
+    def _sight(self, view: View) -> Sight:
+        return next(self.head.look([view.show(self.image, self.head.frame_size)]))
+
     def _look(self, view: View) -> Look:
-        return self._pick(view, next(self.head.look([view.show(self.image, self.head.frame_size)])))
+        return self._pick(view, self._sight(view))
 
     @torch.inference_mode()
     def _glance(self, view: View) -> Look:
