@@ -94,7 +94,7 @@ class Matcher:
         picture = View.upright(image, box).show(image, self.frame_size)
         if category is None:
             head = self.router.choose(self.router.evidence([picture], 1))
-            category = head.category(next(head.look([picture])).whole)
+            category = head.category(next(head.glance([picture])).whole)
         head = self._head_of(category)
         finder = Finder(head, head.guides.get(category), image, box)
         look = finder.corrected(finder.in_any_pose()) if self.any_pose else finder.upright()
@@ -125,8 +125,11 @@ class Matcher:
 
     def _graph(self, head: Head, marked: Marked) -> Data:
         image, points, box = marked
-        sight = next(head.look([View.upright(image, box).show(image, self.frame_size)]))
-        guide = head.guides.get(head.category(sight.whole)) if self.any_pose else None
+        picture, positions = frame(*marked, self.frame_size)
+        graph = head.graph(next(head.glance([picture])), positions)
+        if head.settles(graph):
+            return graph
+        guide = head.guides.get(head.category(graph.whole)) if self.any_pose else None
         return Finder(head, guide, image, box).graph(points)
 
     def _head_of(self, category: str) -> Head:

@@ -18,6 +18,7 @@ class Recipe:
     hidden_dropout: float = 0.0  # inside the network that convolves points
     heat_maps: bool = True  # nodes are located in the image; otherwise, points are convolved
     zoom: bool = True  # heat maps take a second look, at a close-up
+    clear_lead: float = 0.0  # the log-odds at which labels need no second look; 0 always takes it
     equal_maps: bool = False  # convolved points scale both feature maps alike; heat maps always do
     reach: float = 0.5  # of the splines, as a share of the frame; longer offsets count as this long
     class_embedding: bool = True

@@ -65,6 +65,13 @@ def test_any_pose(run, matcher, houses, degrees, mirrored):
     assert np.median(errors(upright.locate(image, category="house"), points)) > 10
 
 
+@pytest.mark.parametrize("degrees", [60, 180])
+def test_given_points_are_matched_in_any_pose(run, matcher, houses, degrees):
+    pair = houses[0].image, houses[0].points, *posed(houses[1], degrees)
+    assert np.mean(matcher.match(*pair).labels == np.arange(10)) >= 0.9
+    assert np.mean(ugm.load(run, any_pose=False).match(*pair).labels == np.arange(10)) < 0.5
+
+
 def test_a_view_that_cuts_off_a_keypoint_is_corrected(matcher, houses, monkeypatch):
     """The keypoints that it does show are as clear as a training object's."""
     head, house = matcher.heads[0], houses[0]

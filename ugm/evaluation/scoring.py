@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import tee
 
 import numpy as np
 from PIL.Image import Image
@@ -58,8 +59,11 @@ def draw_pairs(
                 break
 
 
-def graph_batches(head: Head, shown: Sequence[Shown]) -> list[list[Data]]:
-    """Each pair is a group. The backbone sees an object once, for all the pairs that it is in."""
+def graph_batches(head: Head, shown: Sequence[Shown], thrifty: bool = False) -> list[list[Data]]:
+    """Each pair is a group. The backbone sees an object once, for all the pairs that it is in.
+
+    If `thrifty`, points that a glance settles get no more than that, as in `Matcher.match`.
+    """
     uses, framed, graphs = defaultdict(list), {}, {}
     for k, each in enumerate(shown):
         uses[each.sample].append(k)
@@ -69,9 +73,12 @@ def graph_batches(head: Head, shown: Sequence[Shown]) -> list[list[Data]]:
             image, framed[sample] = plain_view(sample, head.frame_size)
             yield image
 
-    for sight, (sample, places) in zip(head.look(images()), uses.items(), strict=True):
-        for k in places:
-            graphs[k] = head.graph(sight, shown[k].positions(framed[sample]), k % _GRAPHS // 2)
+    first, second = tee(images())
+    for glance, sight, sample in zip(head.glance(first), head.look(second), uses, strict=True):
+        for k in uses[sample]:
+            positions = shown[k].positions(framed[sample])
+            enough = thrifty and head.settles(head.graph(glance, positions))
+            graphs[k] = head.graph(glance if enough else sight, positions, k % _GRAPHS // 2)
     ordered = [graphs[k] for k in range(len(shown))]
     return [ordered[k : k + _GRAPHS] for k in range(0, len(shown), _GRAPHS)]
 
@@ -86,7 +93,8 @@ def match_pairs(matcher: Matcher, shown: Sequence[Shown]) -> list[Match]:
     for k in range(0, len(shown), 2):
         pairs[matcher.router.choose(evidence[[rows[s.sample] for s in shown[k : k + 2]]])].append(k)
     for head, firsts in pairs.items():
-        batches = graph_batches(head, [each for k in firsts for each in shown[k : k + 2]])
+        own = [each for k in firsts for each in shown[k : k + 2]]
+        batches = graph_batches(head, own, thrifty=True)
         found = (labeling for batch in batches for labeling in head.label(batch))
         matches |= {k: Match.between(next(found), next(found)) for k in firsts}
     return [matches[k] for k in sorted(matches)]

@@ -31,3 +31,11 @@ def log_odds(image: Affinities, labels: Ids, rules: Rules) -> NDArray[np.float64
     free = np.r_[np.setdiff1d(np.arange(scores.shape[1] - 1), labels), -1]
     rivals = logsumexp(np.hstack([exchanges, gains[:, free]]), axis=1) if len(labels) else 0
     return np.where(labels >= 0, -rivals, -np.inf)
+
+
+def least_lead(image: Affinities, labels: Ids, rules: Rules) -> float:
+    """The log-odds of the least sure label, or of the least sure outlier against a free node."""
+    scores = conditional_scores(image, labels, rules)[labels < 0]
+    free = np.delete(scores, labels[labels >= 0], 1)
+    odds = log_odds(image, labels, rules)[labels >= 0]
+    return float(min(odds.min(initial=np.inf), -free.max(initial=-np.inf)))

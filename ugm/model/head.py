@@ -17,7 +17,7 @@ from ..data.samples import Ids, Points
 from ..recipe import Recipe
 from .assignment import Affinities, Rules, assign
 from .backbone import Backbone, interpolate
-from .confidence import log_odds
+from .confidence import least_lead, log_odds
 from .graphs import edges_of
 from .heatmap.network import HeatMapNetwork
 from .landmarks.guide import Guide
@@ -63,6 +63,7 @@ class Head:
     """For each class that it was trained on, the `whole` features of some of its images."""
     guides: dict[str, Guide] = field(default_factory=dict)
     """For each such class, unless the run was stored by a release that had none."""
+    glances: Memory[Sight] = field(default_factory=Memory)
     sights: Memory[Sight] = field(default_factory=Memory)
 
     @property
@@ -86,8 +87,17 @@ class Head:
         return list(guide.names if guide else numbered(self.network.size))
 
     @torch.inference_mode()
+    def glance(self, images: Iterable[Image]) -> Iterator[Sight]:
+        yield from self.glances.map(lambda new: self.network.glance(self.backbone, new), images)
+
+    @torch.inference_mode()
     def look(self, images: Iterable[Image]) -> Iterator[Sight]:
-        yield from self.sights.map(lambda new: self.network.look(self.backbone, new), images)
+        """A glance and then a close-up, if the network takes one."""
+
+        def both(new: list[Image]) -> list[Sight]:
+            return self.network.look_closer(self.backbone, new, list(self.glance(new)))
+
+        yield from self.sights.map(both, images)
 
     def graph(self, sight: Sight, positions: Points, group: int = 0) -> Data:
         pos = torch.tensor(positions, dtype=torch.float32)
@@ -102,3 +112,13 @@ class Head:
             Labeling(nodes, expit(log_odds(image, nodes, self.rules)), image)
             for image, nodes in zip(images, assign(images, self.rules), strict=True)
         ]
+
+    def settles(self, graph: Data) -> bool:
+        """Whether a glance labels the points so clearly that they need no closer look.
+
+        An object in another pose gives clear outliers, so most points must get labels.
+        """
+        if not (needed := self.network.recipe.clear_lead):
+            return False
+        ((nodes, _, image),) = self.label([graph])
+        return 2 * (nodes >= 0).sum() > len(nodes) and least_lead(image, nodes, self.rules) > needed

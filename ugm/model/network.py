@@ -39,12 +39,18 @@ class Network(nn.Module, ABC):
         return next(self.parameters()).device
 
     def frame_size(self, backbone: Backbone) -> int:
-        """The side of the pictures that `look` takes."""
+        """The side of the pictures that it looks at."""
         return backbone.size
 
     @abstractmethod
-    def look(self, backbone: Backbone, images: Sequence[Image]) -> list[Sight]:
-        """All the work that does not depend on the points."""
+    def glance(self, backbone: Backbone, images: Sequence[Image]) -> list[Sight]:
+        """The work that does not depend on the points, with one pass of the backbone."""
+
+    def look_closer(
+        self, backbone: Backbone, images: Sequence[Image], glances: Sequence[Sight]
+    ) -> list[Sight]:
+        """The best sights that it can give."""
+        return list(glances)
 
     @abstractmethod
     def forward(self, graphs: Batch) -> tuple[Tensor, Tensor]:

@@ -35,20 +35,24 @@ class HeatMapNetwork(Network):
         """The locator's heat maps and visibilities. Each image stands for its class alone."""
         return self.locator(maps, self.encode_class(maps.whole))  # type: ignore[no-any-return]
 
-    def look(self, backbone: Backbone, images: Sequence[Image]) -> list[Sight]:
+    def glance(self, backbone: Backbone, images: Sequence[Image]) -> list[Sight]:
         """Its one layer has the log-odds that each place is each node, against a random point."""
         maps = backbone.see(images)
-        first, visible = self.locate(maps)
-        heat = list(first)
-        wanted = map(where_to_look, first, visible) if self.recipe.zoom else ()
+        return [
+            Sight([heat + logsigmoid(visible)], whole[None])
+            for heat, visible, whole in zip(*self.locate(maps), maps.whole, strict=True)
+        ]
+
+    def look_closer(
+        self, backbone: Backbone, images: Sequence[Image], glances: Sequence[Sight]
+    ) -> list[Sight]:
+        sights = list(glances)
+        wanted = (where_to_look(sight.layers[0]) for sight in sights) if self.recipe.zoom else ()
         if boxes := {k: box for k, box in enumerate(wanted) if box is not None}:
             closer = backbone.see([crop(images[k], box, backbone.size) for k, box in boxes.items()])
             for (k, box), close in zip(boxes.items(), self.locate(closer)[0], strict=True):
-                heat[k] = joined(heat[k], close, box)
-        return [
-            Sight([each + logsigmoid(odds)], whole[None])
-            for each, odds, whole in zip(heat, visible, maps.whole, strict=True)
-        ]
+                sights[k] = Sight([joined(sights[k].layers[0], close, box)], sights[k].whole)
+        return sights
 
     def forward(self, graphs: Batch) -> tuple[Tensor, Tensor]:
         classes = self.encode_class.at_points(graphs)

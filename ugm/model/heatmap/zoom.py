@@ -18,10 +18,16 @@ def _centres(cells: int, device: torch.device) -> Tensor:
     return torch.cartesian_prod(steps, steps).flip(1)
 
 
-def where_to_look(heat: Tensor, visible: Tensor) -> Points | None:
+def _visible(heat: Tensor) -> Tensor:
+    """Each node's log-probability of being in the picture at all."""
+    return heat.logsumexp((0, 1)) - 2 * math.log(len(heat))
+
+
+def where_to_look(heat: Tensor) -> Points | None:
     """The box around one image's likeliest keypoints. The given points have no say in it, since
     outliers are among them."""
-    peaks = _centres(len(heat), heat.device)[heat.flatten(0, 1).argmax(0)][visible > 0]
+    likely = _visible(heat).exp() > 0.5
+    peaks = _centres(len(heat), heat.device)[heat.flatten(0, 1).argmax(0)][likely]
     if not len(peaks):
         return None
     box = close_up(peaks.cpu().double().numpy())
@@ -29,11 +35,12 @@ def where_to_look(heat: Tensor, visible: Tensor) -> Points | None:
 
 
 def joined(heat: Tensor, close: Tensor, box: Points) -> Tensor:
-    """The normalised geometric mean of both densities, on a grid twice as fine."""
-    cells = 2 * len(heat)
+    """The geometric mean of both densities, on a grid twice as fine, with the mass of `heat`."""
+    cells, visible = 2 * len(heat), _visible(heat)
+    heat = heat - visible
     grid, (corner, extent) = _centres(cells, heat.device), heat.new_tensor(box.tolist()).view(2, 2)
     within = (grid - corner) / extent
     far, near = interpolate(heat[None], grid[None])[0], interpolate(close[None], within[None])[0]
     inside = ((within - 0.5).abs() <= 0.5).all(1, keepdim=True)
     mean = torch.where(inside, (far + near - extent.prod().log()) / 2, far)
-    return (mean.log_softmax(0) + 2 * math.log(cells)).view(cells, cells, -1)
+    return (mean.log_softmax(0) + 2 * math.log(cells) + visible).view(cells, cells, -1)

@@ -10,16 +10,13 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from PIL.Image import Image
 from scipy.special import expit, logit
-from torch.nn.functional import logsigmoid
 from torch_geometric.data import Data
 
 from ...data.samples import Box, Points
 from ..head import Head
-from ..heatmap.network import HeatMapNetwork
 from ..network import Sight
 from .guide import Guide
 from .peaks import Picks, pick
@@ -87,7 +84,7 @@ class Finder:
             return self.head.graph(self._sight(view), view.positions(points))
 
         upright = View.upright(self.image, self.box)
-        if not self.guide or (found := self.in_any_pose().view) == upright:
+        if not (self.guide and self.guide.usual) or (found := self.in_any_pose().view) == upright:
             return seen(upright)
         return max(seen(upright), seen(found), key=_fit)
 
@@ -147,13 +144,10 @@ class Finder:
     def _look(self, view: View) -> Look:
         return self._pick(view, self._sight(view))
 
-    @torch.inference_mode()
     def _glance(self, view: View) -> Look:
         """A look without its close-up."""
-        assert isinstance(self.head.network, HeatMapNetwork)
-        maps = self.head.backbone.see([view.show(self.image, self.head.backbone.size)])
-        heat, visible = self.head.network.locate(maps)
-        return self._pick(view, Sight([heat[0] + logsigmoid(visible[0])], maps.whole))
+        picture = view.show(self.image, self.head.backbone.size)
+        return self._pick(view, next(self.head.glance([picture])))
 
     def _turned(self, view: View, eighths: tuple[int, ...]) -> Iterator[Look]:
         """Around the same centre, with the same area, and in the shape of a training frame."""

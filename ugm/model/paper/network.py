@@ -31,7 +31,7 @@ class PaperNetwork(Network):
         self.encode_edge: nn.Module = nn.Linear(width, 2 * width)
         self.edges = Embeddings(width, nodes * (nodes - 1))  # E_u
 
-    def look(self, backbone: Backbone, images: Sequence[Image]) -> list[Sight]:
+    def glance(self, backbone: Backbone, images: Sequence[Image]) -> list[Sight]:
         maps = backbone.see(images)
         return [
             Sight([layer[k].clone() for layer in maps], whole[None])
