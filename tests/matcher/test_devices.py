@@ -135,9 +135,9 @@ def test_the_close_up_needs_no_float64_on_the_device():
             assert not (result.is_meta and result.dtype == torch.float64), function
             return result
 
-    heat, visible = torch.zeros(8, 8, 3, device="meta"), torch.ones(3, device="meta")
+    heat = torch.zeros(8, 8, 3, device="meta")
     with WithoutFloat64():
-        box = where_to_look(heat, visible)
+        box = where_to_look(heat)
     assert box.tolist() == [0.375, 0.375, 0.25, 0.25]
     assert joined(heat, heat, box).dtype == torch.float32
 

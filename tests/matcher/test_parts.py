@@ -202,5 +202,7 @@ def test_a_close_up_sharpens_its_part_of_the_heat_map():
 def test_the_close_up_holds_the_visible_nodes():
     heat = torch.zeros(16, 16, 3)
     heat[2, 10, 0] = heat[4, 12, 1] = heat[15, 0, 2] = 5
-    assert where_to_look(heat, torch.tensor([1, 1, -1])).tolist() == [0.5, 0, 0.375, 0.375]
-    assert where_to_look(heat, torch.ones(3)) is where_to_look(heat, -torch.ones(3)) is None
+    heat -= heat.exp().mean((0, 1)).log()
+    hidden = torch.tensor([0, 0, -2])
+    assert where_to_look(heat + hidden).tolist() == [0.5, 0, 0.375, 0.375]
+    assert where_to_look(heat) is where_to_look(heat - 2) is None
