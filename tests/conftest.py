@@ -17,6 +17,14 @@ SHARED = Path(os.environ.get("UGM_SHARED", Path(__file__).parents[2] / "shared")
 RELEASES = sorted(path.parent.name for path in SHARED.glob("released/*/surface.json"))
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a trained run go to one process, so that it is trained once."""
+    for item in items:
+        if trained := {"run", "runs"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(min(trained)))
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Finds a file of the benchmark data, which is not part of the project."""

@@ -48,7 +48,9 @@ def integer_programme_optimum(terms):
     return answer.fun + prices.sum()
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize(
+    "seed", [*range(5), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(5, 12))]
+)
 def test_mid_sized_problems(seed):
     terms = sparse_terms(
         seed, 14, 4, 5, groups=1 + seed % 3, ternary=3 * (seed % 4 == 0), partial=seed % 2

@@ -2,9 +2,12 @@
 
 import json
 
+import pytest
+
 from bench.studies.__main__ import main
 
 
+@pytest.mark.slow
 def test_every_study_writes_its_table(tiny, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr("ugm.training.adding._SHORT", {"epochs": 1, "steps": 1, "views": 2})
     settings = f"backbone={tiny[3]}", "size=32", "epochs=1", "steps=1", "views=2", "held_out=0"

@@ -97,6 +97,7 @@ def test_ctrl_c_and_a_kill_change_nothing(tiny, tmp_path):
     assert [row["epoch"] for row in json.loads((out / "metrics.json").read_text())] == [1, 2, 3, 4]
 
 
+@pytest.mark.slow
 def test_two_processes(tiny, tmp_path, capsys):
     launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
     here = ["--rdzv-backend", "c10d", "--rdzv-endpoint", "127.0.0.1:0", "--local-addr", "127.0.0.1"]
