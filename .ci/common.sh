@@ -11,7 +11,7 @@ step() { # a name, and a command to time
 }
 
 configure() { # a folder, a compiler, its flags, and options for CMake. Assertions stay on.
-  cmake -B "$scratch/$1" --log-level=WARNING -DUGM_PYTHON=OFF -DUGM_TESTS=ON -DCMAKE_UNITY_BUILD=ON \
+  cmake -B "$scratch/$1" --log-level=WARNING -DUGM_PYTHON=OFF -DUGM_TESTS=ON \
     -DCMAKE_CXX_COMPILER="$2" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="$3" "${@:4}"
 }
 

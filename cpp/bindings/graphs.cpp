@@ -9,14 +9,14 @@ namespace ugm {
 namespace {
 
 // A graph, and its nodes that are fixed: the k-th of the first graph takes the k-th of the second.
-using Side = std::pair<const Graph*, std::vector<int>>;
+using PlacedGraph = std::pair<const Graph*, std::vector<int>>;
 
 std::vector<double> to_vector(const Array<double>& values) {
   return {values.data(), values.data() + values.size()};
 }
 
-Result compare(const Side& one, const Side& two, const EditCosts& nodes, const EditCosts& edges,
-               Options options) {
+Result compare(const PlacedGraph& one, const PlacedGraph& two, const EditCosts& nodes,
+               const EditCosts& edges, Options options) {
   for (std::size_t k = 0; k < one.second.size(); ++k)
     options.fixed.emplace_back(one.second[k], two.second[k]);
   std::sort(options.fixed.begin(), options.fixed.end());
@@ -27,7 +27,7 @@ Result compare(const Side& one, const Side& two, const EditCosts& nodes, const E
   return edit_distance({*one.first, *two.first, nodes, edges}, options);
 }
 
-py::tuple compare_two(const Side& one, const Side& two, const EditCosts& nodes,
+py::tuple compare_two(const PlacedGraph& one, const PlacedGraph& two, const EditCosts& nodes,
                       const EditCosts& edges, Options options, py::object callback,
                       bool main_thread) {
   PythonCalls calls;
@@ -45,9 +45,10 @@ py::tuple compare_two(const Side& one, const Side& two, const EditCosts& nodes,
 
 // Fills in `answers` with each pair's distance, bound, status and seconds. With `triangle`, those
 // below the diagonal mirror those above. Workers build their own problems, so few exist at a time.
-py::object compare_all(const std::vector<Side>& rows, const std::vector<Side>& columns,
-                       const EditCosts& nodes, const EditCosts& edges, Options options,
-                       py::object callback, py::object report, bool main_thread, bool triangle,
+py::object compare_all(const std::vector<PlacedGraph>& rows,
+                       const std::vector<PlacedGraph>& columns, const EditCosts& nodes,
+                       const EditCosts& edges, Options options, py::object callback,
+                       py::object report, bool main_thread, bool triangle,
                        py::array_t<double> answers) {
   PythonCalls calls;
   const auto interrupted = calls.watch(main_thread, report);
