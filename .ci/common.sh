@@ -10,6 +10,10 @@ step() { # a name, and a command to time
   time "${@:2}"
 }
 
+quietly() { # a command, whose output is shown only if it fails
+  "$@" &>"$scratch/output" || { cat "$scratch/output" && false; }
+}
+
 configure() { # a folder, a compiler, its flags, and options for CMake. Assertions stay on.
   cmake -B "$scratch/$1" --log-level=WARNING -DUGM_PYTHON=OFF -DUGM_TESTS=ON \
     -DCMAKE_CXX_COMPILER="$2" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="$3" "${@:4}"
@@ -26,7 +30,7 @@ run_checks() { # a folder, and options for CTest
 
 fuzz_dd() { # a folder, and libFuzzer's flags
   mkdir -p "$scratch/corpus"
-  step "fuzzing dd" "$scratch/$1/fuzz_dd" "$scratch/corpus" tests/samples -max_len=2048 \
+  step "fuzzing dd" quietly "$scratch/$1/fuzz_dd" "$scratch/corpus" tests/samples -max_len=2048 \
     -verbosity=0 "${@:2}"
 }
 
@@ -34,6 +38,6 @@ fuzz_python() { # libFuzzer's flags
   local readers reader
   readers=$(cd tests && python -c "import fuzz; print(*(check.__name__ for check in fuzz.KINDS))")
   for reader in $readers; do
-    step "fuzzing $reader" python tests/fuzz.py "$reader" -verbosity=0 "$@"
+    step "fuzzing $reader" quietly python tests/fuzz.py "$reader" -verbosity=0 "$@"
   done
 }
