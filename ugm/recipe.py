@@ -92,7 +92,7 @@ class Recipe:
 
 
 RECIPES = {
-    "best": Recipe(easy_f1=95.0),
+    "best": Recipe(clear_lead=1.0, easy_f1=95.0),
     "paper": Recipe(
         backbone="microsoft/resnet-50",
         size=256,

@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -43,6 +44,23 @@ def test_an_image_is_encoded_once(run, houses):
     pixels[:50] = 0
     matcher.match(pixels, first.points, second.image, second.points)
     assert sum(encoded) > before
+
+
+def test_only_unclear_points_get_a_closer_look(run, houses):
+    house = houses[0]
+
+    def looks_closer(points, lead):
+        matcher = ugm.load(run)
+        network = matcher.heads[0].network
+        network.recipe = network.recipe.changed({"clear_lead": lead})
+        network.look_closer = Mock(wraps=network.look_closer)
+        (labels,) = matcher.match_many([house.image], [points])
+        assert labels[1:10].tolist() == list(range(1, 10))
+        return network.look_closer.called
+
+    assert not looks_closer(house.points, 1.0)
+    assert looks_closer(house.points, 0.0)
+    assert looks_closer([*house.points, house.points[0]], 1.0)  # two points tie for one node
 
 
 def test_many_images(matcher, houses):
