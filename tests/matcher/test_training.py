@@ -63,6 +63,14 @@ def test_a_small_easy_set_stops_early(tiny, tmp_path, monkeypatch, score, epochs
     assert [row["epoch"] for row in metrics if "held_out_f1" in row] == checks
 
 
+def test_a_log_says_why_the_first_epoch_waits(tiny, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("UGM_CACHE", str(tmp_path))
+    for name, said in ("first", True), ("cached", False):
+        settings = "epochs=1", "steps=1", "views=1", "held_out=0"
+        train.main(["--out", str(tmp_path / name), *tiny, *settings])
+        assert ("Encoding 128 views" in capsys.readouterr().err) == said
+
+
 def test_no_run_is_overwritten(run, tiny):
     before = (run / "model.safetensors").read_bytes()
     with pytest.raises(ValueError, match="not empty"):

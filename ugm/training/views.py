@@ -1,6 +1,7 @@
 """Augmented views of the training objects, as pixels or as cached features."""
 
 import hashlib
+import sys
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from pathlib import Path
@@ -99,8 +100,11 @@ class CachedViews:
         # Processes start at different places, so those that share a disk share the work.
         first = team.rank * len(samples) // team.size
         order = [*samples[first:], *samples[:first]]
-        jobs = [(sample, k) for sample in order for k in range(self.count)]
-        for sample, k in tqdm(jobs, "features", unit="view", disable=bool(team.rank) or None):
+        jobs = [(s, k) for s in order for k, path in enumerate(self.paths[s]) if not path.exists()]
+        if jobs and not team.rank:  # a log file gets no progress bar
+            print(f"Encoding {len(jobs)} views of the pictures first.", file=sys.stderr)
+        quiet = bool(team.rank) or not jobs or None
+        for sample, k in tqdm(jobs, "features", unit="view", disable=quiet):
             if not self.paths[sample][k].exists():
                 self._view(sample, k)
 
