@@ -21,7 +21,7 @@ RELEASES = sorted(path.parent.name for path in SHARED.glob("released/*/surface.j
 def pytest_collection_modifyitems(items):
     """Tests that share a trained run go to one process, so that it is trained once."""
     for item in items:
-        if trained := {"run", "runs"} & set(item.fixturenames):
+        if trained := {"run", "runs", "brief"} & set(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(min(trained)))
 
 

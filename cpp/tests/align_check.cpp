@@ -129,7 +129,8 @@ void check_heuristics(int seed) {
 
 // The argument is the number of seeds.
 int main(int count, char** arguments) {
-  for (int seed = 0, seeds = count > 1 ? std::atoi(arguments[1]) : 600; seed < seeds; ++seed) {
+  const int seeds = count > 1 ? std::atoi(arguments[1]) : ugm::seeds(600);
+  for (int seed = 0; seed < seeds; ++seed) {
     ugm::check_bounds(seed);
     if (seed % 10 == 0) ugm::check_heuristics(seed / 10);
   }

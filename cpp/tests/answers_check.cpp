@@ -78,5 +78,5 @@ void check_all(int seed) {
 }  // namespace ugm
 
 int main() {
-  for (int seed = 0; seed < 10; ++seed) ugm::check_all(seed);
+  for (int seed = 0; seed < ugm::seeds(10); ++seed) ugm::check_all(seed);
 }

@@ -131,7 +131,7 @@ int check(int seed) {
 }  // namespace ugm
 
 int main(int count, char** arguments) {
-  const int problems = count > 1 ? std::stoi(arguments[1]) : 400;
+  const int problems = count > 1 ? std::stoi(arguments[1]) : ugm::seeds(400);
   const int first = count > 2 ? std::stoi(arguments[2]) : 0;
   int unproven = 0;
   for (int seed = first; seed < first + problems; ++seed)

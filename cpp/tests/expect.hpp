@@ -25,4 +25,7 @@ inline Options options_for(int seed) {
   return options;
 }
 
+// How many of a check's seeds to run. Under sanitizers, .ci/run has time for only a quarter.
+inline int seeds(int all) { return std::getenv("UGM_QUICK") ? (all + 3) / 4 : all; }
+
 }  // namespace ugm

@@ -154,11 +154,11 @@ int main(int arguments, char**) {
   check_shared_model();
   check_threaded_trees();
   if (arguments > 1) return std::puts("the threaded checks passed") < 0;
-  for (int seed = 0; seed < 60; ++seed) check_ascent(seed);
-  for (int seed = 0; seed < 30; ++seed) check_tree_without_memory(seed);
+  for (int seed = 0; seed < seeds(60); ++seed) check_ascent(seed);
+  for (int seed = 0; seed < seeds(30); ++seed) check_tree_without_memory(seed);
   int proven = 0;
-  for (int seed = 0; seed < 13; ++seed) proven += check_clusters(seed);
-  expect(proven >= 6, "clusters prove most optima", proven);
+  for (int seed = 0; seed < seeds(13); ++seed) proven += check_clusters(seed);
+  expect(proven >= seeds(6), "clusters prove many optima", proven);
   for (int seed = 0; seed < 3000; ++seed) check_damaged_file(seed);
   std::puts("all checks passed");
 }

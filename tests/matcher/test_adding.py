@@ -33,15 +33,26 @@ def data(cache, tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module")
-def runs(data, tiny):
-    """Before and after."""
-    before, after = data / "before", data / "after"
-    where = ["--dataset", "coco", "--data", str(data / "old"), "--out", str(before)]
-    train.main([*where, *tiny, "dropout=0", "epochs=2", "views=300"])
+def before_and_after(folder, data, arguments):
+    before, after = folder / "before", folder / "after"
+    train.main(["--dataset", "coco", "--data", str(data / "old"), "--out", str(before), *arguments])
     shutil.copytree(before, after)
     add.main([str(after), "--data", str(data / "all")])
     return before, after
+
+
+@pytest.fixture(scope="module")
+def runs(data, tiny):
+    return before_and_after(data, data, [*tiny, "dropout=0", "epochs=2", "views=300"])
+
+
+@pytest.fixture(scope="module")
+def brief(data, tiny):
+    """Runs that have learned next to nothing."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(adding, "_SHORT", {"epochs": 1, "steps": 1, "views": 2})
+        settings = "epochs=1", "steps=1", "views=2", "held_out=0"
+        return before_and_after(data / "brief", data, [*tiny, *settings])
 
 
 def f1(run, data, capsys):
@@ -52,6 +63,7 @@ def f1(run, data, capsys):
     return {name: row["f1"] for name, row in json.loads(capsys.readouterr().out)["classes"].items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "gentle"), [("fish", True), (NEW, False)])
 def test_a_familiar_class_is_learned_gently(runs, data, name, gentle, tmp_path, monkeypatch):
     monkeypatch.setattr(adding, "_SHORT", {"epochs": 1, "steps": 1, "views": 2})
@@ -62,15 +74,14 @@ def test_a_familiar_class_is_learned_gently(runs, data, name, gentle, tmp_path, 
     assert ((new - old).abs().max() < 3e-4) == gentle
 
 
+@pytest.mark.slow
 def test_the_new_class_is_learned_and_the_old_are_kept(runs, data, capsys):
     before, after = (f1(run, data, capsys) for run in runs)
     assert before.pop(NEW) < 60 < 80 < after.pop(NEW)
     assert after == pytest.approx(before, abs=1)
-    assert (runs[0] / "model.safetensors").read_bytes() == (
-        runs[1] / "model.safetensors"
-    ).read_bytes()
 
 
+@pytest.mark.slow
 def test_it_may_have_more_keypoints_than_the_run(runs, data, capsys):
     matcher = ugm.load(runs[1])
     assert (matcher.run.nodes, matcher.classes) == (8, ["fish", "kite", "rocket", NEW])
@@ -90,15 +101,21 @@ def test_it_may_have_more_keypoints_than_the_run(runs, data, capsys):
         (["--classes", "whale"], "no class whale"),
     ],
 )
-def test_nothing_is_overwritten(runs, data, options, cause):
+def test_nothing_is_overwritten(brief, data, options, cause):
     with pytest.raises(ValueError, match=cause):
-        add.main([str(runs[1]), "--data", str(data / "all"), *options])
+        add.main([str(brief[1]), "--data", str(data / "all"), *options])
 
 
-def test_a_damaged_class_is_named(runs, tmp_path):
-    (path,) = (shutil.copytree(runs[1], tmp_path / "copy") / "added").iterdir()
+def test_a_damaged_class_is_named(brief, tmp_path):
+    (path,) = (shutil.copytree(brief[1], tmp_path / "copy") / "added").iterdir()
     path.write_bytes(path.read_bytes()[:999])
     with pytest.raises(ValueError, match=r"house.*damaged"):
         ugm.load(tmp_path / "copy")
     path.unlink()
     assert NEW not in ugm.load(tmp_path / "copy").classes
+
+
+def test_adding_leaves_the_first_model_as_it_was(brief):
+    assert ugm.load(brief[1]).classes == ["fish", "kite", "rocket", NEW]
+    before, after = ((run / "model.safetensors").read_bytes() for run in brief)
+    assert before == after

@@ -210,6 +210,7 @@ def test_names_are_kept_in_the_run(tiny, cache, houses, run, tmp_path):
     assert matcher.match(house.image, house.points, house.image, []).names == names
 
 
+@pytest.mark.slow
 def test_folds_find_a_swap_that_training_has_seen(matcher, monkeypatch):
     monkeypatch.setattr("ugm.training.folds._FEWEST_STEPS", 60)
     samples = [s for s in load_dataset("toy", None).train if s.category == "kite"][:6]

@@ -66,7 +66,7 @@ def test_a_small_easy_set_stops_early(tiny, tmp_path, monkeypatch, score, epochs
 def test_a_log_says_why_the_first_epoch_waits(tiny, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("UGM_CACHE", str(tmp_path))
     for name, said in ("first", True), ("cached", False):
-        settings = "epochs=1", "steps=1", "views=1", "held_out=0"
+        settings = "epochs=1", "steps=1", "views=1", "held_out=0", "size=32"
         train.main(["--out", str(tmp_path / name), *tiny, *settings])
         assert ("Encoding 128 views" in capsys.readouterr().err) == said
 
@@ -81,6 +81,7 @@ def test_no_run_is_overwritten(run, tiny):
     assert (run / "model.safetensors").read_bytes() == before
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_ctrl_c_and_a_kill_change_nothing(tiny, tmp_path):
     train.main(["--out", str(tmp_path / "whole"), *tiny, *SHORT])
