@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-from ..data.formats import WRITERS, Landmarks, format_of, write_landmarks
+from ..data.formats import Landmarks
 from ..data.samples import Sample
+from ..data.writers import WRITERS, format_of, write_landmarks
 from ..io.folders import files_below
 from ..io.images import PICTURE_SUFFIXES, read_image
 from ..runs import Run

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from ..io.files import cache_folder
 from . import cub, download, labs, pairs, sleap, spair, toy, voc, willow, yolo
-from .formats import Landmarks, read_landmarks, write_landmarks
+from .formats import Landmarks, read_landmarks
 from .samples import MAX_NODES, Dataset, Sample
+from .writers import write_landmarks
 
 __all__ = [
     "LOADERS",

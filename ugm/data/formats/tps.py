@@ -1,17 +1,15 @@
 """TPS files, as tpsDig writes them. Their y counts from the bottom of the picture."""
 
-import json
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from ...io.folders import as_path
-from ...io.images import image_size
 from .cells import position, refuse_thousands
-from .landmarks import DECIMALS, Landmarks, numbered
+from .landmarks import Landmarks
 from .source import Source, parsed_json
 
 START = re.compile(r"(?im)^[ \t]*LM3?[ \t]*=")
@@ -90,18 +88,3 @@ def _names(comment: str, count: int) -> tuple[str, ...]:
     if len(names) != count:
         raise ValueError(f"its COMMENT names {len(names)} landmarks, but it has {count}")
     return names
-
-
-def write(objects: Sequence[Landmarks], path: Path) -> str:
-    lines = []
-    for k, each in enumerate(objects):
-        name = each.image_from(path)
-        points = each.points * [1, -1] + [0, (each.size or image_size(path.parent / name))[1]]
-        points[(points < 0).all(1)] = 0  # just beyond the corner, but not missing
-        points[~each.seen] = -1
-        lines.append(f"LM={len(points)}")
-        lines += [f"{x:.{DECIMALS}f} {y:.{DECIMALS}f}" for x, y in points]
-        lines += [f"IMAGE={' '.join(name.splitlines())}", f"ID={k}"]
-        if tuple(each.labels) != numbered(len(points)):  # other readers look for "=" anywhere
-            lines.append(f"COMMENT={_NAMES}" + json.dumps(list(each.names)).replace("=", r"\u003d"))
-    return "".join(line + "\r\n" for line in lines)

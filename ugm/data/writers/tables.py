@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from .cells import guarded
-from .landmarks import DECIMALS, Landmarks
-from .table import is_clip
+from ..formats.cells import guarded
+from ..formats.landmarks import DECIMALS, Landmarks
+from ..formats.table import is_clip
 
 
 def _text(rows: Iterable[Sequence[object]]) -> str:
