@@ -25,6 +25,9 @@ class Landmarks:
     box: Box | None = None
     size: tuple[float, float] | None = None  # of the picture that the points refer to, if stated
     place: str = ""  # where in its file it was read
+    individual: str = ""  # which animal it is, where a picture may show several
+    specimen: str = ""  # the ID of a TPS file
+    scale: float | None = None  # the length of a pixel, in the user's unit
 
     @property
     def seen(self) -> NDArray[np.bool_]:

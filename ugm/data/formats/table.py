@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -93,7 +94,8 @@ def _wide(sheet: Sheet, header: Header, rows: Rows) -> list[Landmarks]:
                 names = tuple(pair.name for pair in pairs)
                 rated = _confidence([(row, pair) for pair in pairs])
                 category = SCENE if individual == SCENE else "object"
-                found.append(Landmarks(image, points, names, rated, category, place=place))
+                each = Landmarks(image, points, names, rated, category, place=place)
+                found.append(replace(each, individual=individual))
     return found
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...io.folders import as_path
-from .cells import position, refuse_thousands
+from .cells import number, position, refuse_thousands
 from .landmarks import Landmarks
 from .source import Source, parsed_json
 
@@ -78,7 +78,8 @@ def _specimen(source: Source, lines: _Lines, place: str) -> Landmarks:
             raise ValueError(f"{error}; y counts from the picture's bottom") from None
         height = folder.stored(image).upright_size[1]
     points[:, 1] = height - points[:, 1]
-    return Landmarks(image, points, _names(fields.get("COMMENT", ""), len(points)), place=place)
+    names, scale = _names(fields.get("COMMENT", ""), len(points)), number(fields.get("SCALE", ""))
+    return Landmarks(image, points, names, place=place, specimen=fields.get("ID", ""), scale=scale)
 
 
 def _names(comment: str, count: int) -> tuple[str, ...]:
