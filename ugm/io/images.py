@@ -1,14 +1,18 @@
 """Images as users have them, turned into plain RGB."""
 
 import os
-import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
+import imagecodecs
 import numpy as np
 import tifffile
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+
+from . import tiff
+from .shades import Bytes, measured, scaled, usual_white
 
 PICTURE_SUFFIXES = frozenset(
     [
@@ -26,9 +30,7 @@ PICTURE_SUFFIXES = frozenset(
         ".webp",
     ]
 )
-_MAX_VALUES = 540_000_000  # three for each pixel of the largest picture that Pillow opens
-_WHITES = [2**bits - 1 for bits in (8, 10, 12, 14, 16)]  # the depths of cameras
-_HOT_PIXELS = 1e-4  # the share of values that may lie above white
+READING = 2  # counts changes to how pixels are read; caches of them are named after it
 
 Name = str | os.PathLike[str]
 
@@ -49,6 +51,11 @@ class Stored(NamedTuple):
         flipped = [self.orientation in (2, 3, 6, 7), self.orientation in (3, 4, 7, 8)]
         return np.where(flipped, self.upright_size - points, points)
 
+    def unturned(self, points: Any) -> Any:
+        """Where points on the upright picture lie on the stored pixels."""
+        back = {6: 8, 8: 6}.get(self.orientation, self.orientation)
+        return Stored(self.upright_size, back).upright(points)
+
 
 @contextmanager
 def _decoding(path: Name) -> Iterator[None]:
@@ -63,14 +70,13 @@ def _decoding(path: Name) -> Iterator[None]:
 
 
 @contextmanager
-def _tiff_page(path: Name) -> Iterator[Any]:
-    """The first page of a TIFF file, or None for another kind of file."""
-    with open(path, "rb") as file:
-        if file.read(2) not in (b"II", b"MM"):
-            yield None
-            return
-    with tifffile.TiffFile(path) as tiff:
-        yield tiff.pages.first
+def _opened(path: Name) -> Iterator[Any]:
+    """A TIFF file as tifffile opens it, and any other as Pillow does."""
+    with _decoding(path):
+        with open(path, "rb") as stream:
+            is_tiff = stream.read(2) in (b"II", b"MM")
+        with tifffile.TiffFile(path) if is_tiff else Image.open(path) as file:
+            yield file
 
 
 def _orientation(value: Any) -> int:
@@ -78,16 +84,16 @@ def _orientation(value: Any) -> int:
 
 
 def stored(path: Name) -> Stored:
-    with _decoding(path):
-        with _tiff_page(path) as page:
-            if page is not None:
-                turned = _orientation(page.tags.valueof("Orientation"))
-                return Stored((int(page.imagewidth), int(page.imagelength)), turned)
-        with Image.open(path) as file:
-            size = file.size
-            file.draft(None, (1, 1))
-            file.load()  # at the smallest scale, which is enough to notice a file that is cut short
-            return Stored(size, _orientation(file.getexif().get(ExifTags.Base.Orientation)))
+    """A file that `read_image` would refuse is refused here too."""
+    with _opened(path) as file:
+        if isinstance(file, tifffile.TiffFile):
+            _read_tiff(path, page := tiff.main_page(file))
+            turned = _orientation(page.tags.valueof("Orientation"))
+            return Stored((int(page.imagewidth), int(page.imagelength)), turned)
+        size = file.size
+        file.draft(None, (1, 1))
+        file.load()  # at the smallest scale, which is enough to notice a file that is cut short
+        return Stored(size, _orientation(file.getexif().get(ExifTags.Base.Orientation)))
 
 
 def image_size(path: Name) -> tuple[int, int]:
@@ -95,44 +101,41 @@ def image_size(path: Name) -> tuple[int, int]:
     return stored(path).upright_size
 
 
+def frame_count(path: Name) -> int:
+    """How many pictures a stack or an animation holds. A camera's previews do not count."""
+    with _opened(path) as file:
+        if isinstance(file, tifffile.TiffFile):
+            return tiff.frame_count(file)
+        return 1 if file.format == "MPO" else int(getattr(file, "n_frames", 1))
+
+
 def read_image(path: Name) -> Image.Image:
     """The picture in 8-bit RGB; upright, as a viewer shows it. Of a stack, the first."""
-    with _decoding(path):
-        with _tiff_page(path) as page:
-            if page is not None and np.max(page.bitspersample) > 8:
-                with suppress(_NoCodec):
-                    return _deep_tiff(page)
-        # Given a name, Pillow maps the file, and then scrambles a TIFF that lies on its side.
-        with open(path, "rb") as stream, Image.open(stream) as file:
-            cut = file.mode.startswith("RGB") and ";16" in str(file.tile)
-            image = ImageOps.exif_transpose(file)
-        if _is_deep(image):
-            return _from_measurements(np.asarray(image))
-        if not cut:
-            return as_image(image)
-        high_bytes = np.asarray(image)[..., :3]  # all that Pillow keeps of deep colour
-        if high_bytes.max() < 64:
-            advice = "save it as an uncompressed TIFF to keep them"
-            warnings.warn(f"{path} loses its finer shades; {advice}", stacklevel=2)
-        return _from_measurements(high_bytes.astype(np.uint16) * 257)
+    with _opened(path) as file:
+        if isinstance(file, tifffile.TiffFile):
+            return _read_tiff(path, tiff.main_page(file))
+        if file.format == "PNG" and file.mode.startswith("RGB") and ";16" in str(file.tile):
+            array = imagecodecs.png_decode(Path(path).read_bytes())  # Pillow keeps only 8 bits
+            image = _from_bytes(measured(array[..., :3] if array.shape[2] > 2 else array[..., 0]))
+            return _upright(image, file.getexif().get(ExifTags.Base.Orientation))
+        image = ImageOps.exif_transpose(file)
+        return _from_bytes(measured(np.asarray(image))) if _is_deep(image) else as_image(image)
 
 
-class _NoCodec(Exception):
-    """Without the imagecodecs package, tifffile lacks some that Pillow has, such as LZW."""
+def _read_tiff(path: Name, page: Any) -> Image.Image:
+    """Only its own tag turns a TIFF. Pillow would follow a note in its XMP too."""
+    orientation = _orientation(page.tags.valueof("Orientation"))
+    if not tiff.is_for_pillow(page):
+        return _upright(tiff.picture(page), orientation)
+    # Given a name, Pillow maps the file, and then scrambles a TIFF that lies on its side.
+    with open(path, "rb") as stream, Image.open(stream) as file:
+        file.seek(page.index)
+        file.getexif()[ExifTags.Base.Orientation] = orientation
+        return as_image(file)
 
 
-def _deep_tiff(page: Any) -> Image.Image:
-    if page.size > _MAX_VALUES:
-        raise ValueError(f"it has {page.size} values; the limit is {_MAX_VALUES}")
-    try:
-        array = page.asarray(squeeze=False, maxworkers=1)[:, 0]  # planes, rows, columns, samples
-    except (ValueError, NotImplementedError, ImportError) as error:
-        raise _NoCodec if "imagecodecs" in str(error) else error from None
-    array = np.moveaxis(array, 0, -1).reshape(*array.shape[1:3], -1)
-    image = _from_measurements(array[..., :3] if array.shape[2] > 2 else array[..., 0])
-    if page.photometric == tifffile.PHOTOMETRIC.MINISWHITE:
-        image = ImageOps.invert(image)
-    image.getexif()[ExifTags.Base.Orientation] = _orientation(page.tags.valueof("Orientation"))
+def _upright(image: Image.Image, orientation: Any) -> Image.Image:
+    image.getexif()[ExifTags.Base.Orientation] = _orientation(orientation)
     return ImageOps.exif_transpose(image)
 
 
@@ -164,37 +167,11 @@ def _from_array(array: Any, name: str) -> Image.Image:
             f"(height, width, 1, 3 or 4), not {array.dtype} of shape {array.shape}"
         )
     array = array[..., :3] if array.ndim == 3 else array
-    if (white := _usual_white(array)) is None:
+    if (white := usual_white(array)) is None:
         low, high = array.min(), array.max()
         raise ValueError(f"{name} must have values from 0 to 1 or 255, not {low} to {high}")
-    return _scaled(array, white)
+    return _from_bytes(scaled(array, white))
 
 
-def _usual_white(array: Any) -> int | None:
-    """None unless the values lie in a range that pictures usually have."""
-    low, high = float(array.min()), float(array.max())
-    if array.dtype.kind in "bf":  # resampling overshoots, but only next to bright pixels
-        white = 1 if high < 2 else 255
-        return white if -0.3 * max(high, 1) <= low <= high <= 1.3 * white else None
-    if not 0 <= low <= high <= _WHITES[-1]:
-        return None
-    return next(w for w in _WHITES if w >= high or (array > w).mean() <= _HOT_PIXELS)
-
-
-def _from_measurements(array: Any) -> Image.Image:
-    """An instrument's file may have any range, and gaps. An unusual range is stretched."""
-    if array.dtype.kind not in "buif" or not array.size:
-        raise ValueError(f"it holds {array.dtype} of shape {array.shape}")
-    known = np.isfinite(array)
-    if not known.all():
-        array = np.where(known, array, array[known].min() if known.any() else 0)
-    if white := _usual_white(array):
-        return _scaled(array, white)
-    halves = array / np.float64(2)  # whose differences cannot overflow
-    return _scaled((halves - halves.min()) / (np.ptp(halves) or 1), 1)
-
-
-def _scaled(array: Any, white: int) -> Image.Image:
-    if array.dtype != np.uint8:
-        array = (array.astype(np.float32) * (255 / white)).round().clip(0, 255).astype(np.uint8)
+def _from_bytes(array: Bytes) -> Image.Image:
     return Image.fromarray(array).convert("RGB")

@@ -1,0 +1,129 @@
+"""TIFF files. tifffile decodes their samples, and the tags say which colours these stand for."""
+
+import math
+from typing import Any
+
+import numpy as np
+from PIL import Image
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
+
+from .shades import Bytes, measured, scaled
+
+_MAX_PIXELS = 178_956_970  # of the largest picture that Pillow opens
+_MAX_VALUES = 4 * _MAX_PIXELS
+_COLOURS = {
+    PHOTOMETRIC.MINISWHITE: 1,
+    PHOTOMETRIC.MINISBLACK: 1,
+    PHOTOMETRIC.PALETTE: 1,
+    PHOTOMETRIC.RGB: 3,
+    PHOTOMETRIC.YCBCR: 3,
+    PHOTOMETRIC.CIELAB: 3,
+    PHOTOMETRIC.SEPARATED: 4,
+}
+_ALPHAS = EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA
+_FAX = COMPRESSION.CCITTRLE, COMPRESSION.CCITTFAX3, COMPRESSION.CCITTFAX4
+
+
+def main_page(tiff: Any) -> Any:
+    """The first that is no preview. It is refused if it is too large, or not all there."""
+    page = next((page for page in tiff.pages if not page.is_reduced), None)
+    if page is None:
+        page = tiff.pages.first
+        if page.subifds:
+            raise ValueError("it has only a preview of a camera's raw picture; export the picture")
+    if (pixels := page.imagewidth * page.imagelength) > _MAX_PIXELS:
+        raise ValueError(f"it has {pixels} pixels; the limit is {_MAX_PIXELS}")
+    if page.size > _MAX_VALUES:
+        raise ValueError(f"it has {page.size} values; the limit is {_MAX_VALUES}")
+    ends = map(sum, zip(page.dataoffsets, page.databytecounts, strict=False))
+    if page.compression != COMPRESSION.NONE and max(ends) > tiff.filehandle.size:
+        raise ValueError("the file is cut short")
+    return page
+
+
+def frame_count(tiff: Any) -> int:
+    """Pages, slices and channels that lie apart; not masks, previews or a pyramid's levels."""
+    first = main_page(tiff)
+    pages = [
+        page
+        for page in tiff.pages
+        if not (page.is_reduced or page.is_mask) and 2 * page.imagewidth > first.imagewidth + 1
+    ]
+    stack = tiff.series[0]  # a large one may list only its first page
+    stacked = math.prod(stack.shape) // stack.keyframe.size
+    return int(max(len(pages), stacked, first.imagedepth))
+
+
+def is_for_pillow(page: Any) -> bool:
+    """Whether it has a coding or a colour space that only Pillow undoes in full."""
+    return bool(np.max(page.bitspersample) <= 8) and (
+        page.compression in (*_FAX, COMPRESSION.OJPEG)
+        or page.photometric == PHOTOMETRIC.CIELAB
+        or (page.photometric == PHOTOMETRIC.YCBCR and page.compression != COMPRESSION.NONE)
+    )
+
+
+def picture(page: Any) -> Image.Image:
+    """In RGB, as it is stored."""
+    kind = page.photometric if "PhotometricInterpretation" in page.tags else PHOTOMETRIC.MINISBLACK
+    count = _colour_count(page, kind)
+    array = page.asarray(squeeze=False, maxworkers=1)[:, 0]  # planes, rows, columns, samples
+    array = np.moveaxis(array, 0, -1).reshape(*array.shape[1:3], -1)
+    if kind == PHOTOMETRIC.PALETTE:
+        return Image.fromarray(_palette(page)[array[..., 0].astype(np.uint16)])
+    colours = _bytes(page, kind, array[..., :count])
+    if kind == PHOTOMETRIC.MINISWHITE:
+        colours = 255 - colours
+    if kind == PHOTOMETRIC.YCBCR and page.compression == COMPRESSION.JPEG:
+        kind = PHOTOMETRIC.RGB  # as the decoder gives it
+    if mode := {PHOTOMETRIC.SEPARATED: "CMYK", PHOTOMETRIC.YCBCR: "YCbCr"}.get(kind):
+        return _image(mode, colours)
+    colours = np.broadcast_to(colours, (*colours.shape[:2], 3))
+    if tuple(page.extrasamples[:1]) == (EXTRASAMPLE.ASSOCALPHA,):  # colours times opacity
+        alpha = scaled(array[..., count], _full(page))
+        return _image("RGBa", np.dstack([colours, alpha]))
+    return _image("RGB", colours)
+
+
+def _colour_count(page: Any, kind: Any) -> int:
+    """How many of a pixel's samples make its colour."""
+    name = getattr(kind, "name", kind)
+    if kind not in _COLOURS or kind == PHOTOMETRIC.CIELAB:
+        raise ValueError(f"its colours are {name} of {page.bitspersample} bits; save it as RGB")
+    count = _COLOURS[kind]
+    channels = page.samplesperpixel - sum(extra in _ALPHAS for extra in page.extrasamples)
+    if page.samplesperpixel < count or page.tags.valueof("InkSet", 1) != 1:
+        raise ValueError(f"its {channels} channels are not those of {name}; save it as RGB")
+    if kind != PHOTOMETRIC.MINISBLACK or channels < 3:
+        return count
+    if channels > 4:
+        raise ValueError(f"it has {channels} channels, and no colours for them; save it as RGB")
+    return 3
+
+
+def _full(page: Any) -> Any:
+    """The highest value that a sample can have, or one for each sample."""
+    if page.dtype.kind == "f":
+        return 1
+    return 2 ** (np.asarray(page.bitspersample, float) - (page.dtype.kind == "i")) - 1
+
+
+def _bytes(page: Any, kind: Any, samples: Any) -> Bytes:
+    """Only a camera's counts in 16 bits or more, and signed numbers, leave white open."""
+    if kind in (PHOTOMETRIC.SEPARATED, PHOTOMETRIC.YCBCR) or (
+        page.dtype.kind in "bu" and np.max(page.bitspersample) < 16
+    ):
+        return scaled(samples, _full(page))
+    return measured(samples)
+
+
+def _palette(page: Any) -> Bytes:
+    if page.colormap is None:
+        raise ValueError("its palette is missing")
+    colours = page.colormap.T
+    return np.asarray(colours >> 8 if colours.max() > 255 else colours, np.uint8)
+
+
+def _image(mode: str, array: Bytes) -> Image.Image:
+    image = Image.frombytes(mode, (array.shape[1], array.shape[0]), array.tobytes())
+    return (image.convert("RGBA") if mode == "RGBa" else image).convert("RGB")
