@@ -1,6 +1,8 @@
 """Backbones, the loader, and what a device may lack."""
 
 import json
+import pickle
+import shutil
 from collections import Counter
 
 import numpy as np
@@ -13,13 +15,13 @@ import ugm
 from ugm import train
 from ugm.data import frames, load_dataset
 from ugm.data.samples import Sample
-from ugm.devices import mixed_precision
+from ugm.devices import Team, mixed_precision
 from ugm.model import lean
 from ugm.model.backbone import Backbone
 from ugm.model.heatmap.zoom import joined, where_to_look
 from ugm.recipe import RECIPES
 from ugm.training.batches import Batches, Pairs
-from ugm.training.views import FreshViews
+from ugm.training.views import CachedViews, FreshViews
 
 FAMILIES = {
     "convnext": {"hidden_sizes": [8, 16], "depths": [1, 1], "num_stages": 2},
@@ -119,6 +121,19 @@ def test_workers_give_the_same_batches_and_errors(tmp_path):
     page = Sample(tmp_path / "page.png", "page", np.ones((1, 2)), np.arange(1))
     with pytest.raises(ValueError, match=r"^cannot read the image .*page"):
         next(batches_of([page]).stream(0, 1))
+
+
+@pytest.mark.filterwarnings("ignore:.*(use of fork|worker processes)")
+def test_cached_views_reach_workers_without_the_backbone(tiny, tmp_path, monkeypatch):
+    samples, recipe = load_dataset("toy", None).train[:2], RECIPES["best"].changed({"steps": 1})
+    monkeypatch.setenv("UGM_CACHE", str(tmp_path))
+    views = CachedViews(samples, Backbone(tiny[3], 1, 32), recipe.changed({"views": 4}), Team())
+    batches = Batches([Pairs(samples, views, recipe, 10)], 0, 0)
+    copy = pickle.loads(pickle.dumps(batches))
+    assert copy.epochs[0].views.backbone is None
+    expected = copy[0].to_dict()
+    shutil.rmtree(views.folder)  # what is lost meanwhile is made again
+    torch.testing.assert_close(next(batches.stream(0, 1)).to_dict(), expected, equal_nan=True)
 
 
 def test_the_close_up_needs_no_float64_on_the_device():

@@ -89,7 +89,9 @@ class Batches(Dataset[Batch | Exception]):
             collate_fn=_as_it_is,
             generator=torch.Generator(),  # or it would draw from the model's random numbers
         )
-        for batch in loader:
+        for step, batch in enumerate(loader, first):
+            if workers and isinstance(batch, Exception):  # only here can a lost view be made again
+                batch = self[step]
             if isinstance(batch, Exception):
                 raise batch
             yield batch

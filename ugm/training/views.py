@@ -2,25 +2,28 @@
 
 import hashlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 import torch
 from PIL import Image
+from torch.utils.data import get_worker_info
 from tqdm import tqdm
 
 from ..data.frames import Augmented, augmented_view, plain_view
 from ..data.samples import Points, Sample
 from ..devices import Team
 from ..io.files import cache_folder, remove_partial_files
+from ..io.images import READING
 from ..io.tensors import Tensors, cached
 from ..model.backbone import Backbone, pixels_of
 from ..recipe import Recipe
 
 # The keypoints' `pos` and labels `y`, with either `image` or its maps, `early` and `late`.
 View = Tensors
+_Framer = Callable[[Sample, int], tuple[Image.Image, Points]]
 
 _CACHE_VERSION = 2  # of how views are drawn
 
@@ -61,7 +64,7 @@ class FreshViews:
             image, points = plain_view(sample, size)
             return {"image": pixels_of(image)[0], "pos": torch.tensor(points)}
 
-        stored = cached(self.folder / f"{self.names[sample]}-{size}.safetensors", make)
+        stored = cached(self.folder / f"{self.names[sample]}-{size}-{READING}.safetensors", make)
         return Image.fromarray(stored["image"].numpy()), stored["pos"].numpy()
 
     def plain(self, sample: Sample) -> View:
@@ -74,7 +77,7 @@ class FreshViews:
 
 
 def feature_folder(backbone: Backbone) -> Path:
-    notes = _CACHE_VERSION, backbone.size, backbone.net.out_features, backbone.colours
+    notes = _CACHE_VERSION, READING, backbone.size, backbone.net.out_features, backbone.colours
     digest = hashlib.sha256(repr(notes).encode())
     for weights in backbone.state_dict().values():
         digest.update(weights.cpu().numpy().tobytes())
@@ -86,16 +89,17 @@ class CachedViews:
     every second one is a close-up.
 
     They are kept on disk under a digest of all that they depend on, so later runs find them.
+    A pickled copy, as a loader's worker gets it, has no backbone and only reads them.
     """
 
     def __init__(
         self, samples: Sequence[Sample], backbone: Backbone, recipe: Recipe, team: Team
     ) -> None:
-        self.backbone, self.recipe = backbone, recipe
+        self.backbone: Backbone | None = backbone
+        self.recipe = recipe
         self.count = min(max(recipe.views // len(samples), 2), 20)
         self.folder = feature_folder(backbone) / f"{recipe.distortion:g}"
         self.paths = {sample: self._paths(sample) for sample in samples}
-        self.framed = lru_cache(2)(plain_view)  # both sizes of the object in hand
         remove_partial_files(self.folder)
         # Processes start at different places, so those that share a disk share the work.
         first = team.rank * len(samples) // team.size
@@ -104,9 +108,13 @@ class CachedViews:
         if jobs and not team.rank:  # a log file gets no progress bar
             print(f"Encoding {len(jobs)} views of the pictures first.", file=sys.stderr)
         quiet = bool(team.rank) or not jobs or None
+        framed = lru_cache(2)(plain_view)  # both sizes of the object in hand
         for sample, k in tqdm(jobs, "features", unit="view", disable=quiet):
             if not self.paths[sample][k].exists():
-                self._view(sample, k)
+                self._view(sample, k, framed)
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"backbone": None}
 
     def _paths(self, sample: Sample) -> list[Path]:
         kinds = [f"{k}-close" if k % 2 else str(k) for k in range(2 * self.count)]
@@ -115,19 +123,22 @@ class CachedViews:
         return [self.folder / f"{name}-{kind}.safetensors" for kind in kinds]
 
     @torch.no_grad()
-    def _compute(self, sample: Sample, k: int) -> View:
+    def _compute(self, sample: Sample, k: int, framed: _Framer) -> View:
+        if self.backbone is None or get_worker_info():  # a forked worker cannot use the GPU
+            raise ValueError(f"{self.paths[sample][k]} is missing or damaged")
         name, size = self.paths[sample][k].stem, self.backbone.size
         rng, close = np.random.default_rng(list(name.encode())), name.endswith("close")
         view = _drawn(
-            augmented_view(sample, size, rng, close, self.recipe.distortion, self.framed)
+            augmented_view(sample, size, rng, close, self.recipe.distortion, framed)
             if k
-            else Augmented(*self.framed(sample, size))
+            else Augmented(*framed(sample, size))
         )
         maps = self.backbone(view.pop("image"))._asdict()
         return view | {layer: values.bfloat16() for layer, values in maps.items()}
 
-    def _view(self, sample: Sample, k: int) -> View:
-        return _labelled(sample, cached(self.paths[sample][k], partial(self._compute, sample, k)))
+    def _view(self, sample: Sample, k: int, framed: _Framer = plain_view) -> View:
+        compute = partial(self._compute, sample, k, framed)
+        return _labelled(sample, cached(self.paths[sample][k], compute))
 
     def plain(self, sample: Sample) -> View:
         return self._view(sample, 0)
