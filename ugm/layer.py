@@ -30,7 +30,8 @@ class MatchingLayer(torch.nn.Module):
 
     Args:
         strength: The paper's lambda. Too small a value changes no matching, and gives no gradient.
-        unmatched_cost: The price of leaving a node unmatched. `None` matches the smaller side.
+        unmatched_cost: The price of leaving a node unmatched, or one for each node. It may be a
+            `Parameter`, which is then learned. `None` matches the smaller side.
         max_iterations: For each solve.
         options: For `solve_batch`, such as `threads`.
     """
@@ -39,11 +40,13 @@ class MatchingLayer(torch.nn.Module):
         self,
         strength: float,
         *,
-        unmatched_cost: float | None = None,
+        unmatched_cost: float | Tensor | None = None,
         max_iterations: int | None = 100,
         **options: Any,
     ) -> None:
         super().__init__()
+        if isinstance(strength, Tensor) and strength.requires_grad:
+            raise ValueError("strength cannot be learned: the matchings do not depend on it")
         if not 0 < strength < math.inf:
             raise ValueError(f"strength must be a positive number, not {strength!r}")
         self.strength, self.unmatched_cost = strength, unmatched_cost
@@ -83,18 +86,21 @@ class MatchingLayer(torch.nn.Module):
         else:
             edges = [(a.cpu(), b.cpu()) for a, b in zip(edges1, edges2, strict=True)]
             pairs = list(edge_costs)
-        paid = _BlackBox.apply(self, edges, *nodes, *pairs)  # type: ignore[no-untyped-call]
+        costs = [*nodes, *pairs, *_prices(self.unmatched_cost, nodes)]
+        if any(each.requires_grad for each in costs):  # no gradient passes through integers
+            costs = [each if each.is_floating_point() else each.double() for each in costs]
+        paid = _BlackBox.apply(self, edges, *costs)  # type: ignore[no-untyped-call]
         return Matchings(
             _shaped_like(node_costs, paid[:count]),
-            None if edge_costs is None else _shaped_like(edge_costs, paid[count:]),
+            None if edge_costs is None else _shaped_like(edge_costs, paid[count : 2 * count]),
         )
 
     def _paid(self, edges: _Edges, costs: Sequence[Tensor]) -> list[Tensor]:
-        """Both lists have every item's nodes, and then every item's pairs of edges."""
+        """Both lists have every item's nodes, then its pairs of edges, then any prices."""
         count, problems, nodes, pairs = len(edges), [], [], []
         for k, (first, second) in enumerate(edges):
             try:
-                problems.append(self._problem(costs[k], first, second, costs[count + k]))
+                problems.append(_problem(first, second, *costs[k::count]))
             except ValueError as error:
                 raise ValueError(f"{error} (in item {k})") from None
         for k, result in enumerate(solve_batch(problems, **self.options)):
@@ -104,17 +110,35 @@ class MatchingLayer(torch.nn.Module):
             mapped = torch.tensor([*result.labels.tolist(), -1])[first]
             nodes.append(torch.from_numpy(result.matrix()))
             pairs.append(((mapped[:, None] == second) & (second >= 0)).all(2))
-        return [paid.to(like) for paid, like in zip(nodes + pairs, costs, strict=True)]
+        unmatched = [~matrix.any(1).bool() for matrix in nodes[: len(costs) - 2 * count]]
+        return [paid.to(like) for paid, like in zip(nodes + pairs + unmatched, costs, strict=True)]
 
-    def _problem(self, nodes: Tensor, first: Tensor, second: Tensor, pairs: Tensor) -> Problem:
-        if first.shape[1:] != (2,) or second.shape[1:] != (2,):
-            raise ValueError("edges1 and edges2 must have shape (E, 2); transpose an edge_index")
-        if pairs.shape != (shape := (len(first), len(second))):
-            raise ValueError(f"edge_costs must have shape {shape}, not {tuple(pairs.shape)}")
-        a, b = (first != -1).any(1), (second != -1).any(1)
-        return Problem.from_graphs(
-            nodes, first[a], second[b], pairs.cpu()[a][:, b], unmatched_cost=self.unmatched_cost
-        )
+
+def _problem(
+    first: Tensor, second: Tensor, nodes: Tensor, pairs: Tensor, prices: Tensor | None = None
+) -> Problem:
+    if first.shape[1:] != (2,) or second.shape[1:] != (2,):
+        raise ValueError("edges1 and edges2 must have shape (E, 2); transpose an edge_index")
+    if pairs.shape != (shape := (len(first), len(second))):
+        raise ValueError(f"edge_costs must have shape {shape}, not {tuple(pairs.shape)}")
+    a, b = (first != -1).any(1), (second != -1).any(1)
+    return Problem.from_graphs(
+        nodes, first[a], second[b], pairs.cpu()[a][:, b], unmatched_cost=prices
+    )
+
+
+def _prices(price: Any, nodes: Sequence[Tensor]) -> list[Tensor]:
+    """For each item, what each of its nodes pays if it stays unmatched."""
+    if price is None:
+        return []
+    try:
+        if isinstance(price, list | tuple) and price:  # a new tensor would lose their gradients
+            price = torch.stack([torch.as_tensor(each, dtype=torch.double) for each in price])
+        elif not isinstance(price, Tensor):
+            price = torch.tensor(price, dtype=torch.double)
+    except (TypeError, RuntimeError):
+        raise ValueError(f"unmatched_cost must be a number or a tensor, not {price!r}") from None
+    return [price.reshape(()).expand(len(each)) if price.numel() == 1 else price for each in nodes]
 
 
 class _BlackBox(torch.autograd.Function):

@@ -76,6 +76,29 @@ def test_node_costs_alone(dtype):
     assert MatchingLayer(1)([]).nodes == []
 
 
+@pytest.mark.parametrize("shape", [(), (1,), (3,)])
+def test_a_learnable_unmatched_cost(shape):
+    """Leaving a node unmatched is like giving it a further label of its own."""
+    price = torch.nn.Parameter(torch.full(shape, -0.2, dtype=torch.double))
+    layer = MatchingLayer(3, unmatched_cost=price)
+    assert [*layer.parameters()] == [price]
+    costs, slopes = (torch.stack([item(k + s, 3, 4)[0] for k in range(5)]) for s in (0, 10))
+    found = torch.autograd.grad(layer(costs).nodes, (costs, price), slopes)
+    own = torch.where(torch.eye(3, dtype=bool), price, torch.inf).expand(5, 3, 3)
+    wider = MatchingLayer(3)(torch.cat([costs, own], 2)).nodes[..., :4]
+    torch.testing.assert_close(found, torch.autograd.grad(wider, (costs, price), slopes))
+    assert found[1].any()
+
+
+def test_every_learnable_input_gets_its_gradient_or_is_refused():
+    price = torch.tensor(0.0, requires_grad=True)
+    for given in price.exp(), [price + 1, 1.0]:
+        nodes, _ = MatchingLayer(5, unmatched_cost=given)(torch.tensor([[[0, 9], [9, 9]]]))
+        assert torch.autograd.grad(nodes.sum(), price)[0] == pytest.approx(1 / 5)
+    with pytest.raises(ValueError, match="strength cannot be learned"):
+        MatchingLayer(price + 1)
+
+
 def solved(seed):
     batch = zip(item(seed, 5, 5), item(seed, 4, 6), strict=True)
     return MatchingLayer(1, threads=2)(*batch).nodes[0].detach()
