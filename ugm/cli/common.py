@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..data import LOADERS
+from ..io.plots import may_be_plotted_over
 from ..runs import Run
 
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ def picture_path(text: str) -> Path:
         raise argparse.ArgumentTypeError(f"{text} must end in .png, .jpg, .svg or .pdf")
     if not path.parent.is_dir():
         raise argparse.ArgumentTypeError(f"there is no folder {path.parent}")
+    if not may_be_plotted_over(path):
+        raise argparse.ArgumentTypeError(f"{text} exists, and is no plot; choose another name")
     return path
 
 

@@ -51,6 +51,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     args = parser.parse_intermixed_args(arguments)
     if args.image1.is_dir():
         parser.error(f"{args.image1} is a folder; a run must be followed by four files")
+    if args.plot and args.plot.resolve() in (args.image1.resolve(), args.image2.resolve()):
+        parser.error(f"--plot would replace the picture {args.plot}")
     image1, image2 = as_image(args.image1), as_image(args.image2)
     inputs = image1, read_points(args.points1, image1), image2, read_points(args.points2, image2)
     from ..matcher import load

@@ -15,6 +15,7 @@ from ..data.formats import Landmarks
 from ..data.frames import clipped, frame, plain_view
 from ..data.samples import Points, Sample, as_box
 from ..io.images import as_image
+from ..io.plots import save_plot
 from ..matcher import Match, Matcher
 from .protocol import Setting
 from .scoring import draw_pairs, match_pairs
@@ -94,7 +95,7 @@ def draw(
     figure.legend(
         *left.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False
     )
-    figure.savefig(path, dpi=110)
+    save_plot(figure, path, dpi=110)
 
 
 def draw_first_pair(
@@ -118,7 +119,7 @@ def draw_suspects(found: Sequence[Suspect], path: Path) -> None:
             blamed = keypoint == each.keypoint or (each.swapped and keypoint == each.seen_as)
             axes.scatter(x, y, s=14, c=_RED if blamed else "white", ec="black", lw=0.5)
             _name(axes, x, y, each.name(keypoint), sample.points, _RED if blamed else "white")
-    figure.savefig(path, dpi=100)
+    save_plot(figure, path, dpi=100)
 
 
 def draw_landmarks(objects: Sequence[Landmarks], path: Path) -> None:
@@ -138,4 +139,4 @@ def draw_landmarks(objects: Sequence[Landmarks], path: Path) -> None:
         axes.scatter(xs, ys, s=12, c=colours, ec="black", lw=0.4)
         for (x, y), name in zip(each.points[seen], names[seen], strict=True):
             _name(axes, x, y, str(name), each.points[seen])
-    figure.savefig(path, dpi=100)
+    save_plot(figure, path, dpi=100)
