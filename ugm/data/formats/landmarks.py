@@ -42,7 +42,9 @@ class Landmarks:
         """The picture's path as `file` should give it: relative, unless they lie far apart."""
         if self.image is None:
             raise ValueError("landmarks that are to be written need an image")
-        image, folder = (Path(os.path.abspath(path)) for path in (self.image, file.parent))
+        paths = Path(self.image).absolute(), file.absolute()
+        image, file = (p.parent.resolve() / p.name if ".." in p.parts else p for p in paths)
+        folder = file.parent
         if not image.is_relative_to(folder):  # ".." leads out of a link's target
             folder = folder.resolve()
         near = image.is_relative_to(folder.parent)

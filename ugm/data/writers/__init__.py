@@ -1,23 +1,28 @@
 """Writes files of landmarks. Each module here knows one kind of file."""
 
+import math
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from ...io.files import replacing
 from ..formats import Landmarks, lists
-from . import coco, tables, tps
+from . import coco, deeplabcut, tables, tps
 
-WRITERS = {
-    "csv": tables.plain,
+WRITERS: dict[str, Callable[[Sequence[Landmarks], Path], str]] = {
+    "csv": tables.write,
     "coco": coco.write,
     "tps": tps.write,
-    "dlc": tables.deeplabcut,
+    "tpsdig": partial(tps.write, for_tpsdig=True),
+    "dlc": deeplabcut.write,
 }
 _SUFFIXES = {".csv": "csv", ".json": "coco", ".tps": "tps"}
+_UNWRITABLE = re.compile("[\n\r\ud800-\udfff]")
 
 
 def format_of(path: Path, format: str | None = None) -> str:
@@ -34,12 +39,21 @@ def write_landmarks(
 ) -> None:
     """The file gets all of them, or stays as it was."""
     path = Path(path)
-    write = WRITERS[format_of(path, format)]
-    with replacing(path) as partial:
-        partial.write_bytes(write(list(map(_checked, objects)), path).encode("utf-8", "replace"))
+    text = landmark_text(path, objects, format_of(path, format))
+    with replacing(path) as file:
+        file.write_bytes(text.encode("utf-8", "replace"))
 
 
-def _checked(each: Landmarks) -> Landmarks:
+def landmark_text(path: Path, objects: Iterable[Landmarks], format: str) -> str:
+    """What a file at this place would hold."""
+    return WRITERS[format]([_checked(each, path) for each in objects], path)
+
+
+def _checked(each: Landmarks, path: Path) -> Landmarks:
+    if _UNWRITABLE.search(image := each.image_from(path)):
+        raise ValueError(f"the path {image!r} has a line break or is not UTF-8; rename it")
+    if each.scale is not None and not 0 < each.scale < math.inf:
+        raise ValueError(f"the scale of {each.image} must be a positive number, not {each.scale}")
     points, names = lists.as_rows(each.points), tuple(map(str, each.names))
     rated = None if each.confidence is None else np.asarray(each.confidence, float)
     if len(names) not in (0, len(points)) or (rated is not None and rated.shape != (len(points),)):

@@ -17,7 +17,7 @@ def write(objects: Sequence[Landmarks], path: Path) -> str:
     notes: list[dict[str, Any]] = []
     for each in objects:
         if (name := each.image_from(path)) not in images:
-            width, height = each.size or image_size(path.parent / name)
+            width, height = each.size or image_size(each.image or name)
             images[name] = {"id": len(images) + 1, "file_name": name}
             images[name] |= {"width": int(width), "height": int(height)}
         kind = {"id": len(classes) + 1, "name": each.category, "keypoints": list(each.labels)}
