@@ -7,12 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
 import ugm
 from ugm import locate, train
+from ugm.cli import locate as command
 from ugm.data import Sample, load_dataset, read_landmarks
 from ugm.evaluation.suspects import suspects
+from ugm.io.plots import may_be_plotted_over, save_plot
 from ugm.model.landmarks.finder import Finder
 from ugm.model.landmarks.guide import Guide
 from ugm.model.landmarks.peaks import Picks, pick
@@ -181,6 +184,51 @@ def test_the_command(run, matcher, houses, tmp_path, capsys):
     for name, cause in ("out.xls", "must end in"), ("none/out.csv", "cannot write"):
         with pytest.raises(ValueError, match=cause):
             locate.main([*options, "--out", str(tmp_path / name)])
+
+
+def test_the_command_replaces_nothing_unless_forced(run, houses, tmp_path, monkeypatch):
+    picture = shutil.copy(houses[0].image, tmp_path / "a.png")
+    (labels := tmp_path / "a.tps").write_text("mine")
+    (tmp_path / "CollectedData_me.h5").write_text("mine")
+    for out in labels, tmp_path / "CollectedData_me.csv":
+        with pytest.raises(ValueError, match=r"exists.*--force"):
+            locate.main(["no run is opened", str(picture), "--out", str(out)])
+    with pytest.raises(SystemExit):
+        locate.main([str(run), str(tmp_path), "--plot", str(picture)])
+    assert (labels.read_text(), picture.read_bytes()) == ("mine", houses[0].image.read_bytes())
+    options = [str(run), str(picture), "--upright", "--out", str(labels)]
+    locate.main([*options, "--force", "--scale", "0.02"])
+    assert read_landmarks(labels)[0].scale == 0.02
+
+    def saved_meanwhile(*arguments, place=command._place):
+        labels.write_text("mine")
+        return place(*arguments)
+
+    labels.unlink()
+    monkeypatch.setattr(command, "_place", saved_meanwhile)
+    with pytest.raises(ValueError, match=r"are in .*placed-1\.csv"):
+        locate.main(options)
+    assert labels.read_text() == "mine"
+    assert read_landmarks(tmp_path / "placed-1.csv")[0].image == picture
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.JPG", "a.svg", "a.pdf"])
+def test_a_plot_replaces_only_a_plot(tmp_path, name):
+    (path := tmp_path / name).write_text("mine")
+    assert not may_be_plotted_over(path)
+    save_plot(Figure((1, 1)), path, 10)
+    assert may_be_plotted_over(path)
+
+
+def test_the_command_loses_no_frame_in_silence(run, tmp_path, capsys):
+    frames = [Image.new("L", (64, 64), shade) for shade in range(3)]
+    frames[0].save(tmp_path / "a.tif", save_all=True, append_images=frames[1:])
+    (tmp_path / "b.mp4").touch()
+    with pytest.raises(ValueError, match="1 of 1 pictures were skipped"):
+        locate.main([str(run), str(tmp_path)])
+    said = capsys.readouterr().err
+    assert "stack of 3 frames" in said
+    assert ".mp4" in said
 
 
 def test_the_check(run, matcher, houses, capsys):

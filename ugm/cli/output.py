@@ -1,0 +1,58 @@
+"""Where placed landmarks go. Neither a file that is there nor the work of placing gets lost."""
+
+import os
+import sys
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..data.formats import Landmarks
+from ..data.writers import format_of, landmark_text, write_landmarks
+from ..data.writers.deeplabcut import scorer_of
+
+
+class Output:
+    """A file, or else the standard output. A file that cannot be used is refused at once."""
+
+    def __init__(self, path: Path | None, format: str | None, force: bool) -> None:
+        self.path, self.force = path, force
+        if path is None:
+            self.format = format or "csv"
+            return
+        self.format = format_of(path, format)
+        special = path.is_fifo() or path.is_char_device()
+        if path.is_dir() or not (special or os.access(path.parent, os.W_OK)):
+            raise ValueError(f"cannot write {path}: --out must be a file in a writable folder")
+        self._refuse_loss(path)
+
+    def _refuse_loss(self, path: Path) -> None:
+        if self.force:
+            return
+        advice = "choose another --out, or replace it with --force"
+        if path.is_file():
+            raise ValueError(f"{path} exists; {advice}")
+        if scorer_of(path) and (labels := path.with_suffix(".h5")).is_file():
+            raise ValueError(f"{labels} exists, and DeepLabCut would make it anew; {advice}")
+
+    def rehearse(self, pictures: Sequence[Path], names: Sequence[str], notes: Any) -> None:
+        """Refuses, before any work, what the format cannot hold."""
+        points = np.full((len(names), 2), np.nan)
+        self._text([Landmarks(path, points, names, size=(1, 1), **notes) for path in pictures])
+
+    def _text(self, objects: Sequence[Landmarks]) -> str:
+        return landmark_text(self.path or Path("landmarks"), objects, self.format)
+
+    def write(self, objects: Sequence[Landmarks]) -> None:
+        if self.path is None:
+            sys.stdout.write(self._text(objects).lstrip("\ufeff"))
+            return
+        try:
+            self._refuse_loss(self.path)  # someone may have saved it meanwhile
+            write_landmarks(self.path, objects, self.format)
+        except ValueError as error:
+            names = (self.path.with_name(f"placed-{k}.csv") for k in count(1))
+            write_landmarks(spare := next(name for name in names if not name.exists()), objects)
+            raise ValueError(f"{error}. The landmarks are in {spare} instead") from None
