@@ -224,11 +224,12 @@ def test_the_command_loses_no_frame_in_silence(run, tmp_path, capsys):
     frames = [Image.new("L", (64, 64), shade) for shade in range(3)]
     frames[0].save(tmp_path / "a.tif", save_all=True, append_images=frames[1:])
     (tmp_path / "b.mp4").touch()
-    with pytest.raises(ValueError, match="1 of 1 pictures were skipped"):
-        locate.main([str(run), str(tmp_path)])
-    said = capsys.readouterr().err
-    assert "stack of 3 frames" in said
+    locate.main([str(run), str(tmp_path), "--upright"])
+    table, said = capsys.readouterr()
+    assert {row["frame"] for row in csv.DictReader(table.splitlines())} == {"0", "1", "2"}
     assert ".mp4" in said
+    with pytest.raises(ValueError, match=r"is a stack, and only the format csv .* frames$"):
+        locate.main([str(run), str(tmp_path), "--out", str(tmp_path / "a.tps")])
 
 
 def test_the_check(run, matcher, houses, capsys):

@@ -9,7 +9,7 @@ import tifffile
 from PIL import Image
 
 from ugm import read_image
-from ugm.io.images import as_image, frame_count, image_size, stored
+from ugm.io.images import as_image, frame_count, image_size, read_frames, stored
 
 GREY = np.linspace(0, 255, 6 * 8).round().reshape(6, 8)
 COLOUR = np.dstack([GREY, GREY[::-1], GREY // 2])
@@ -163,10 +163,19 @@ def test_only_its_tag_turns_a_tiff(tmp_path):
 
 
 def test_frames_are_counted_and_previews_are_not(tmp_path):
-    pages, path = np.zeros((5, 6, 8), "u2"), tmp_path / "a.tif"
-    for tags in {}, {"imagej": True, "truncate": True}, {"volumetric": True, "tile": (16, 16)}:
+    pages, path = np.arange(5, dtype="u2").repeat(48).reshape(5, 6, 8), tmp_path / "a.tif"
+    for tags in {}, {"imagej": True}, {"ome": True}, {"metadata": None}:
         tifffile.imwrite(path, pages, **tags)
-        assert frame_count(path) == 5
+        assert [np.max(frame) for frame in read_frames(path)] == [0, 1, 2, 3, 4]
+    with tifffile.TiffFile(path) as file:
+        end = file.pages[3].offset
+    path.write_bytes(path.read_bytes()[:end])
+    with pytest.raises(ValueError, match="cut short"):
+        frame_count(path)
+    for tags in {"imagej": True, "truncate": True}, {"volumetric": True, "tile": (16, 16)}:
+        tifffile.imwrite(path, pages, **tags)
+        with pytest.raises(ValueError, match="stack of 5 frames"):
+            frame_count(path)
     with tifffile.TiffWriter(path) as file:
         file.write(pages[0, :3, :4], subfiletype=1)
         file.write(pages[0])
@@ -175,7 +184,8 @@ def test_frames_are_counted_and_previews_are_not(tmp_path):
     first, second = (Image.new("RGB", (8, 6), colour) for colour in ("red", "blue"))
     for name, count in ("a.gif", 2), ("a.png", 2), ("a.webp", 2), ("a.mpo", 1):
         first.save(tmp_path / name, save_all=True, append_images=[second])
-        assert frame_count(tmp_path / name) == count
+        reds = [np.asarray(frame)[0, 0, 0] > 200 for frame in read_frames(tmp_path / name)]
+        assert reds == [True, False][:count]
 
 
 def shown(tmp_path, frame):

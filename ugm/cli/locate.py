@@ -4,7 +4,7 @@ import argparse
 import mimetypes
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ from ..data.formats import Landmarks
 from ..data.samples import Sample
 from ..data.writers import WRITERS
 from ..io.folders import files_below
-from ..io.images import PICTURE_SUFFIXES, frame_count, read_image
+from ..io.images import PICTURE_SUFFIXES, frame_count, read_frames
 from ..runs import Run
 from .common import add_data_options, open_matcher, picture_path
 from .output import Output
@@ -70,20 +70,21 @@ def _pictures(places: Sequence[Path], plot: Path | None) -> list[Path]:
     return list(found.values())
 
 
-def _place(matcher: "Matcher", path: Path, category: str | None) -> Landmarks:
-    if (count := frame_count(path)) > 1:
-        raise ValueError(f"it is a stack of {count} frames or channels; save each as a picture")
-    found = matcher.locate(image := read_image(path), category=category)
-    return Landmarks(
-        path, found.points, found.names, found.confidence, found.category, size=image.size
-    )
+def _place(matcher: "Matcher", path: Path, category: str | None) -> Iterator[Landmarks]:
+    """In each frame, if it is a stack."""
+    stack = frame_count(path) > 1
+    for k, image in enumerate(read_frames(path)):
+        found = matcher.locate(image, category=category)
+        each = Landmarks(path, found.points, found.names, found.confidence, found.category)
+        yield replace(each, size=image.size, frame=k if stack else None)
 
 
 def _summary(objects: Sequence[Landmarks]) -> str:
     placed, count = sum(o.seen.sum() for o in objects), sum(len(o.points) for o in objects)
     unsure = sum(o.confidence is not None and any(o.confidence[o.seen] < _UNSURE) for o in objects)
+    pictures = "pictures and frames of stacks" if any(o.frame for o in objects) else "pictures"
     return (
-        f"Placed {placed} of {count} keypoints in {len(objects)} pictures. "
+        f"Placed {placed} of {count} keypoints in {len(objects)} {pictures}. "
         f"Pictures with a confidence below {_UNSURE}: {unsure}."
     )
 
@@ -128,7 +129,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         for path in tqdm(paths, "pictures", disable=None):
             try:
-                objects.append(replace(_place(matcher, path, args.category), **notes))
+                for each in _place(matcher, path, args.category):
+                    objects.append(replace(each, **notes))
             except (ValueError, OSError) as error:
                 tqdm.write(f"skipped {path}: {error}", sys.stderr)
                 failed += 1

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,14 @@ import numpy as np
 from ..data.formats import Landmarks
 from ..data.writers import format_of, landmark_text, write_landmarks
 from ..data.writers.deeplabcut import scorer_of
+from ..io.images import frame_count
+
+
+def _last_frame(picture: Any) -> int:
+    try:
+        return frame_count(picture) - 1
+    except (ValueError, OSError):  # which is reported when its turn comes
+        return 0
 
 
 class Output:
@@ -40,7 +49,8 @@ class Output:
     def rehearse(self, pictures: Sequence[Path], names: Sequence[str], notes: Any) -> None:
         """Refuses, before any work, what the format cannot hold."""
         points = np.full((len(names), 2), np.nan)
-        self._text([Landmarks(path, points, names, size=(1, 1), **notes) for path in pictures])
+        objects = [Landmarks(path, points, names, size=(1, 1), **notes) for path in pictures]
+        self._text([replace(each, frame=_last_frame(each.image)) for each in objects])
 
     def _text(self, objects: Sequence[Landmarks]) -> str:
         return landmark_text(self.path or Path("landmarks"), objects, self.format)

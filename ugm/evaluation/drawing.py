@@ -14,7 +14,7 @@ from PIL.Image import Image
 from ..data.formats import Landmarks
 from ..data.frames import clipped, frame, plain_view
 from ..data.samples import Points, Sample, as_box
-from ..io.images import as_image
+from ..io.images import as_image, read_frames
 from ..io.plots import save_plot
 from ..matcher import Match, Matcher
 from .protocol import Setting
@@ -50,9 +50,9 @@ def _panels(count: int) -> tuple[Figure, list[Axes]]:
     return figure, [figure.add_subplot(rows, columns, k + 1) for k in range(count)]
 
 
-def _show_around(axes: Axes, path: Path, points: Points, title: str) -> None:
+def _show_around(axes: Axes, path: Path, points: Points, title: str, page: int = 0) -> None:
     """The part of the picture that holds the points. The axes count its pixels."""
-    image, box = as_image(path), None
+    image, box = next(read_frames(path, page)) if page else as_image(path), None
     if len(points):
         low, high = points.min(0).clip(0, image.size), points.max(0).clip(0, image.size)
         middle, reach = (low + high) / 2, 0.55 * max(high - low) + 0.05 * max(image.size)
@@ -133,7 +133,8 @@ def draw_landmarks(objects: Sequence[Landmarks], path: Path) -> None:
         notes = f"confidence {confidence.mean():.2f}"
         if not seen.all():
             notes = shorten(f"{notes}; not seen: {', '.join(names[~seen])}", 48, placeholder=" ...")
-        _show_around(axes, each.image, each.points[seen], f"{each.image.name[-40:]}\n{notes}")
+        name = each.image.name + ("" if each.frame is None else f", frame {each.frame}")
+        _show_around(axes, each.image, each.points[seen], f"{name[-40:]}\n{notes}", each.frame or 0)
         colours = np.where(confidence[seen] < 0.5, _RED, _GREEN)
         xs, ys = each.points[seen].T
         axes.scatter(xs, ys, s=12, c=colours, ec="black", lw=0.4)

@@ -1,7 +1,7 @@
 """Images as users have them, turned into plain RGB."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -104,9 +104,24 @@ def image_size(path: Name) -> tuple[int, int]:
 def frame_count(path: Name) -> int:
     """How many pictures a stack or an animation holds. A camera's previews do not count."""
     with _opened(path) as file:
-        if isinstance(file, tifffile.TiffFile):
-            return tiff.frame_count(file)
-        return 1 if file.format == "MPO" else int(getattr(file, "n_frames", 1))
+        return len(_frames(file))
+
+
+def _frames(file: Any) -> Sequence[Any]:
+    if isinstance(file, tifffile.TiffFile):
+        return tiff.frames(file)
+    return range(1 if file.format == "MPO" else getattr(file, "n_frames", 1))
+
+
+def read_frames(path: Name, first: int = 0) -> Iterator[Image.Image]:
+    """Each picture of a file in turn, as `read_image` gives the first."""
+    with _opened(path) as file:
+        for frame in _frames(file)[first:]:
+            if isinstance(file, tifffile.TiffFile):
+                yield _read_tiff(path, frame)
+            else:
+                file.seek(frame)
+                yield _read_other(path, file)
 
 
 def read_image(path: Name) -> Image.Image:
@@ -114,16 +129,22 @@ def read_image(path: Name) -> Image.Image:
     with _opened(path) as file:
         if isinstance(file, tifffile.TiffFile):
             return _read_tiff(path, tiff.main_page(file))
-        if file.format == "PNG" and file.mode.startswith("RGB") and ";16" in str(file.tile):
-            array = imagecodecs.png_decode(Path(path).read_bytes())  # Pillow keeps only 8 bits
-            image = _from_bytes(measured(array[..., :3] if array.shape[2] > 2 else array[..., 0]))
-            return _upright(image, file.getexif().get(ExifTags.Base.Orientation))
-        image = ImageOps.exif_transpose(file)
-        return _from_bytes(measured(np.asarray(image))) if _is_deep(image) else as_image(image)
+        return _read_other(path, file)
+
+
+def _read_other(path: Name, file: Any) -> Image.Image:
+    still = file.format == "PNG" and not file.is_animated
+    if still and file.mode.startswith("RGB") and ";16" in str(file.tile):
+        array = imagecodecs.png_decode(Path(path).read_bytes())  # Pillow keeps only 8 bits
+        image = _from_bytes(measured(array[..., :3] if array.shape[2] > 2 else array[..., 0]))
+        return _upright(image, file.getexif().get(ExifTags.Base.Orientation))
+    image = ImageOps.exif_transpose(file)
+    return _from_bytes(measured(np.asarray(image))) if _is_deep(image) else as_image(image)
 
 
 def _read_tiff(path: Name, page: Any) -> Image.Image:
     """Only its own tag turns a TIFF. Pillow would follow a note in its XMP too."""
+    tiff.check(page)
     orientation = _orientation(page.tags.valueof("Orientation"))
     if not tiff.is_for_pillow(page):
         return _upright(tiff.picture(page), orientation)

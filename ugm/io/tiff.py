@@ -25,33 +25,47 @@ _FAX = COMPRESSION.CCITTRLE, COMPRESSION.CCITTFAX3, COMPRESSION.CCITTFAX4
 
 
 def main_page(tiff: Any) -> Any:
-    """The first that is no preview. It is refused if it is too large, or not all there."""
-    page = next((page for page in tiff.pages if not page.is_reduced), None)
-    if page is None:
-        page = tiff.pages.first
-        if page.subifds:
-            raise ValueError("it has only a preview of a camera's raw picture; export the picture")
+    """The first that is no preview."""
+    pages = (page.aspage() for page in tiff.pages)
+    if (page := next((page for page in pages if not page.is_reduced), None)) is not None:
+        return page
+    if tiff.pages.first.subifds:
+        raise ValueError("it has only a preview of a camera's raw picture; export the picture")
+    return tiff.pages.first
+
+
+def frames(tiff: Any) -> list[Any]:
+    """The pages of a stack: not masks, previews or a pyramid's levels."""
+    first = main_page(tiff)
+    later = (page.aspage() for page in tiff.pages[first.index + 1 :])
+    pages = [first, *(page for page in later if not (page.is_mask or _is_preview(page, first)))]
+    tiff.filehandle.seek(tiff.pages.next_page_offset)
+    if any(tiff.filehandle.read(tiff.tiff.offsetsize)):
+        raise ValueError(f"it is a stack that is cut short or damaged after frame {len(pages)}")
+    count = first.imagedepth
+    if len(pages) == 1 and not tiff.is_ome and (stack := tiff.series[0]).is_truncated:
+        count = stack.size // stack.keyframe.size
+    if count > 1:
+        advice = "save it with a page for each, in files below 4 GB"
+        raise ValueError(f"it is a stack of {count} frames on one page; {advice}")
+    return pages
+
+
+def _is_preview(page: Any, of: Any) -> bool:
+    """Not all programs mark one. It has the picture's proportions, and at most half its sides."""
+    across, down = page.imagewidth / of.imagewidth, page.imagelength / of.imagelength
+    return bool(page.is_reduced or (across < 0.51 and math.isclose(across, down, rel_tol=0.15)))
+
+
+def check(page: Any) -> None:
+    """Refuses a page that is too large, or not all there."""
     if (pixels := page.imagewidth * page.imagelength) > _MAX_PIXELS:
         raise ValueError(f"it has {pixels} pixels; the limit is {_MAX_PIXELS}")
     if page.size > _MAX_VALUES:
         raise ValueError(f"it has {page.size} values; the limit is {_MAX_VALUES}")
     ends = map(sum, zip(page.dataoffsets, page.databytecounts, strict=False))
-    if page.compression != COMPRESSION.NONE and max(ends) > tiff.filehandle.size:
+    if page.compression != COMPRESSION.NONE and max(ends) > page.parent.filehandle.size:
         raise ValueError("the file is cut short")
-    return page
-
-
-def frame_count(tiff: Any) -> int:
-    """Pages, slices and channels that lie apart; not masks, previews or a pyramid's levels."""
-    first = main_page(tiff)
-    pages = [
-        page
-        for page in tiff.pages
-        if not (page.is_reduced or page.is_mask) and 2 * page.imagewidth > first.imagewidth + 1
-    ]
-    stack = tiff.series[0]  # a large one may list only its first page
-    stacked = math.prod(stack.shape) // stack.keyframe.size
-    return int(max(len(pages), stacked, first.imagedepth))
 
 
 def is_for_pillow(page: Any) -> bool:

@@ -28,6 +28,7 @@ class Landmarks:
     individual: str = ""  # which animal it is, where a picture may show several
     specimen: str = ""  # the ID of a TPS file
     scale: float | None = None  # the length of a pixel, in the user's unit
+    frame: int | None = None  # counted from 0, if the picture is a stack
 
     @property
     def seen(self) -> NDArray[np.bool_]:

@@ -46,7 +46,10 @@ def write_landmarks(
 
 def landmark_text(path: Path, objects: Iterable[Landmarks], format: str) -> str:
     """What a file at this place would hold."""
-    return WRITERS[format]([_checked(each, path) for each in objects], path)
+    objects = [_checked(each, path) for each in objects]
+    if format != "csv" and (later := next((each for each in objects if each.frame), None)):
+        raise ValueError(f"{later.image} is a stack, and only the format csv can name its frames")
+    return WRITERS[format](objects, path)
 
 
 def _checked(each: Landmarks, path: Path) -> Landmarks:

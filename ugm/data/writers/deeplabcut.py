@@ -101,13 +101,13 @@ def _rows(objects: Sequence[Landmarks], path: Path, known: list[str]) -> dict[st
     for image, group in groups.items():
         taken = {each.individual for each in group} | {SCENE}
         names = known or ((f"individual{k}" for k in count(1)) if several else [""])
-        free, row = (name for name in names if name not in taken - {""}), rows.setdefault(image, {})
+        free, row = (who for who in names if who not in taken - {""}), rows.setdefault(image, {})
         for each in group:
-            if (who := each.individual or next(free, None)) is None:
+            if (name := each.individual or next(free, None)) is None:
                 raise ValueError(f"{image} has more animals than the project has individuals")
-            if who in row:
-                raise ValueError(f"{image} has the individual {who} twice")
-            row[who] = each
+            if name in row:
+                raise ValueError(f"{image} has the individual {name} twice")
+            row[name] = each
     return rows
 
 

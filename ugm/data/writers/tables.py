@@ -35,18 +35,20 @@ def path_cell(name: str) -> str:
 
 
 def write(objects: Sequence[Landmarks], path: Path) -> str:
-    """A row for each keypoint. Objects, classes and scales get a column only if it says more."""
-    titles = ["image", "object", "class", "name", "x", "y", "confidence", "scale"]
+    """A row for each keypoint. Columns that would say nothing are left out."""
+    titles = ["image", "frame", "object", "class", "name", "x", "y", "confidence", "scale"]
     rows: list[Sequence[object]] = [titles]
-    count = Counter[str]()
-    named = len({(o.image, o.individual) for o in objects if o.individual}) == len(objects)
+    count = Counter[object]()
+    named = len({(o.image, o.frame, o.individual) for o in objects if o.individual}) == len(objects)
     for each in objects:
-        count[image := path_cell(each.image_from(path))] += 1
-        place = image, guarded(each.individual) if named else count[image], guarded(each.category)
+        count[picture := (path_cell(each.image_from(path)), each.frame or 0)] += 1
+        who = guarded(each.individual) if named else count[picture]
+        place = *picture, who, guarded(each.category)
         scale = f"{each.scale:.10g}" if each.scale else ""
         for name, values in zip(each.labels, numbers(each), strict=True):
             rows.append([*place, guarded(name), *values, scale])
     used = {
+        "frame": any(each.frame is not None for each in objects),
         "object": len(count) < len(objects) or any(each.individual for each in objects),
         "class": len({each.category for each in objects}) > 1,
         "scale": any(each.scale for each in objects),
