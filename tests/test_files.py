@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from problems import random_terms
-from ugm_solver import Problem, read, solve
+from ugm_solver import read, solve
 
 HEADER = "p 2 3 4 2\n"
 ASSIGNMENTS = "a 0 0 0 -1\na 1 0 1 -2\na 2 1 1 -4\na 3 1 2 0.5\n"
@@ -62,7 +62,10 @@ def test_dd_meaning(load):
         CLEAN.replace(" ", ";"),
         CLEAN.replace(" ", ", "),
         CLEAN.upper(),
-        CLEAN.rstrip(),
+        CLEAN + "c the end",
+        CLEAN.rstrip() + " ",
+        CLEAN.replace("p 2 3 4 2", "p 002 003 004 002"),
+        CLEAN + "c: end of my problem\n",
         "\ufeff" + CLEAN,
         CLEAN.replace("1.5", "+15E-1"),
         HEADER + "".join(reversed((ASSIGNMENTS + PAIRS).splitlines(keepends=True))),
@@ -80,6 +83,10 @@ def test_dd_as_people_save_it(load, text):
         (CLEAN.encode("utf-16"), "UTF-8"),
         (ASSIGNMENTS + HEADER, "line 1: .*before the header"),
         (HEADER + ASSIGNMENTS, "line 5: the file is truncated"),
+        (CLEAN.rstrip(), "line 7: .*no line break.*end it with one"),
+        ("gm 0 1\n" + CLEAN, "line 1: .*no second problem.*remove this line"),
+        ("p 3 3 0 0\n" + ASSIGNMENTS, "line 5: .*stop at node 1.*count of 4"),
+        ("p 2 2 0 0\na 0 0 0 1\na 1 1 0 1\na 2 0 1 1\n", "line 4: the file may be truncated"),
         (CLEAN[:-4], "line 7: the line is incomplete"),
         (CLEAN.replace("e 1 3", "e 1 9"), "line 7: unknown assignment id 9"),
         (CLEAN.replace("a 3 1 2", "a 3 1 3"), "line 5: label 3 is out of range"),
@@ -126,6 +133,7 @@ def test_damaged_archives(load, name):
         QAP.replace("3\n", "3 75\n", 1),
         QAP.replace("3\n", "3 -60 75\n\n", 1),
         QAP + "\n75\n",
+        QAP.rstrip(),
         QAP.replace("3\n", "3 75 75\n", 1) + "75",
         QAP.replace("3\n", "3 ", 1),
         textwrap.fill(" ".join(QAP.split()), 3),
@@ -148,6 +156,12 @@ def test_qaplib(load, text, name):
         (QAP.replace("4", "4,5"), "line 8: more numbers"),
         (QAP.replace("4", "4 4").replace(" ", "\n"), "more numbers"),
         (QAP.replace("3\n", "3 75\n", 1).replace("4", ""), "after 17 of the 18"),
+        (QAP.replace("1 0 4", "1 4") + "75\n", "line 3: .*has 2 entries, but the size is 3"),
+        (QAP.replace("3\n0 1 2", "3 75\n1 2"), "line 2: .*has 2 entries"),
+        (QAP.replace("1 0 4", "1 4").replace("7 0 1", "7 0 0 1"), "line 3: .*has 2 entries"),
+        (QAP.replace("3 2 0", "3 2\n75"), "line 9: an entry may be missing"),
+        (QAP.replace("3 2 0\n", "3 2 1"), "line 8: .*no line break"),
+        (QAP.replace("7 0 1", "7 0.5 1").rstrip(), "line 8: .*no line break"),
         (QAP.replace("5", "five"), "line 4: 'five'"),
         ("1000000\n", "line 1: the size"),
     ],
@@ -157,7 +171,29 @@ def test_qaplib_errors(load, text, message):
         load(text, "small.dat")
 
 
-@given(seed=st.integers(0, 2**32), name=st.sampled_from(["p.dd", "p.qap", "p.dd.gz", "p.dd.xz"]))
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        lambda rows: rows,
+        lambda rows: [part for row in rows for part in (row[:4], row[4:])],
+        lambda rows: [part for row in rows for part in (row[:5], row[5:])],
+        lambda rows: [np.ravel(rows)[k : k + 10] for k in range(0, 72, 10)],
+    ],
+)
+@pytest.mark.parametrize("optimum", ["578\n", "\n578\n"])
+def test_no_missing_entry_is_made_up_by_the_optimum(load, wrapped, optimum):
+    lines = wrapped(np.random.default_rng(0).integers(100, size=(12, 6)).tolist())
+
+    def text(lines):
+        return "6\n" + "".join(" ".join(map(str, line)) + "\n" for line in lines)
+
+    assert load(text(lines), "whole.dat").shape == (6, 6)
+    for k in (k for k, line in enumerate(lines) if len(line) > 2):
+        with pytest.raises(ValueError, match=r"entries|missing"):
+            load(text([*lines[:k], lines[k][1:], *lines[k + 1 :]]) + optimum, "short.dat")
+
+
+@given(seed=st.integers(0, 2**32), name=st.sampled_from(["p.dd", "p.txt", "p.dd.gz", "p.dd.xz"]))
 def test_round_trip(tmp_path_factory, seed, name):
     problem = random_terms(seed, n=2 + seed % 3, m=2 + seed % 2).problem()
     path = tmp_path_factory.getbasetemp() / name
@@ -179,12 +215,3 @@ def test_qap_round_trip(load, tmp_path, name):
 def test_files_as_published(shared, case):
     expected = json.loads(shared("cases/files/expected.json").read_bytes())[case]
     assert solve(shared(f"cases/files/{case}/{expected['file']}")).energy == expected["energy"]
-
-
-def test_a_failed_write_keeps_the_old_file(tmp_path):
-    path = tmp_path / "kept.dat"
-    path.write_text(QAP)
-    with pytest.raises(ValueError, match=r"write a \.dd file"):
-        Problem([[1]]).write(path)
-    assert path.read_text() == QAP
-    assert list(tmp_path.iterdir()) == [path]

@@ -4,6 +4,7 @@ import importlib.util
 import pickle
 import warnings
 from functools import partial
+from itertools import chain, repeat
 from unittest import mock
 
 import numpy as np
@@ -109,9 +110,8 @@ def test_constant_flows_give_the_identity(size):
 def test_reading_the_matrices_counts_against_the_time_limit():
     with (
         mock.patch("ugm_solver._scipy.solve", wraps=solve) as solving,
-        mock.patch("ugm_solver._scipy.time") as clock,
+        mock.patch("ugm_solver._running.deadline.clock", side_effect=chain([100], repeat(102))),
     ):
-        clock.perf_counter.side_effect = [100, 102]
         quadratic_assignment([[2]], [[3]], time_limit=5)
     assert solving.call_args.kwargs["time_limit"] == 3
 

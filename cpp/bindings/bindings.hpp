@@ -5,12 +5,23 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include "model/pace.hpp"
+
 namespace ugm {
 
 namespace py = pybind11;
 
 template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+// Calls the package's check for Ctrl-C and time limits, and throws what that raises.
+void heed();
+
+// For calls that build or copy a model: they run without the lock, and can be ended.
+struct Building {
+  py::gil_scoped_release unlock;
+  Pace pace{heed};
+};
 
 void bind_graphs(py::module_& module);
 void bind_model(py::module_& module);

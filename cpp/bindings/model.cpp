@@ -8,11 +8,21 @@ namespace {
 
 using Reals = const Array<double>&;
 using Indices = const Array<Index>&;
-using Unlocked = py::call_guard<py::gil_scoped_release>;
+using Unlocked = py::call_guard<Building>;
+
+py::handle heed_function;  // lives as long as the module, which holds it
 
 template <class T>
 Array<T> to_array(const std::vector<T>& values) {
-  return Array<T>(static_cast<py::ssize_t>(values.size()), values.data());
+  constexpr std::size_t kPiece = 1 << 16;
+  Array<T> array(static_cast<py::ssize_t>(values.size()));
+  const Pace pace(heed);
+  for (std::size_t k = 0; k < values.size(); k += kPiece) {
+    const std::size_t count = std::min(kPiece, values.size() - k);
+    std::copy_n(values.data() + k, count, array.mutable_data() + k);
+    Pace::spend(static_cast<Work>(count * sizeof(T)));
+  }
+  return array;
 }
 
 template <int N>
@@ -20,6 +30,7 @@ py::tuple terms(const Model& model, const TermSet<N>& set) {
   const auto count = static_cast<py::ssize_t>(set.terms.size());
   Array<Index> rows({count, py::ssize_t{2 * N}});
   Array<double> costs(count);
+  const Pace pace(heed);
   write_terms(model, set, rows.mutable_data(), costs.mutable_data());
   return py::make_tuple(rows, costs);
 }
@@ -41,10 +52,12 @@ std::vector<Entries> entries_of(const std::vector<Given>& matrices) {
 // Each layer's entries, with their rows and columns.
 py::list layers_of(const Network& network) {
   py::list layers;
+  const Pace pace(heed);
   for (int layer = 0; layer < network.layers; ++layer) {
     std::vector<double> values;
     std::vector<int> rows, columns;
     network.each_entry(layer, [&](int i, int j, double entry) {
+      Pace::step(values.size(), 30);
       values.push_back(entry), rows.push_back(i), columns.push_back(j);
     });
     layers.append(py::make_tuple(to_array(values), to_array(rows), to_array(columns)));
@@ -107,7 +120,16 @@ void bind_builder(py::module_& module) {
 
 }  // namespace
 
+void heed() {
+  const py::gil_scoped_acquire lock;
+  if (heed_function) heed_function();
+}
+
 void bind_model(py::module_& module) {
+  module.def("set_heed", [scope = py::handle(module)](const py::function& function) {
+    scope.attr("_heed") = function;
+    heed_function = function;
+  });
   py::class_<Model>(module, "Model")
       .def_static(
           "koopmans",
@@ -137,7 +159,10 @@ void bind_model(py::module_& module) {
              return py::make_tuple(layers_of(m.networks->flow), layers_of(m.networks->distance));
            })
       .def("energy",
-           [](const Model& m, const Labeling& labels) { return m.energy(labels).value(); })
+           [](const Model& m, const Labeling& labels) {
+             const Pace pace(heed);
+             return m.energy(labels).value();
+           })
       .def("candidates",
            [](const Model& m) {
              return py::make_tuple(to_array(m.first), to_array(m.label), to_array(m.cost));
@@ -155,13 +180,17 @@ void bind_model(py::module_& module) {
              if (!is_plain(m)) return std::nullopt;
              check_size(m.nodes, m.nodes, Index{m.nodes} * m.nodes);
              const std::vector<py::ssize_t> shape{m.nodes, m.nodes};
-             return py::make_tuple(Array<double>(shape, m.networks->flow.dense(0).data()),
-                                   Array<double>(shape, m.networks->distance.dense(0).data()));
+             const Pace pace(heed);
+             return py::make_tuple(to_array(m.networks->flow.dense(0)).reshape(shape),
+                                   to_array(m.networks->distance.dense(0)).reshape(shape));
            })
       .def(
           "expanded",
           [](const Model& m) {
-            Budget unlimited(kInfinity, std::numeric_limits<Work>::max(), [] {});
+            Work reported = 0;
+            Budget unlimited(kInfinity, kEndless, [&] {
+              Pace::spend(unlimited.spent() - std::exchange(reported, unlimited.spent()));
+            });
             return expanded(m, unlimited);
           },
           Unlocked());
@@ -169,6 +198,7 @@ void bind_model(py::module_& module) {
   module.def("check_size", check_size);
   py::class_<DdReader>(module, "DdReader")
       .def(py::init<>())
+      .def_property_readonly("shape", &DdReader::shape)
       .def("feed", &DdReader::feed, Unlocked())
       .def("finish", &DdReader::finish, Unlocked());
 }

@@ -13,11 +13,8 @@ py::tuple solve_multi(const std::vector<int>& sizes, const std::vector<Listed>& 
   options.interrupted = calls.interrupted(main_thread);
   std::vector<multi::Pair> pairs;
   for (const auto& [one, two, model, veto] : listed) pairs.push_back({one, two, model, veto});
-  multi::MultiResult result;
-  {
-    const py::gil_scoped_release unlock;
-    result = multi::solve_multi({sizes, std::move(pairs)}, options);
-  }
+  const multi::MultiResult result =
+      calls.unlocked([&] { return multi::solve_multi({sizes, std::move(pairs)}, options); });
   Array<std::int64_t> clusters(static_cast<py::ssize_t>(result.clusters.size()));
   std::copy(result.clusters.begin(), result.clusters.end(), clusters.mutable_data());
   return py::make_tuple(py::make_tuple(clusters, result.energy, result.lower_bound,

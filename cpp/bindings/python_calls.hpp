@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bindings/bindings.hpp"
+#include "core/out_of_memory.hpp"
 #include "include/ugm/ugm.hpp"
 
 namespace ugm {
@@ -36,6 +37,20 @@ class PythonCalls {
       return guarded(
           [&] { return function(p.seconds, p.lower_bound, p.energy, p.iterations).cast<bool>(); });
     };
+  }
+
+  // Runs a search without the lock. If memory runs out, this gives its best answer, and keeps a
+  // MemoryError for the caller.
+  template <class Search>
+  auto unlocked(Search search) {
+    try {
+      const py::gil_scoped_release unlock;
+      return search();
+    } catch (OutOfMemory<decltype(search())>& error) {
+      exception = py::handle(PyExc_MemoryError)(
+          "the search ran out of memory; the best answer so far is this error's `result`");
+      return std::move(error.best);
+    }
   }
 
   py::object exception = py::none();

@@ -25,9 +25,16 @@ DdBlock::DdBlock(DdLine& header, DdRoom& room, bool alone) {
     left -= value;
     return value;
   };
+  const auto padded = [&](std::string_view zeros) {
+    const std::string_view digits = header.next_field();
+    return digits.size() > zeros.size() && digits.substr(0, zeros.size()) == zeros &&
+           digits.find_first_not_of("0123456789") == digits.npos;
+  };
+  const bool in_columns = padded("0");
   nodes_ = count("nodes", room.nodes, kMaxSide);
   labels_ = count("labels", room.labels, kMaxSide);
   promised_assignments_ = count("assignments", room.assignments, kMaxCandidates);
+  has_notes_ = padded("00") && !in_columns;
   promised_pairs_ = count("pair terms", room.pairs, kMaxTerms);
   header.end(kDdHeader);
   most_nodes_ = nodes_ == 0 && alone ? room.nodes : nodes_;
@@ -39,7 +46,7 @@ DdBlock::DdBlock(DdLine& header, DdRoom& room, bool alone) {
 bool DdBlock::read(DdLine& line, DdRoom& room) {
   switch (line.letter()) {
     case 'e':
-      admit(line, static_cast<std::int64_t>(pairs_.size()), promised_pairs_, room.pairs);
+      admit(line, counted_pairs_++, promised_pairs_, room.pairs);
       read_term(line, pairs_, "e id id cost");
       return true;
     case 'a':
@@ -60,12 +67,37 @@ bool DdBlock::read(DdLine& line, DdRoom& room) {
     }
   }
   const std::string& kind = line.kind();
+  if (has_notes_ && kind == "c:") return read_note(line, room);
   if (kind == "full")
     full_ = true;
   else if (!(kind.empty() || kind[0] == 'c' || kind[0] == '#' || kind == "i0" || kind == "i1" ||
              kind == "n0" || kind == "n1"))
     line.fail("unknown line type ", DdLine::shown(kind), "; comments start with 'c' or '#'");
   return false;
+}
+
+bool DdBlock::read_note(DdLine& line, DdRoom& room) {
+  line.skip_prefix();
+  const std::string& kind = line.kind();
+  if (kind == "full" || kind == "u") return read(line, room);
+  if (kind == "end") {
+    notes_ended_ = true;
+    return false;
+  }
+  if (kind == "e") {
+    if (room.triples-- == 0) line.fail("too many 'c: e' lines: the limit is ", kMaxTerms);
+    read_term(line, pairs_, "c: e id id cost");
+    return true;
+  }
+  if (kind != "shift" && kind != "rest") line.fail("unknown note ", DdLine::shown(kind));
+  const char* form = kind == "shift" ? "c: shift node cost" : "c: rest id cost";
+  const int index = kind == "shift" ? read_node(line, form) : slot(line, form);
+  shift_.resize(nodes_);
+  double& amount = kind == "shift" ? shift_[index] : listed_[index].rest;
+  if (amount != 0) line.fail("this note is repeated");
+  amount = line.cost(form);
+  if (amount > kMaxCost) line.fail("the cost is above 1e290");
+  return amount != 0;
 }
 
 int DdBlock::slot(DdLine& line, const char* form) {
@@ -106,40 +138,80 @@ void DdBlock::read_term(DdLine& line, std::vector<Term<N>>& terms, const char* f
   terms.push_back(term);
 }
 
-Model DdBlock::finish(std::int64_t last_line) {
+// Whether assignments that are listed in order stop before the last node, or inside a full table.
+bool DdBlock::ends_early() const {
+  bool ascending = true, by_rows = true, by_columns = true;
+  for (std::int64_t k = 0; k < assignments_; ++k) {
+    const Listed& a = listed_[k];
+    ascending &= k == 0 || listed_[k - 1].node <= a.node;
+    by_rows &= a.node * labels_ + a.label == k;
+    by_columns &= a.label * nodes_ + a.node == k;
+  }
+  if (by_rows || by_columns) return assignments_ < nodes_ * labels_;
+  return ascending && listed_.back().node + 1 < nodes_;
+}
+
+void DdBlock::check_whole(std::int64_t last_line) const {
   for (const Listed& listed : listed_)
     if (listed.node < 0) reject("line ", listed.line, ": unknown assignment id ", listed.id);
-  if (assignments_ < promised_assignments_ ||
-      static_cast<std::int64_t>(pairs_.size()) < promised_pairs_)
+  if (assignments_ < promised_assignments_ || counted_pairs_ < promised_pairs_)
     reject("line ", last_line, ": the file is truncated: the problem ends after ", assignments_,
-           " of ", promised_assignments_, " 'a' lines and ", pairs_.size(), " of ", promised_pairs_,
-           " 'e' lines");
+           " of ", promised_assignments_, " 'a' lines and ", counted_pairs_, " of ",
+           promised_pairs_, " 'e' lines");
+  if (has_notes_ && !notes_ended_)
+    reject("line ", last_line, ": the file is truncated: the line 'c: end' is missing, which the ",
+           "leading zeros in the 'p' line announce");
+  if (promised_assignments_ == 0 && assignments_ > 0 && pairs_.empty() && triples_.empty() &&
+      ends_early())
+    reject("line ", last_line, ": the file may be truncated: its 'a' lines stop at node ",
+           listed_.back().node, " and label ", listed_.back().label, " of ", nodes_, " x ", labels_,
+           "; if they are whole, put their count of ", assignments_, " in the 'p' line");
+}
+
+Model DdBlock::finish(std::int64_t last_line) {
+  check_whole(last_line);
   if (full_ && priced_)
     reject("line ", last_line, ": the problem that ends here has both a 'full' line and 'u' lines");
 
-  std::vector<Listed> sorted = listed_;
-  std::sort(sorted.begin(), sorted.end(), [](const Listed& a, const Listed& b) {
+  std::vector<int> order(listed_.size());
+  std::iota(order.begin(), order.end(), 0);
+  paced_sort(order, [&](int k, int l) {
+    const Listed &a = listed_[k], &b = listed_[l];
     return std::tie(a.node, a.label, a.line) < std::tie(b.node, b.label, b.line);
   });
+  if (has_notes_) shift_.resize(nodes_);
   Builder builder(nodes_, labels_, assignments_);
-  for (std::size_t k = 0; k < sorted.size(); ++k) {
-    const Listed& a = sorted[k];
-    if (k > 0 && a.node == sorted[k - 1].node && a.label == sorted[k - 1].label)
+  for (std::size_t k = 0; k < order.size(); ++k) {
+    Pace::step(k, 30);
+    const Listed &a = listed_[order[k]], &before = listed_[order[k - (k > 0)]];
+    if (k > 0 && a.node == before.node && a.label == before.label)
       reject("line ", a.line, ": node ", a.node, " and label ", a.label,
-             " already have an assignment on line ", sorted[k - 1].line);
-    builder.add_candidate(a.node, a.label, a.cost);
+             " already have an assignment on line ", before.line);
+    const double cost = has_notes_ ? (a.cost + shift_[a.node]) + a.rest : a.cost;
+    if (!valid_cost(cost)) reject("line ", a.line, ": with its notes, this is ", cost_fault(cost));
+    builder.add_candidate(a.node, a.label, cost);
   }
   builder.close_candidates(full_ ? std::nullopt : std::optional(std::move(unmatched_)));
 
   std::vector<Assignment> at;
-  for (const Listed& a : listed_) at.push_back(builder.assignment(a.node, a.label));
-  for (const Term<2>& term : pairs_)
+  std::size_t steps = 0;
+  for (const Listed& a : listed_) {
+    Pace::step(steps++, 30);
+    at.push_back(builder.assignment(a.node, a.label));
+  }
+  for (const Term<2>& term : pairs_) {
+    Pace::step(steps++, 10);
     builder.expect_pairs(at[term.choice[0]].node, at[term.choice[1]].node, term.cost != 0);
+  }
   builder.make_room();
-  for (const Term<2>& term : std::exchange(pairs_, {}))
+  for (const Term<2>& term : std::exchange(pairs_, {})) {
+    Pace::step(steps++, 20);
     builder.add(at[term.choice[0]], at[term.choice[1]], term.cost);
-  for (const Term<3>& term : std::exchange(triples_, {}))
+  }
+  for (const Term<3>& term : std::exchange(triples_, {})) {
+    Pace::step(steps++, 50);
     builder.add(at[term.choice[0]], at[term.choice[1]], at[term.choice[2]], term.cost);
+  }
   return builder.finish();
 }
 

@@ -1,4 +1,8 @@
 // One problem in a .dd file: a header and the records below it.
+//
+// Other programs know only 'a' and 'e' lines. What else a problem needs is written as notes, which
+// are comments to them. A header whose last count has two leading zeros announces those, and they
+// close with 'c: end', so that no cut goes unnoticed.
 #pragma once
 
 #include <unordered_map>
@@ -26,27 +30,33 @@ class DdBlock {
   bool read(DdLine& line, DdRoom& room);
   Model finish(std::int64_t last_line);
 
+  bool has_notes() const { return has_notes_; }
+  std::pair<std::int64_t, std::int64_t> shape() const { return {nodes_, labels_}; }
+
  private:
   struct Listed {
     std::int64_t id, line;  // where it was defined or, until then, first used
     int node = -1, label = -1;
-    double cost = 0;
+    double cost = 0, rest = 0;
   };
 
+  bool read_note(DdLine& line, DdRoom& room);
+  void check_whole(std::int64_t last_line) const;
+  bool ends_early() const;
   int read_node(DdLine& line, const char* form);
   void read_assignment(DdLine& line);
   template <int N>
   void read_term(DdLine& line, std::vector<Term<N>>& terms, const char* form);
   int slot(DdLine& line, const char* form);
 
-  bool full_ = false, priced_ = false;
+  bool full_ = false, priced_ = false, has_notes_ = false, notes_ended_ = false;
   std::int64_t nodes_, labels_, most_nodes_, most_labels_;
-  std::int64_t promised_assignments_, promised_pairs_, assignments_ = 0;
+  std::int64_t promised_assignments_, promised_pairs_, assignments_ = 0, counted_pairs_ = 0;
   std::vector<Listed> listed_;
   std::unordered_map<std::int64_t, int> slots_;  // the ids that differ from their slot
   std::vector<Term<2>> pairs_;                   // with slots as choices
   std::vector<Term<3>> triples_;
-  std::vector<double> unmatched_;
+  std::vector<double> unmatched_, shift_;
 };
 
 }  // namespace ugm

@@ -36,15 +36,20 @@ std::string DdLine::shown(std::string_view field) {
   return "'" + start + "'";
 }
 
-bool DdLine::numbers_follow() const {
+std::string_view DdLine::next_field() const {
   std::string_view rest = rest_;
-  const std::string_view first = take_field(rest);
+  return take_field(rest);
+}
+
+bool DdLine::numbers_follow() const {
+  const std::string_view first = next_field();
   return !first.empty() && first[0] >= '0' && first[0] <= '9';
 }
 
 std::string_view DdLine::field(const char* form) {
   const std::string_view found = take_field(rest_);
   if (found.empty()) fail("the line is incomplete; expected '", form, "'");
+  ends_in_number_ = rest_.empty() && found.back() <= '9';  // unlike 'inf'
   return found;
 }
 

@@ -17,6 +17,11 @@ class DdLine {
   char letter() const { return kind_.size() == 1 ? kind_[0] : '\0'; }
   std::int64_t number() const { return number_; }
   bool numbers_follow() const;
+  std::string_view next_field() const;
+  // Whether the last field that was read is a number with nothing after it, not even a space.
+  bool ends_in_number() const { return ends_in_number_; }
+  // Makes the next field the line's kind.
+  void skip_prefix() { *this = DdLine(rest_, number_); }
 
   std::int64_t integer(const char* name, const char* form);
   int index(const char* name, std::int64_t count, const char* form);
@@ -37,6 +42,7 @@ class DdLine {
   std::string_view rest_;
   std::int64_t number_;
   std::string kind_;
+  bool ends_in_number_ = false;
 };
 
 }  // namespace ugm

@@ -20,11 +20,12 @@ void DdReader::feed(std::string_view piece) {
       partial_.clear();
     }
   }
+  if (block_) shape_ = block_->shape();
   partial_.append(piece);
   if (partial_.size() > kMaxLine) read_line(partial_);
 }
 
-void DdReader::read_line(std::string_view text) {
+void DdReader::read_line(std::string_view text, bool ended) {
   DdLine line(text, ++line_);
   if (text.size() > kMaxLine) line.fail("the line is longer than 1 MB; this is not a .dd file");
   const char letter = line.letter();
@@ -39,6 +40,9 @@ void DdReader::read_line(std::string_view text) {
     if (letter == 'a' || letter == 'e')
       line.fail("an '", letter, "' line comes before the header '", kDdHeader, "'");
   }
+  if (!ended && (line.ends_in_number() || (block_ && block_->has_notes())))
+    line.fail("the file may be truncated: its last line has no line break, so it may lack digits; ",
+              "if the line is whole, end it with one");
   const std::int64_t bytes = static_cast<std::int64_t>(text.size()) + 8;
   idle_bytes_ += std::max<std::int64_t>(0, bytes - (used ? kRecordBytes : 0));
   if (idle_bytes_ > kMaxIdleBytes)
@@ -82,9 +86,12 @@ void DdReader::close_block() {
 }
 
 DdReader::Problems DdReader::finish() {
-  if (!partial_.empty()) read_line(std::exchange(partial_, {}));
+  if (!partial_.empty()) read_line(std::exchange(partial_, {}), false);
   close_block();
   // No header counts the problems, so this is what notices a file that was cut between two.
+  if (gm_line_ && problems_.size() == 1)
+    reject("line ", gm_line_, ": the file may be truncated: it has a 'gm' line, but no second ",
+           "problem; if there are only two graphs, remove this line");
   for (auto a = sizes_.begin(); a != sizes_.end(); ++a)
     for (auto b = std::next(a); b != sizes_.end(); ++b)
       if (!problems_.count({a->first, b->first}) && !problems_.count({b->first, a->first}))

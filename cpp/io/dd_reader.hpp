@@ -21,8 +21,11 @@ class DdReader {
   void feed(std::string_view piece);
   Problems finish();
 
+  // The numbers of nodes and labels in the problem that is being read, as far as they are known.
+  std::pair<std::int64_t, std::int64_t> shape() const { return shape_; }
+
  private:
-  void read_line(std::string_view text);
+  void read_line(std::string_view text, bool ended = true);
   void read_graphs(DdLine& line);
   void open_block(DdLine& header);
   void close_block();
@@ -33,6 +36,7 @@ class DdReader {
   std::int64_t gm_line_ = 0;  // the last one, if any
   std::pair<int, int> graphs_{0, 1};
   std::map<int, std::pair<std::int64_t, std::int64_t>> sizes_;  // each graph's, and on which line
+  std::pair<std::int64_t, std::int64_t> shape_{0, 0};
   std::optional<DdBlock> block_;
   Problems problems_;
 };

@@ -61,8 +61,10 @@ void close(Builder& builder, Prices unmatched) {
 Builder dense_unary(const char* name, const double* cost, Index nodes, Index labels,
                     Prices unmatched) {
   Builder builder(nodes, labels, nodes * labels);
-  for (int i = 0; i < nodes; ++i)
+  for (int i = 0; i < nodes; ++i) {
+    Pace::spend(10 * labels);
     for (int s = 0; s < labels; ++s) builder.add_candidate(i, s, checked(*cost++, name, i, s));
+  }
   close(builder, std::move(unmatched));
   return builder;
 }
@@ -72,6 +74,7 @@ Builder sparse_unary(const char* name, const Index* first, const Index* label, c
   Builder builder(nodes, labels, first[nodes]);
   for (int i = 0; i < nodes; ++i)
     for (Index k = first[i]; k < first[i + 1]; ++k) {
+      Pace::step(k, 10);
       if (label[k] < 0 || label[k] >= labels || (k > first[i] && label[k] <= label[k - 1]))
         reject(name, " is not a valid sparse matrix: row ", i, " lists column ", label[k]);
       builder.add_candidate(i, static_cast<int>(label[k]), checked(cost[k], name, i, label[k]));
@@ -89,6 +92,7 @@ void add_tables(Builder& builder, const Index* edges, const double* tables, Inde
       const int j = checked_index("edges", edges, 2, e, 1, "node", nodes);
       table(i, j, [&](auto term) {
         for (int s = 0; s < labels; ++s) {
+          Pace::spend(20 + 5 * Work{labels});
           const Assignment a = at(i, s);
           for (int t = 0; t < labels; ++t, ++cost)
             if (*cost != 0) term(a, at(j, t), checked(*cost, "pairwise", e, s, t));
@@ -104,13 +108,17 @@ void add_pairs(Builder& builder, const Index* rows, const double* costs, Index c
   for (Index k = 0; k < count;) {
     const Index i = rows[4 * k], j = rows[4 * k + 2];
     Index terms = 0;
-    for (; k < count && rows[4 * k] == i && rows[4 * k + 2] == j; ++k) terms += costs[k] != 0;
+    for (; k < count && rows[4 * k] == i && rows[4 * k + 2] == j; ++k) {
+      Pace::step(k, 20);
+      terms += costs[k] != 0;
+    }
     builder.expect_pairs(static_cast<int>(i), static_cast<int>(j), terms);
   }
   builder.make_room();
   const int nodes = builder.model().nodes, labels = builder.model().labels;
   const Lookup at(builder.model(), count);
   for (Index k = 0; k < count; ++k) {
+    Pace::step(k, 30);
     const double cost = costs[k];
     if (!valid_cost(cost)) reject_pair_cost(cost, k);
     const int i = checked_index("pairs", rows, 4, k, 0, "node", nodes);
@@ -124,6 +132,7 @@ void add_pairs(Builder& builder, const Index* rows, const double* costs, Index c
 void add_triples(Builder& builder, const Index* rows, const double* costs, Index count) {
   if (count > kMaxTerms) reject(count, " ternary terms are too many: the limit is ", kMaxTerms);
   for (Index k = 0; k < count; ++k) {
+    Pace::step(k, 30);
     const auto node = [&](int d) { return static_cast<int>(rows[6 * k + 2 * d]); };
     if (costs[k] != 0) builder.expect_triple({node(0), node(1), node(2)});
   }
@@ -131,6 +140,7 @@ void add_triples(Builder& builder, const Index* rows, const double* costs, Index
   const int nodes = builder.model().nodes, labels = builder.model().labels;
   const Lookup at(builder.model(), count);
   for (Index k = 0; k < count; ++k) {
+    Pace::step(k, 50);
     Assignment a[3];
     for (int d = 0; d < 3; ++d) {
       const int node = checked_index("triples", rows, 6, k, 2 * d, "node", nodes);
@@ -152,6 +162,7 @@ void add_edge_costs(Builder& builder, const Index* edges1, Index count1, const I
       const int i = checked_index("edges1", edges1, 2, a, 0, "node", nodes);
       const int j = checked_index("edges1", edges1, 2, a, 1, "node", nodes);
       table(i, j, [&](auto term) {
+        Pace::spend(20 + 10 * count2);
         for (Index b = 0; b < count2; ++b)
           term(at(i, ends[b][0]), at(j, ends[b][1]),
                checked(costs[a * count2 + b], "edge_costs", a, b));
@@ -163,11 +174,13 @@ void add_edge_costs(Builder& builder, const Index* edges1, Index count1, const I
 void add_tensor(Builder& builder, const char* name, const double* tensor) {
   const int nodes = builder.model().nodes, labels = builder.model().labels;
   for (int i = 0; i < nodes; ++i)
-    for (int s = 0; s < labels; ++s)
+    for (int s = 0; s < labels; ++s) {
+      Pace::spend(30 * Work{nodes} * labels);
       for (int j = 0; j < nodes; ++j)
         for (int t = 0; t < labels; ++t)
           if (const double cost = checked(*tensor++, name, i, s, j, t); cost != 0)
             builder.add(builder.assignment(i, s), builder.assignment(j, t), cost);
+    }
 }
 
 }  // namespace ugm

@@ -27,6 +27,7 @@ template <int N>
 void write_terms(const Model& model, const TermSet<N>& set, Index* rows, double* costs) {
   for (const Group<N>& group : set.groups)
     for (std::size_t k = group.begin; k < group.end; ++k) {
+      Pace::step(k, 20 * N);
       for (int d = 0; d < N; ++d) {
         *rows++ = group.node[d];
         *rows++ = model.label[model.first[group.node[d]] + set.terms[k].choice[d]];

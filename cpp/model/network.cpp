@@ -2,9 +2,9 @@
 
 #include <numeric>
 
-#include "core/buffer.hpp"
 #include "core/message.hpp"
 #include "model/model.hpp"
+#include "model/pace.hpp"
 
 namespace ugm {
 namespace {
@@ -14,19 +14,16 @@ constexpr double kMaxFactor = 1e140;  // products of two stay below kMaxCost
 template <class Visit>
 void each_given(const Entries& matrix, int size, Visit visit) {
   const double* value = matrix.value;
-  for (std::int64_t k = 0; k < matrix.count; ++k)
+  for (std::int64_t k = 0; k < matrix.count; ++k) {
+    Pace::step(k, 20);
     if (value[k] != 0)
       visit(static_cast<int>(matrix.row[k]), static_cast<int>(matrix.column[k]), value[k]);
-  for (int i = 0; i < size && matrix.count < 0; ++i)
+  }
+  for (int i = 0; i < size && matrix.count < 0; ++i) {
+    Pace::spend(10 * Work{size});
     for (int j = 0; j < size; ++j, ++value)
       if (*value != 0) visit(i, j, *value);
-}
-
-template <class T>
-void make_zeros(std::vector<T>& numbers, std::size_t count) {
-  numbers.reserve(count);
-  advise_huge(numbers.data(), count * sizeof(T));
-  numbers.resize(count);
+  }
 }
 
 void check_count(const std::vector<Entries>& matrices, std::size_t count, const char* what) {
@@ -42,7 +39,7 @@ Network::Network(int size, const std::vector<Entries>& matrices)
   check_count(matrices, size, "nodes");
   connect(matrices);
   check_count(matrices, links(), "links");
-  make_zeros(weights_, links() * 2 * layers);
+  weights_ = paced_zeros<double>(links() * 2 * layers);
   loops_.resize(std::size_t{1} * size * layers);
   for (int layer = 0; layer < layers; ++layer)
     each_given(matrices[layer], size, [&](int i, int j, double value) {
@@ -55,6 +52,7 @@ Network::Network(int size, const std::vector<Entries>& matrices)
 
   std::vector<std::size_t> back = first;  // each node's links, in the order that they are met
   for (std::size_t link = 0; link < links(); ++link) {
+    Pace::step(link, 20 * Work{layers});
     const double* reverse = weights(back[neighbour[link]]++);
     double* own = &weights_[link * 2 * layers];
     for (int layer = 0; layer < layers; ++layer) {
@@ -75,27 +73,28 @@ void Network::connect(const std::vector<Entries>& matrices) {
   std::vector<std::size_t> start(size + 2);
   each_end([&](int i, int) { ++start[i + 2]; });
   std::partial_sum(start.begin(), start.end(), start.begin());
-  std::vector<int> ends;
-  make_zeros(ends, start.back());
+  std::vector<int> ends = paced_zeros<int>(start.back());
   each_end([&](int i, int j) { ends[start[i + 1]++] = j; });
 
   const auto each_distinct = [&](auto visit) {
     std::vector<int> last(size, -1);
     for (int i = 0; i < size; ++i)
-      for (std::size_t k = start[i]; k < start[i + 1]; ++k)
+      for (std::size_t k = start[i]; k < start[i + 1]; ++k) {
+        Pace::step(k, 10);
         if (std::exchange(last[ends[k]], i) != i) visit(i, ends[k]);
+      }
   };
   first.assign(size + 2, 0);
   each_distinct([&](int i, int) { ++first[i + 2]; });
   std::partial_sum(first.begin(), first.end(), first.begin());
-  make_zeros(neighbour, first.back());
+  neighbour = paced_zeros<int>(first.back());
   each_distinct([&](int i, int j) { neighbour[first[j + 1]++] = i; });
   first.pop_back();
 }
 
 std::vector<double> Network::dense(int layer) const {
   const std::size_t n = size;
-  std::vector<double> matrix(n * n);
+  std::vector<double> matrix = paced_zeros<double>(n * n);
   each_entry(layer, [&](int i, int j, double entry) { matrix[i * n + j] = entry; });
   return matrix;
 }

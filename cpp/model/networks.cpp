@@ -11,6 +11,7 @@ void list_all(Model& model) {
   if (!model.open || !model.label.empty()) return;
   check_size(model.nodes, model.labels, std::int64_t{model.nodes} * model.labels);
   for (int i = 0; i < model.nodes; ++i) {
+    Pace::spend(5 * Work{model.labels});
     for (int s = 0; s < model.labels; ++s) model.label.push_back(s);
     model.first[i + 1] = model.first[i] + model.labels;
   }
@@ -88,6 +89,7 @@ void add_pair_costs(const Networks& networks, const Labeling& labeling, Sum& ene
   const Network& flow = networks.flow;
   for (int i = 0; i < flow.size; ++i)
     for (std::size_t link = flow.first[i]; link < flow.first[i + 1]; ++link) {
+      Pace::step(link, 15);
       const int j = flow.neighbour[link], s = labeling[i], t = labeling[j];
       if (j < i || s == kUnmatched || t == kUnmatched) continue;
       if (const double* distances = networks.distance.find(s, t))

@@ -7,9 +7,9 @@
 #include <numeric>
 #include <utility>
 
-#include "core/buffer.hpp"
 #include "core/message.hpp"
 #include "model/model.hpp"
+#include "model/pace.hpp"
 #include "model/term_sorter.hpp"
 
 namespace ugm {
@@ -34,22 +34,22 @@ class TermCollector {
   // Lays the groups out in order, each with room for its expected terms.
   void make_room() {
     if (wanted_ == static_cast<std::int64_t>(terms_.size())) return;
-    std::vector<Term<N>> terms;
-    terms.reserve(wanted_);
-    advise_huge(terms.data(), wanted_ * sizeof(Term<N>));
-    terms.resize(wanted_);
+    std::vector<Term<N>> terms = paced_zeros<Term<N>>(wanted_);
     sort_slices();
     int begin = 0, old_begin = 0;
     for (int k : order_) {
       Slice& slice = slices_[k];
       const int used = slice.end > 0 ? slice.next - old_begin : 0;
+      Pace::spend(20 + 4 * Work{used});
       std::copy_n(terms_.data() + old_begin, used, terms.data() + begin);
       old_begin = std::max(old_begin, slice.end);
       slice.next = begin + used;
       slice.end = begin += slice.wanted;
     }
-    for (std::size_t k = 0; k < aside_.size(); ++k)
+    for (std::size_t k = 0; k < aside_.size(); ++k) {
+      Pace::step(k, 10);
       terms[slices_[slice_of_aside_[k]].next++] = aside_[k];
+    }
     terms_ = std::move(terms);
     aside_ = std::vector<Term<N>>();
     slice_of_aside_ = std::vector<int>();
@@ -79,6 +79,7 @@ class TermCollector {
     std::size_t begin = 0, kept = 0;
     for (int k : order_) {
       const Slice& slice = slices_[k];
+      Pace::spend(50 + 15 * static_cast<Work>(slice.next - begin));
       Group<N> group{{}, kept, kept};
       std::copy_n(slice.nodes.begin(), N, group.node);
       kept =
@@ -125,7 +126,10 @@ class TermCollector {
     slices_.push_back({nodes});
     if (side_ == 0 && slices_.size() * 8 > slots_.size()) {
       slots_.assign(slots_.size() * 2, -1);
-      for (int k = 0; k <= added; ++k) slot(slices_[k].nodes) = k;
+      for (int k = 0; k <= added; ++k) {
+        Pace::step(k, 50);
+        slot(slices_[k].nodes) = k;
+      }
     }
     return added;
   }
@@ -140,8 +144,7 @@ class TermCollector {
   void sort_slices() {
     order_.resize(slices_.size());
     std::iota(order_.begin(), order_.end(), 0);
-    std::sort(order_.begin(), order_.end(),
-              [&](int a, int b) { return slices_[a].nodes < slices_[b].nodes; });
+    paced_sort(order_, [&](int a, int b) { return slices_[a].nodes < slices_[b].nodes; });
   }
 
   std::vector<Term<N>> terms_, aside_;

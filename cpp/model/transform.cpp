@@ -13,6 +13,7 @@ TermSet<N> surviving(const TermSet<N>& set, const Model& model,
   for (Group<N> group : set.groups) {
     const std::size_t begin = kept.terms.size();
     for (std::size_t k = group.begin; k < group.end; ++k) {
+      Pace::step(k, 15);
       Term<N> term = set.terms[k];
       bool alive = true;
       for (int d = 0; d < N && alive; ++d) {

@@ -1,5 +1,6 @@
 #include "multi/solve_multi.hpp"
 
+#include "core/out_of_memory.hpp"
 #include "core/tuning.hpp"
 #include "multi/forest.hpp"
 #include "multi/moves.hpp"
@@ -28,13 +29,19 @@ class Schedule {
       if (solve_pairs()) search();
     } catch (const Halt& halt) {
       status = halt.status;
+    } catch (const std::bad_alloc&) {
+      throw OutOfMemory(result(Status::kStopped));
     }
     if (status == Status::kStalled && alone_.short_of_time()) status = Status::kTimeLimit;
     if (options_.interrupted()) status = Status::kStopped;
-    return {best_.clusters(), best_.energy().value(), alone_.lower_bound(), status, overruled()};
+    return result(status);
   }
 
  private:
+  MultiResult result(Status status) {
+    return {best_.clusters(), best_.energy().value(), alone_.lower_bound(), status, overruled()};
+  }
+
   // A forest's pairs come first, because they are enough for an answer. Returns whether there are
   // others, without which nothing is left to search for.
   bool solve_pairs() {

@@ -13,7 +13,7 @@ struct MultiResult {
 };
 
 // Of the options, it heeds the time limit, the seed, the threads, the kernels and `interrupted`,
-// which must be set and stay true once it has been.
+// which must be set and stay true once it has been. Throws OutOfMemory<MultiResult>.
 MultiResult solve_multi(const Collection& graphs, const Options& options);
 
 }  // namespace ugm::multi

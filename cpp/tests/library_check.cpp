@@ -92,13 +92,14 @@ void check_files(const std::filesystem::path& folder) {
     std::ofstream(path, std::ios::binary) << text;
     return Problem::read(path);
   };
-  expect_optimum(read("\xEF\xBB\xBFp 2 2 2 1\r\na 0 0 1 1\r\na 1 1 0 1\r\ne 0 1 -5"), {1, 0}, -3);
-  expect_optimum(read("p 1 1 1 0\na 0 0 0 -1.25e-1"), {0}, -0.125);
+  expect_optimum(read("\xEF\xBB\xBFp 2 2 2 1\r\na 0 0 1 1\r\na 1 1 0 1\r\ne 0 1 -5 "), {1, 0}, -3);
+  expect_error("no line break", [&] { read("p 1 1 1 0\na 0 0 0 -12"); });
+  expect_optimum(read("p 1 1 1 0\na 0 0 0 -1.25e-1\n"), {0}, -0.125);
   expect_error("'0x10' is not a number", [&] { read("p 1 1 1 0\na 0 0 0 0x10"); });
   expect_error("'1e999' is not a number", [&] { read("p 1 1 1 0\na 0 0 0 1e999"); });
   expect_error(path + ": line 2", [&] { read("p 2 2 1 0\na 0 7 1 1\n"); });
   expect_error("3 pairs of graphs",
-               [&] { read("gm 0 1\np 1 1 0 0\ngm 0 2\np 1 1 0 0\ngm 1 2\np 1 1 0 0"); });
+               [&] { read("gm 0 1\np 1 1 0 0\ngm 0 2\np 1 1 0 0\ngm 1 2\np 1 1 0 0\n"); });
   std::filesystem::remove(path);
   expect_error<std::runtime_error>("cannot read " + path, [&] { Problem::read(path); });
   expect_error<std::runtime_error>("cannot read", [&] { Problem::read(folder.string()); });

@@ -6,6 +6,7 @@ import math
 import signal
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from ._input.options import METHODS
 from ._multi.solve import solve_multi
 from ._problem import read_multi
 from ._result import MultiResult, Result
+from ._running.deadline import Deadline, OutOfTimeError, delayed, unsolved
 from ._running.display import ProgressLine, summary
 from ._solve import solve
 
@@ -93,26 +95,32 @@ def _report(file: str, result: Result | MultiResult, as_json: bool) -> None:
 
 
 def _solve_file(file: str, args: argparse.Namespace) -> Result | MultiResult:
-    problems, line = read_multi(file), ProgressLine()
+    deadline, line = Deadline(args.time_limit), ProgressLine()
+    try:
+        with deadline.enforced():
+            problems = read_multi(file)
+    except OutOfTimeError as late:
+        return unsolved(late.shape, deadline.elapsed())
+    reading, limit = deadline.elapsed(), deadline.left()
     try:
         if len(problems) > 1:
             if args.method != "auto" or args.no_branch or args.no_tighten or args.plot:
                 raise ValueError(
                     "a file of several graphs takes only --time-limit, --seed, --threads and --json"
                 )
-            return solve_multi(
-                problems, time_limit=args.time_limit, seed=args.seed, threads=args.threads
-            )
-        return solve(
+            several = solve_multi(problems, time_limit=limit, seed=args.seed, threads=args.threads)
+            return replace(several, seconds=deadline.elapsed())
+        result = solve(
             *problems.values(),
             method=args.method,
-            time_limit=args.time_limit,
+            time_limit=limit,
             branch=not args.no_branch,
             tighten=not args.no_tighten,
             seed=args.seed,
             threads=args.threads,
             callback=line if sys.stderr.isatty() else None,
         )
+        return delayed(result, reading)
     except ValueError as error:
         raise ValueError(f"{file}: {error}") from None
     finally:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import _core
 from ._input.options import options_for
@@ -13,7 +13,9 @@ from ._problem import Problem
 from ._result import InfeasibleError, Result
 from ._running.callbacks import hook_for, on_main_thread
 from ._running.chunks import Workers, spread
+from ._running.deadline import Deadline, OutOfTimeError, unsolved
 from ._running.display import ProgressBar, summary
+from ._running.memory import explained
 from ._solve import as_problem
 
 
@@ -28,7 +30,7 @@ def solve_batch(
 ) -> list[Result]:
     """Solves each problem as `solve` would with these options, several at a time.
 
-    Limits apply to each problem, and a callback is called where the problem is solved.
+    Limits apply to each problem, with its reading. A callback is called where it is solved.
 
     Args:
         threads: None is every core that the process may run on, or with an executor, one thread
@@ -62,11 +64,17 @@ def solve_batch(
                 spread(executor, solver, chunks, keep)
     except BaseException as error:
         error.result = results  # type: ignore[attr-defined]
+        explained(error)
         raise
     if verbose:
         for index, result in enumerate(results):
             print(f"problems[{index}]: {summary(result)}", file=sys.stderr)
     return results
+
+
+class _Item(NamedTuple):
+    problem: Problem | Result  # the result, if the time ran out while it was read
+    seconds: float  # that the reading took
 
 
 class _Solver:
@@ -77,7 +85,7 @@ class _Solver:
         self._callback = self._options.pop("callback", None)
         hook_for(self._callback, None)
 
-    def __call__(self, chunk: tuple[int, list[Problem | Path]]) -> list[Result | None]:
+    def __call__(self, chunk: tuple[int, list[_Item | Path]]) -> list[Result | None]:
         first, items = chunk
         results: list[Result | None] = [None] * len(items)
         self.fill(results, self.checked(items, first), first, None)
@@ -85,36 +93,51 @@ class _Solver:
 
     def checked(self, given: Iterable[Any], first: int = 0, keep_paths: bool = False) -> list[Any]:
         """The problems. Raises if one of them is bad, or does not go with the options."""
-        items: list[Problem | Path] = []
+        items: list[_Item | Path] = []
         shapes = set()
         for index, costs in enumerate(given, first):
             if keep_paths and isinstance(costs, str | os.PathLike):
                 items.append(Path(costs).absolute())  # a worker has its own working folder
                 continue
             try:
-                items.append(problem := as_problem(costs))
-                if problem.shape not in shapes:
-                    options_for(problem.shape, **self._options)
-                    shapes.add(problem.shape)
+                items.append(item := costs if isinstance(costs, _Item) else self._read(costs))
+                if isinstance(item.problem, Problem) and item.problem.shape not in shapes:
+                    options_for(item.problem.shape, **self._options)
+                    shapes.add(item.problem.shape)
             except ValueError as error:
                 raise ValueError(f"{error} (in problems[{index}])") from None
         return items
 
+    def _read(self, costs: Any) -> _Item:
+        if isinstance(costs, Problem):
+            return _Item(costs, 0)
+        starts = self._options.get("initial") is not None
+        deadline = Deadline(None if starts else self._options.get("time_limit"))
+        try:
+            return _Item(as_problem(costs, deadline), deadline.elapsed())
+        except OutOfTimeError as late:
+            return _Item(unsolved(late.shape, deadline.elapsed()), 0)
+
     def fill(
         self,
         results: list[Result | None],
-        problems: list[Problem],
+        items: list[_Item],
         first: int,
         report: Callable[[int], None] | None,
     ) -> None:
+        problems: dict[int, Problem] = {}
+        for k, item in enumerate(items):
+            if isinstance(item.problem, Problem):
+                problems[k] = item.problem
+            else:
+                results[k] = item.problem
         if not problems:
             return
         answers: list[_core._Fields | None] = []
         try:
             failure = _core.solve_many(
-                [problem._model for problem in problems],
-                first,
-                options_for(problems[0].shape, **self._options),
+                [(own._model, first + k, items[k].seconds) for k, own in problems.items()],
+                options_for(problems[min(problems)].shape, **self._options),
                 hook_for(self._callback, None),
                 report,
                 self._threads,
@@ -124,7 +147,7 @@ class _Solver:
         except _core.Infeasible as infeasible:
             raise InfeasibleError(*infeasible.args) from None
         finally:
-            for k, fields in enumerate(answers):
+            for k, fields in zip(problems, answers, strict=False):
                 results[k] = fields and Result(*fields, problems[k].shape)
         if failure is not None:
             raise failure

@@ -183,7 +183,10 @@ class Problem:
         return self._model.energy(labeling("labels", labels, self.shape))
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Saves as .dd, or as QAPLIB for a .dat or .qap name. Add .gz or .xz to compress."""
+        """Saves as .dd, as QAPLIB (.dat or .qap) or as an integer program (.lp), by the name.
+
+        Add .gz or .xz to compress.
+        """
         files.write(self._model, path)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -5,7 +5,6 @@ Programs catch scipy's errors by their words, so our messages contain those.
 
 import math
 import operator
-import time
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,9 +13,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _core
-from ._input.convert import Indices, as_array, builder, indices, is_sparse, not_negative, reals
+from ._input.convert import (
+    Indices,
+    as_array,
+    builder,
+    converted,
+    extremes,
+    indices,
+    is_sparse,
+    reals,
+)
+from ._input.pace import pieces
 from ._problem import Problem
 from ._result import InfeasibleError, Status
+from ._running.deadline import Deadline, OutOfTimeError
 from ._solve import solve
 
 _COMMON_OPTIONS = {"maximize", "partial_match", "rng"}
@@ -62,18 +72,31 @@ def linear_sum_assignment(cost_matrix: Any, maximize: bool = False) -> tuple[Ind
     """The rows and columns of the best assignment. A sparse matrix allows only its entries."""
     costs, entries = _cost_matrix(cost_matrix)
     sign = -1.0 if maximize else 1.0
-    ends = entries.min(initial=0), entries.max(initial=0)
+    ends = extremes(entries)
     if not all(sign * end > -math.inf for end in ends):
         raise _invalid_entry(costs, sign)
-    if max(map(abs, ends)) > _LARGEST and ((abs(entries) > _LARGEST) & np.isfinite(entries)).any():
+    if max(map(abs, ends)) > _LARGEST and _has_huge(entries.ravel()):
         sign *= _SHRINK
-    model = builder("cost_matrix", costs if sign == 1 else costs * sign, None).finish()
+    model = builder("cost_matrix", _times(costs, sign), None).finish()
     # Whatever the tolerance, the first solve is on the finest grid. One above 0 makes the
     # solver look again where huge costs have hidden the small ones.
     try:
         return solve(Problem._of(model), time_limit=math.inf).pairs()
     except InfeasibleError as error:
         raise InfeasibleError(f"cost matrix is {error}") from None
+
+
+def _has_huge(entries: Any) -> bool:
+    parts = (abs(entries[piece]) for piece in pieces(len(entries)))
+    return any(((part > _LARGEST) & (part < math.inf)).any() for part in parts)
+
+
+def _times(matrix: Any, factor: float) -> Any:
+    if factor == 1:
+        return matrix
+    return (
+        matrix * np.float64(factor) if is_sparse(matrix) else converted(matrix, np.float64, factor)
+    )
 
 
 def _cost_matrix(given: Any) -> tuple[Any, Any]:
@@ -117,7 +140,8 @@ def quadratic_assignment(
     steer its own heuristics: they are checked, and have no effect. Further keywords, such as
     `time_limit`, go to `solve`. That limit is for the whole call.
     """
-    start, options, method = time.perf_counter(), options or {}, str(method).lower()
+    deadline = Deadline(limits.pop("time_limit", None))
+    options, method = options or {}, str(method).lower()
     if method not in _OWN_OPTIONS:
         raise ValueError(f"method must be 'faq' or '2opt', not {method!r}")
     if unknown := set(options).difference(_COMMON_OPTIONS, *_OWN_OPTIONS.values()):
@@ -134,17 +158,32 @@ def quadratic_assignment(
     else:
         _pairs("partial_guess", "entries", options, size)
     sign = -1.0 if options.get("maximize") else 1.0
-    problem = Problem.from_qap(A if sign == 1 else A * np.float64(-1), B)
-    if limits.get("time_limit") is not None:
-        seconds = not_negative("time_limit", limits["time_limit"])
-        limits["time_limit"] = max(start + seconds - time.perf_counter(), 0)
-    result = solve(problem, fixed=fixed, **limits)
     labels = _in_order(fixed, size)  # wins a tie, so that constant costs give the identity
-    if problem.energy(labels) != result.energy:
-        labels = result.labels.copy()
-    fun, bound = sign * result.energy + 0.0, sign * result.lower_bound + 0.0  # never -0.0
+    try:
+        with deadline.enforced():
+            problem = Problem.from_qap(_times(A, sign), B)
+    except OutOfTimeError:
+        return QuadraticAssignment(labels, _fun(A, B, labels), 0, -sign * math.inf, "time_limit")
+    energy = problem.energy(labels)
+    result = solve(problem, fixed=fixed, time_limit=deadline.left(), **limits)
+    if result.energy < energy:
+        labels, energy = result.labels.copy(), result.energy
+    fun, bound = sign * energy + 0.0, sign * result.lower_bound + 0.0  # never -0.0
     iterations = result.iterations if len(fixed) < size else 0
     return QuadraticAssignment(labels, fun, iterations, bound, result.status)
+
+
+def _fun(A: Any, B: Any, labels: Indices) -> float:
+    A, B = (matrix.tocsr() if is_sparse(matrix) else matrix for matrix in (A, B))
+    if is_sparse(A) and is_sparse(B):
+        return float(A.astype(np.float64).multiply(B[labels][:, labels]).sum())
+    total = 0.0
+    for rows in pieces(len(labels), len(labels)):
+        flows, distances = (
+            part.toarray() if is_sparse(part) else part for part in (A[rows], B[labels[rows]])
+        )
+        total += float(np.multiply(flows, distances[:, labels], dtype=np.float64).sum())
+    return total
 
 
 def _in_order(fixed: dict[int, int], size: int) -> Indices:

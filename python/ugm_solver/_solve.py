@@ -11,6 +11,7 @@ from ._input.options import options_for
 from ._problem import Problem, read
 from ._result import InfeasibleError, Result
 from ._running.callbacks import Callback, hook_for, on_main_thread
+from ._running.deadline import Deadline, OutOfTimeError, delayed, unsolved
 from ._running.display import ProgressLine, summary
 
 
@@ -38,8 +39,8 @@ def solve(
             are the published algorithms.
         tighten: Add triplet factors where the relaxation is loose.
         branch: Close the remaining gap by branch and bound.
-        time_limit: In seconds. With no limit at all, a fixed amount of work is the limit, and the
-            answer is repeatable. `math.inf` runs until the optimum is proven.
+        time_limit: In seconds, for the whole call. With no limit at all, a fixed amount of work is
+            the limit, and the answer is repeatable. `math.inf` runs until the optimum is proven.
         max_iterations: The most sweeps of the relaxation, those in the search tree included.
         tolerance: The gap that counts as optimal, relative to an ordinary difference between two
             costs. Where the costs are multiples of a unit, such as integers, "optimal" is exact.
@@ -54,13 +55,19 @@ def solve(
         InfeasibleError: No matching exists.
         KeyboardInterrupt: On Ctrl-C. Its `result` attribute holds the best matching so far.
     """
-    problem = as_problem(costs)
+    deadline = Deadline(time_limit)
+    try:
+        # A result is never worse than `initial`, whose energy needs the whole problem.
+        problem = as_problem(costs, deadline if initial is None else Deadline())
+    except OutOfTimeError as late:
+        return unsolved(late.shape, deadline.elapsed())
+    before = deadline.elapsed()
     options = options_for(
         problem.shape,
         method=method,
         tighten=tighten,
         branch=branch,
-        time_limit=time_limit,
+        time_limit=deadline.left(),
         max_iterations=max_iterations,
         tolerance=tolerance,
         initial=initial,
@@ -71,14 +78,14 @@ def solve(
     line = ProgressLine() if verbose else None
     try:
         fields, error = _core.solve(
-            problem._model, options, hook_for(callback, line), on_main_thread()
+            problem._model, options, hook_for(callback, line, before), on_main_thread()
         )
     except _core.Infeasible as infeasible:
         raise InfeasibleError(*infeasible.args) from None
     finally:
         if line:
             line.clear()
-    result = Result(*fields, problem.shape)
+    result = delayed(Result(*fields, problem.shape), before)
     if error is not None:
         if isinstance(error, KeyboardInterrupt):
             error.result = result  # type: ignore[attr-defined]
@@ -88,11 +95,22 @@ def solve(
     return result
 
 
-def as_problem(costs: Any) -> Problem:
+def as_problem(costs: Any, deadline: Deadline) -> Problem:
+    """Raises `OutOfTimeError` if the deadline passes while a large input is read."""
     if isinstance(costs, Problem):
         return costs
-    if isinstance(costs, str | os.PathLike):
-        return read(costs)
+    with deadline.enforced():
+        if isinstance(costs, str | os.PathLike):
+            return read(costs)
+        try:
+            return _of_array(costs)
+        except OutOfTimeError as late:
+            n, m = costs.shape[:2] if hasattr(costs, "shape") else (len(costs), len(costs[0]))
+            late.shape = n, m
+            raise
+
+
+def _of_array(costs: Any) -> Problem:
     if not is_sparse(costs):
         costs = as_array("costs", costs)
         if costs.ndim == 4:

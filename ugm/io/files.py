@@ -2,13 +2,14 @@
 
 import os
 import time
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 from platformdirs import user_cache_path
+
+from ugm_solver._io import writing
 
 _ABANDONED = 3600  # seconds without a change, after which no writer can still be at work
 
@@ -19,7 +20,7 @@ def cache_folder() -> Path:
 
 def remove_partial_files(folder: Path, older_than: float = _ABANDONED) -> None:
     """What killed writers have left."""
-    for path in folder.glob(".*.partial"):
+    for path in folder.glob(writing.PARTIAL_FILES):
         with suppress(OSError):
             if time.time() - path.stat().st_mtime >= older_than:
                 path.unlink()
@@ -30,16 +31,8 @@ _tidy_once = cache(remove_partial_files)
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yields a name to write to. `path` gets the whole of it, or stays as it was."""
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    """The solver's safe writer, in a folder that is made if need be."""
     path.parent.mkdir(parents=True, exist_ok=True)
     _tidy_once(path.parent)
-    try:
+    with writing.replacing(path) as partial:
         yield partial
-        partial.replace(path)
-    except OSError as error:
-        if error.errno is None:
-            raise
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        partial.unlink(missing_ok=True)

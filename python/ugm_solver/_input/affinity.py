@@ -5,7 +5,18 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .convert import as_array, builder, check_terms, indices, is_sparse, reals, whole
+from .convert import (
+    as_array,
+    builder,
+    check_terms,
+    extremes,
+    gathered,
+    indices,
+    is_sparse,
+    reals,
+    whole,
+)
+from .pace import pieces
 
 _LARGEST = 1e290
 
@@ -50,11 +61,14 @@ def _add_dense(costs: _core.Builder, K: Any, n1max: int, item: str) -> None:
     if len(K) == n * m:  # padding holds no terms
         check_terms("K", K)
     used = (np.arange(n)[:, None] + np.arange(m) * n1max).ravel()
-    scores = reals("K", K[np.ix_(used, used)], (n * m, n * m))
-    if not scores.max(initial=0) <= _LARGEST:
+    scores = gathered(K, used, used)
+    check_terms("K", scores)
+    if not extremes(scores)[1] <= _LARGEST:
         row, column = np.argwhere(~(scores <= _LARGEST))[0]
         raise _bad_score(scores[row, column], f"{item}{used[row]}, {used[column]}")
-    costs.add_tensor("K", np.negative(scores, out=scores))
+    for rows in pieces(n * m, n * m):
+        scores[rows] *= -1
+    costs.add_tensor("K", scores)
 
 
 def _add_listed(costs: _core.Builder, K: Any, n1max: int) -> None:

@@ -3,12 +3,14 @@
 import math
 import operator
 import sys
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
+from .pace import PIECE, pieces
 
 Reals: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.int64]
@@ -34,7 +36,7 @@ def as_array(name: str, value: Any) -> NDArray[Any]:
     elif is_sparse(value):
         raise ValueError(f"{name} must be a dense array; only unary costs may be sparse")
     try:
-        array = np.asarray(value)
+        array = _from_rows(value) if isinstance(value, list | tuple) else np.asarray(value)
     except ValueError as error:
         raise ValueError(f"{name}: rows differ in length") from error
     if np.ma.is_masked(value):
@@ -45,10 +47,65 @@ def as_array(name: str, value: Any) -> NDArray[Any]:
         return array
     if array.dtype.kind in "OV":  # fractions, decimals, huge integers, bfloat16 from ml_dtypes
         try:
-            return array.astype(np.float64)
+            return converted(array, np.float64)
         except (TypeError, ValueError, OverflowError) as error:
             raise ValueError(f"{name} must hold real numbers: {error}") from error
     raise ValueError(f"{name} must hold real numbers, not {array.dtype}")
+
+
+def _from_rows(rows: list[Any] | tuple[Any, ...]) -> NDArray[Any]:
+    width, row = 8, rows[0] if rows else None  # a Python number takes as long as 8 entries
+    while isinstance(row, list | tuple) and row and width <= MAX_ENTRIES:
+        width, row = width * len(row), row[0]
+    width *= row.size if isinstance(row, np.ndarray) else 1
+    if len(rows) * width <= PIECE:
+        return np.asarray(rows)
+    parts = [np.asarray(rows[piece]) for piece in pieces(len(rows), width)]
+    if len({part.shape[1:] for part in parts}) > 1:
+        raise ValueError
+    array = np.empty((len(rows), *parts[0].shape[1:]), np.result_type(*{p.dtype for p in parts}))
+    for piece, part in zip(pieces(len(rows), width), parts, strict=True):
+        array[piece] = part
+    return array
+
+
+def _parts(array: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
+    """Indices that cut an array into pieces."""
+    if array.size <= PIECE:
+        yield (...,)
+        return
+    for piece in pieces(len(array), array.size // len(array)):
+        if piece.stop - piece.start > 1 or array.ndim == 1:
+            yield (piece,)
+        else:
+            yield from ((piece.start, *part) for part in _parts(array[piece.start]))
+
+
+def converted(array: NDArray[Any], dtype: type[Any], factor: float = 1) -> NDArray[Any]:
+    """The array times the factor, by rows and in this type. It is copied only if it must be."""
+    if array.dtype == dtype and array.flags.c_contiguous and factor == 1:
+        return array
+    copy = np.empty(array.shape, dtype)
+    for part in _parts(array):
+        copy[part] = array[part]
+        if factor != 1:
+            copy[part] *= factor
+    return copy
+
+
+def extremes(array: NDArray[Any]) -> tuple[float, float]:
+    """The least and the greatest of 0 and the entries. Both are NaN if an entry is."""
+    ends = np.array([(array[p].min(initial=0), array[p].max(initial=0)) for p in _parts(array)])
+    return float(ends.min()), float(ends.max())
+
+
+def gathered(table: NDArray[Any], rows: Any, columns: Any) -> Reals:
+    """`table[np.ix_(rows, columns)]`."""
+    rows, columns = np.asarray(rows, np.intp), np.asarray(columns, np.intp)
+    found = np.empty((len(rows), len(columns)))
+    for piece in pieces(len(rows), 4 * len(columns)):
+        found[piece] = table[rows[piece, None], columns]
+    return found
 
 
 def _check_before_copy(name: str, value: Any) -> None:
@@ -87,7 +144,10 @@ def _repeats(array: Any) -> bool:
 
 def check_terms(name: str, array: NDArray[Any]) -> None:
     """Refuses more costs than a problem may have, without a copy."""
-    if array.size > MAX_COSTS and np.count_nonzero(array) > MAX_COSTS:
+    if (
+        array.size > MAX_COSTS
+        and sum(np.count_nonzero(array[p]) for p in _parts(array)) > MAX_COSTS
+    ):
         raise ValueError(f"{name} has too many terms: the limit is {MAX_COSTS}")
 
 
@@ -125,20 +185,23 @@ def _shaped(name: str, value: Any, shape: Shape) -> NDArray[Any]:
 def reals(name: str, value: Any, shape: Shape) -> Reals:
     array = _shaped(name, value, shape)
     check_terms(name, array)
-    return np.ascontiguousarray(array, dtype=np.float64)
+    return converted(array, np.float64)
 
 
 def indices(name: str, value: Any, shape: Shape) -> Indices:
     array = _shaped(name, value, shape)
     if array.dtype.kind == "f" or array.dtype == np.uint64:
-        _refuse(name, array, (array != np.floor(array)) | (abs(array) > np.float64(2**53)))
-    return np.ascontiguousarray(array, dtype=np.int64)
+        _check_whole(name, array)
+    return converted(array, np.int64)
 
 
-def _refuse(name: str, array: NDArray[Any], bad: NDArray[np.bool_]) -> None:
-    if bad.any():
-        where = np.argwhere(bad)[0].tolist()
-        raise ValueError(f"{name}{where} is {array[tuple(where)]}, which is not an index")
+def _check_whole(name: str, array: NDArray[Any]) -> None:
+    for piece in pieces(len(array), array.size // max(len(array), 1)):
+        part = array[piece]
+        for where in np.argwhere((part != np.floor(part)) | (abs(part) > np.float64(2**53)))[:1]:
+            where[0] += piece.start
+            entry = array[tuple(where)]
+            raise ValueError(f"{name}{where.tolist()} is {entry}, which is not an index")
 
 
 def whole(name: str, value: Any) -> int:
@@ -189,7 +252,8 @@ def builder(name: str, unary: Any, unmatched_cost: Any) -> _core.Builder:
     listed = type(listed)((reals(name, listed.data, ("k",)), (listed.row, listed.col)), shape)
     rows = listed.tocsr()  # adds up repeats, now in double precision, and keeps zeros
     rows.sort_indices()
-    return _core.Builder.sparse(name, rows.indptr, rows.indices, rows.data, shape[1], unmatched)
+    first, label = converted(rows.indptr, np.int64), converted(rows.indices, np.int64)
+    return _core.Builder.sparse(name, first, label, rows.data, shape[1], unmatched)
 
 
 def narrowed(*arrays: NDArray[Any] | None) -> tuple[NDArray[Any] | None, ...]:

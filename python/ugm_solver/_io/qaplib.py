@@ -6,74 +6,76 @@ Collections add known costs and bounds: beside the size, or on a last line. Thos
 import math
 import re
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from .. import _core
+from .._input.pace import pieces
+from .._running.deadline import OutOfTimeError
+from .layout import MOST_AT_END, MOST_BESIDE_SIZE, Layout, too_many
 
 MAX_SIZE = 5000
 MAX_LINE = 1 << 24
 _MAX_IDLE = 1 << 22  # characters of titles, comments and blank space, beyond 64 per number
-_MOST_BESIDE_SIZE, _MOST_AT_END = 2, 1
 _SEPARATORS = str.maketrans(",;", "  ")
 _STARTS_WITH_NUMBER = re.compile(r"[\s,;]*[-+]?\.?\d")
+_ENDS_WITH_NUMBER = re.compile(r"[^#]*[\d.]")
+_ENDS_WITH_ZERO = re.compile(r"(.*[\s,;])?0")
 
 
 def parse(lines: Iterable[str]) -> _core.Model:
-    numbers, ends = array("d"), array("q")  # `ends` counts the numbers up to each line that has any
-    size: int | None = None
-    characters = number = 0
-    for number, line in enumerate(lines, 1):
-        characters += len(line) + 8
+    reader = _Reader()
+    try:
+        for number, line in enumerate(lines, 1):
+            reader.read(line, number)
+        return reader.finish()
+    except OutOfTimeError as late:
+        late.shape = (reader.size or 0,) * 2
+        raise
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.size: int | None = None
+        self._numbers, self._layout = array("d"), Layout()
+        self._characters, self._last, self._decimals = 0, "", False
+
+    def read(self, line: str, number: int) -> None:
+        self._characters += len(line) + 8
         if len(line) == MAX_LINE:
             raise ValueError(f"line {number}: the line is longer than 16 MB")
-        is_title = size is None and not _STARTS_WITH_NUMBER.match(line)
+        is_title = self.size is None and not _STARTS_WITH_NUMBER.match(line)
         if not is_title and (values := _numbers(line, number)):
-            if size is None:
-                size = _size(values.pop(0), number)
-            numbers.extend(values)
-            ends.append(len(numbers))
-            if len(numbers) > 2 * size * size + _MOST_BESIDE_SIZE + _MOST_AT_END:
-                raise _too_many(size, number)
-        if characters > _MAX_IDLE + 64 * len(numbers):
+            if self.size is None:
+                self.size = _size(values.pop(0), number)
+            self._numbers.extend(values)
+            self._layout.add(len(self._numbers), number)
+            self._last = line
+            self._decimals = self._decimals or any(mark in line for mark in ".eE")
+            if len(self._numbers) > 2 * self.size**2 + MOST_BESIDE_SIZE + MOST_AT_END:
+                raise too_many(self.size, number)
+        if self._characters > _MAX_IDLE + 64 * len(self._numbers):
             raise ValueError(f"line {number}: more than 4 MB of the file is text or blank space")
-    if size is None:
-        raise ValueError("no size found; a QAPLIB file is text that starts with the size n")
-    start = _start(ends, size, number)
-    flow, distance = np.frombuffer(numbers)[start : start + 2 * size * size].reshape(2, size, size)
-    return _core.Model.koopmans(flow, distance)
 
+    def finish(self) -> _core.Model:
+        if (size := self.size) is None:
+            raise ValueError("no size found; a QAPLIB file is text that starts with the size n")
+        start = self._layout.start(size)
+        end = start + 2 * size * size
+        if size and end == len(self._numbers) and self._may_lack_digits():
+            raise ValueError(
+                f"line {self._layout.last_line}: the file may be truncated: its last line has no "
+                "line break, so it may lack digits; if the line is whole, end it with one"
+            )
+        flow, distance = np.frombuffer(self._numbers)[start:end].reshape(2, size, size)
+        return _core.Model.koopmans(flow, distance)
 
-def _start(ends: Sequence[int], size: int, last_line: int) -> int:
-    """Where the matrices begin. Numbers are skipped only where the line breaks bear that out,
-    because one stray or missing entry would shift all the others."""
-    wanted, beside = 2 * size * size, ends[0]
-    wraps = len(ends) == 1 or ends[1] - beside <= beside + 1 or beside == size
-    if ends[-1] == wanted and (wraps or not 0 < beside <= _MOST_BESIDE_SIZE):
-        return 0
-    start = beside if beside <= _MOST_BESIDE_SIZE else 0
-    if ends[-1] - start < wanted:
-        raise ValueError(
-            f"line {last_line}: the file is truncated: it ends after {ends[-1] - start} of the "
-            f"{wanted} numbers in two {size} x {size} matrices"
-        )
-    at_end = ends[-1] - start - wanted
-    one_to_a_line = size > 1 and len(ends) > wanted
-    if (
-        at_end > (0 if one_to_a_line else _MOST_AT_END)
-        or start + wanted not in ends
-        or (at_end and start + wanted // 2 not in ends)
-    ):
-        raise _too_many(size, last_line)
-    return start
-
-
-def _too_many(size: int, number: int) -> ValueError:
-    return ValueError(
-        f"line {number}: more numbers than two {size} x {size} matrices hold (two more may stand "
-        "beside the size and one on a last line, and decimals need a point, not a comma)"
-    )
+    def _may_lack_digits(self) -> bool:
+        """Most files end with the 0 of a diagonal, which starts no other whole number."""
+        if not _ENDS_WITH_NUMBER.fullmatch(self._last):
+            return False
+        return self._decimals or not _ENDS_WITH_ZERO.fullmatch(self._last)
 
 
 def _numbers(line: str, number: int) -> list[float]:
@@ -96,11 +98,21 @@ def _size(value: float, number: int) -> int:
 
 
 def text(model: _core.Model) -> Iterator[str]:
+    if model.is_koopmans and max(model.shape) > MAX_SIZE:
+        raise ValueError(
+            f"a QAPLIB file holds a size of at most {MAX_SIZE}, not {max(model.shape)}; "
+            "pickle the problem instead"
+        )
     matrices = model.matrices()
     if matrices is None:
-        raise ValueError("only a problem made by from_qap fits a .dat file; write a .dd file")
-    yield f"{model.shape[0]}\n"
+        raise ValueError(
+            "a QAPLIB file holds only a problem made by from_qap from two matrices of one size; "
+            "write a .dd file"
+        )
+    size = model.shape[0]
+    whole = not any((own[rows] % 1).any() for own in matrices for rows in pieces(size, 4 * size))
+    yield f"{size}\n"
     for matrix in matrices:
         yield "\n"
-        for row in matrix.tolist():
-            yield " ".join(repr(value).removesuffix(".0") for value in row) + "\n"
+        for row in matrix:
+            yield " ".join(repr(value).removesuffix(".0" * whole) for value in row.tolist()) + "\n"

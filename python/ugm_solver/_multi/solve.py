@@ -2,7 +2,6 @@
 
 import math
 import os
-import time
 from collections.abc import Mapping
 from itertools import accumulate, pairwise
 from typing import Any, get_args
@@ -10,11 +9,12 @@ from typing import Any, get_args
 import numpy as np
 
 from .. import _core
-from .._input.convert import Indices, not_negative, whole
+from .._input.convert import Indices, whole
 from .._input.options import options_for
 from .._problem import Problem, read_multi
 from .._result import MultiResult, Status
 from .._running.callbacks import on_main_thread
+from .._running.deadline import Deadline, OutOfTimeError
 
 _MAX_GRAPHS = 500
 
@@ -32,7 +32,7 @@ def solve_multi(
     Args:
         problems: A path, or for pairs (i, j) the problem whose nodes are graph i's and whose labels
             are graph j's. Every node must be free to stay unmatched. A missing pair costs nothing.
-        time_limit: In seconds. Without one the answer is repeatable.
+        time_limit: In seconds, for the whole call. Without one the answer is repeatable.
         seed: For the randomised searches.
         threads: For the pairs' solves; by default, every core.
         veto: Whether a pair forbids the matches that its problem does not list. If not, the other
@@ -40,18 +40,21 @@ def solve_multi(
             default every problem has a veto, except those of `from_points`.
 
     Raises:
-        KeyboardInterrupt: On Ctrl-C. Its `result` attribute holds the best matchings so far.
+        KeyboardInterrupt, MemoryError: Its `result` attribute holds the best matchings so far.
     """
-    start = time.perf_counter()
-    seconds = math.inf if time_limit is None else not_negative("time_limit", time_limit)
+    deadline = Deadline(time_limit)
     if isinstance(problems, str | os.PathLike):
-        problems = read_multi(problems)
+        try:
+            with deadline.enforced():
+                problems = read_multi(problems)
+        except OutOfTimeError:
+            return MultiResult([], math.inf, -math.inf, "time_limit", deadline.elapsed())
     sizes = _sizes(problems)
     pairs = [
         (int(i), int(j), _listed(problem), not problem._shortlisted if veto is None else bool(veto))
         for (i, j), problem in problems.items()
     ]
-    left = None if seconds == math.inf else max(0.0, start + seconds - time.perf_counter())
+    left = None if time_limit == math.inf else deadline.left()
     options = options_for((0, 0), time_limit=left, seed=seed, threads=threads)
     fields, error = _core.solve_multi(sizes, pairs, options, on_main_thread())
     clusters, energy, bound, status, overruled = fields
@@ -60,12 +63,12 @@ def solve_multi(
         energy,
         bound,
         get_args(Status)[status],
-        time.perf_counter() - start,
+        deadline.elapsed(),
         tuple(pairs[index][:2] for index in overruled),
     )
     if error is not None:
-        if isinstance(error, KeyboardInterrupt):
-            error.result = result  # type: ignore[attr-defined]
+        if isinstance(error, KeyboardInterrupt | MemoryError):
+            error.result = result  # type: ignore[union-attr]
         raise error
     return result
 

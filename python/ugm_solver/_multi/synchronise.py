@@ -1,18 +1,22 @@
 """From matchings between pairs of graphs to one labeling per graph (Pachauri et al. 2013)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._input.convert import labeling, whole
+from .._input.convert import converted, labeling, whole
+from .._input.pace import pieces
 from .._problem import Problem
 from .._solve import solve
+from . import dense
 
 Labels = NDArray[np.int64]
 Reals = NDArray[np.float64]
+# For each graph and each other one, rows of two matched nodes, numbered through all graphs.
+Links = list[dict[int, Labels]]
 
 _MAX_ENTRIES = 10**8  # all graphs' nodes times the universe's
 _POWER_STEPS, _ROUNDS = 200, 20
@@ -40,21 +44,25 @@ def synchronise(
         raise ValueError(f"the sum of sizes times the universe must be at most {_MAX_ENTRIES}")
     first = np.cumsum([0, *sizes])
     links = _links(matchings, sizes, first)
-    labels = np.full(first[-1], -1)
-    graph_of = np.repeat(np.arange(len(sizes)), sizes)
-    group_of = _connected(graph_of[links], len(sizes))[graph_of]
-    for group in np.unique(group_of[links[:, 0]]) if count else ():
-        own = links[group_of[links[:, 0]] == group]
-        nodes, renumbered = np.unique(own, return_inverse=True)
-        labels[nodes] = _Group(renumbered.reshape(-1, 2), graph_of[nodes], count).labels()
+    labels, number = np.full(first[-1], -1), np.full(first[-1], -1)
+    for graphs in _connected(links) if count else ():
+        nodes, own, starts = [], [], [0]
+        for graph in graphs:  # only the nodes that have a match take part
+            matches = np.concatenate(list(links[graph].values()))
+            matched, source = np.unique(matches[:, 0], return_inverse=True)
+            number[matched] = starts[-1] + np.arange(len(matched))
+            nodes.append(matched)
+            own.append((source, matches[:, 1]))
+            starts.append(starts[-1] + len(matched))
+        group = _Group([(source, number[target]) for source, target in own], starts, count)
+        labels[np.concatenate(nodes)] = group.labels()
     return [labels[first[k] : first[k + 1]] for k in range(len(sizes))]
 
 
-def _links(matchings: Mapping[tuple[int, int], Any], sizes: list[int], first: Labels) -> Labels:
-    """Every match in both directions, with nodes numbered through all graphs."""
+def _links(matchings: Mapping[tuple[int, int], Any], sizes: list[int], first: Labels) -> Links:
     if not isinstance(matchings, Mapping):
         raise ValueError("matchings must map pairs of graphs to labelings, as in {(0, 1): [2, -1]}")
-    found = [np.zeros((0, 2), np.int64)]
+    links: Links = [{} for _ in sizes]
     for pair, given in matchings.items():
         if (
             np.shape(pair) != (2,)
@@ -64,42 +72,55 @@ def _links(matchings: Mapping[tuple[int, int], Any], sizes: list[int], first: La
             raise ValueError(f"{pair!r} in matchings is not two of the {len(sizes)} graphs")
         i, j = map(int, pair)
         matched = np.array(labeling(f"matchings[{i}, {j}]", given, (sizes[i], sizes[j])), np.int64)
-        nodes = np.flatnonzero(matched >= 0)
-        found.append(np.column_stack([first[i] + nodes, first[j] + matched[nodes]]))
-    links = np.concatenate(found)
-    return np.concatenate([links, links[:, ::-1]])
+        if len(nodes := np.flatnonzero(matched >= 0)):
+            found = np.column_stack([first[i] + nodes, first[j] + matched[nodes]])
+            links[i][j] = np.concatenate([links[i][j], found]) if j in links[i] else found
+            links[j][i] = links[i][j][:, ::-1]
+    return links
 
 
-def _connected(links: Labels, count: int) -> Labels:
-    """For each vertex, the lowest one that links lead to."""
-    lowest = np.arange(count)
-    while True:
-        before = lowest.copy()
-        np.minimum.at(lowest, before[links[:, 0]], before[links[:, 1]])
-        lowest = lowest[lowest]
-        if (lowest == before).all():
-            return lowest
+def _connected(links: Links) -> Iterator[list[int]]:
+    """The groups of graphs that matches connect."""
+    seen: set[int] = set()
+    for start, own in enumerate(links):
+        if own and start not in seen:
+            seen.add(start)
+            group = [start]
+            for graph in group:
+                group += (reached := links[graph].keys() - seen)
+                seen |= reached
+            yield sorted(group)
 
 
 class _Group:
-    """Graphs that matches connect, and those of their nodes that have a match."""
+    """Graphs that matches connect. Each has its matches as its own nodes and the group's."""
 
-    def __init__(self, links: Labels, graph_of: Labels, count: int) -> None:
-        self.size, self.count = len(graph_of), min(count, len(graph_of))
-        self.source, self.target = links[np.argsort(links[:, 0], kind="stable")].T
-        self.starts = np.searchsorted(self.source, np.arange(self.size + 1))
-        ends = np.r_[0, np.flatnonzero(np.diff(graph_of)) + 1, self.size]
-        self.graphs = [slice(a, b) for a, b in pairwise(ends)]
-        self.graph_of = np.repeat(np.arange(len(self.graphs)), np.diff(ends))
+    def __init__(self, links: list[tuple[Labels, Labels]], starts: list[int], count: int) -> None:
+        from scipy.sparse import csr_array  # slow to load
+
+        self.size, self.count, self.links = starts[-1], min(count, starts[-1]), links
+        self.graphs = [slice(a, b) for a, b in pairwise(starts)]
+        self.graph_of = np.repeat(np.arange(len(links)), np.diff(starts))
+        self.neighbours = [np.unique(self.graph_of[target]) for _, target in links]
+        self.scale = 1 / np.sqrt(np.concatenate([np.bincount(source) for source, _ in links]))
+        self.matrix = []  # of the matches, normalised by degree, in pieces of rows
+        for graph, (source, target) in zip(self.graphs, links, strict=True):
+            weights = self.scale[graph][source] * self.scale[target]
+            own = csr_array((weights, (source, target)), (graph.stop - graph.start, self.size))
+            for rows in pieces(own.shape[0], self.count * (2 + own.nnz / own.shape[0] / 4)):
+                self.matrix.append((graph.start + rows.start, graph.start + rows.stop, own[rows]))
 
     def labels(self) -> Labels:
         rows = self._embedding()
-        likeness = rows @ self._representatives(rows).T
+        likeness = dense.times(rows, self._representatives(rows).T)
         labels = np.concatenate([_best(likeness[graph]) for graph in self.graphs])
         for _ in range(_ROUNDS):  # each graph in turn takes the labels that its matches vote for
             before = labels.copy()
-            for graph in self.graphs:
-                labels[graph] = _best(self._votes(graph, labels) * (1 + 0.01 * likeness[graph]))
+            for index, graph in enumerate(self.graphs):
+                votes = self._votes(index, labels)
+                for own in dense.row_pieces(votes):
+                    votes[own] *= 1 + 0.01 * likeness[graph][own]
+                labels[graph] = _best(votes)
             if (labels == before).all() and not self._join_split_labels(labels):
                 break
         return labels
@@ -109,26 +130,24 @@ class _Group:
         are matched in most of the pairs of graphs that could match them."""
         has = np.zeros((len(self.graphs), self.count + 1))
         has[self.graph_of, labels] = 1
-        around = [
-            has[np.unique(self.graph_of[self.target[self._links_of(graph)]])].sum(0)
-            for graph in self.graphs
-        ]
-        surplus = has.T @ around / -2
-        np.add.at(surplus, (labels[self.source], labels[self.target]), 1)
-        split, taken = ((surplus > 0) & (has.T @ has == 0))[:-1, :-1], set[int]()
-        for kept, dropped in np.argwhere(split).tolist():
-            if taken.isdisjoint((kept, dropped)):
-                labels[labels == dropped] = kept
-                taken |= {kept, dropped}
+        around = np.array([has[others].sum(0) / -2 for others in self.neighbours])
+        surplus, meetings = dense.inner(has, around), dense.inner(has, has)
+        for graph, (source, target) in zip(self.graphs, self.links, strict=True):
+            np.add.at(surplus, (labels[graph][source], labels[target]), 1)
+        taken = set[int]()
+        for kept in range(self.count):
+            for dropped in np.flatnonzero((surplus[kept, :-1] > 0) & (meetings[kept, :-1] == 0)):
+                if taken.isdisjoint((kept, dropped)):
+                    labels[labels == dropped] = kept
+                    taken |= {kept, int(dropped)}
         return bool(taken)
 
-    def _links_of(self, graph: slice) -> slice:
-        return slice(self.starts[graph.start], self.starts[graph.stop])
-
-    def _votes(self, graph: slice, labels: Labels) -> Reals:
+    def _votes(self, index: int, labels: Labels) -> Reals:
         """For each of a graph's nodes, how many of its matches have each label."""
-        own, votes = self._links_of(graph), np.zeros((graph.stop - graph.start, self.count + 1))
-        np.add.at(votes, (self.source[own] - graph.start, labels[self.target[own]]), 1)
+        graph, (source, target) = self.graphs[index], self.links[index]
+        votes = np.zeros((graph.stop - graph.start, self.count + 1))
+        for own in pieces(len(source), min(self.count, 512)):  # each may touch a fresh page
+            np.add.at(votes, (source[own], labels[target[own]]), 1)
         return votes[:, :-1]
 
     def _spread_labels(self) -> Labels:
@@ -136,41 +155,46 @@ class _Group:
         of graphs, which power iteration from a random start would take too long to cross."""
         labels, uses, order, seen = np.full(self.size, -1), np.ones(self.count + 1), [0], {0}
         for index in order:
-            graph = self.graphs[index]
-            labels[graph] = _best(self._votes(graph, labels) + 0.1 / uses[:-1])
+            graph, votes = self.graphs[index], self._votes(index, labels)
+            for rows in dense.row_pieces(votes):
+                votes[rows] += 0.1 / uses[:-1]
+            labels[graph] = _best(votes)
             uses[labels[graph]] += 1
-            reached = set(self.graph_of[self.target[self._links_of(graph)]].tolist()) - seen
+            reached = set(self.neighbours[index].tolist()) - seen
             order += sorted(reached)
             seen |= reached
         return labels
 
     def _embedding(self) -> Reals:
-        """Unit rows of the leading eigenvectors of the degree-normalised matrix of matches."""
-        scale = 1 / np.sqrt(np.diff(self.starts))
-        basis = np.random.default_rng(0).normal(0, 1e-3, (self.size, self.count))
-        basis += (self._spread_labels()[:, None] == np.arange(self.count)) / scale[:, None]
+        """Unit rows of the leading eigenvectors of the matrix of matches."""
+        rng, labels = np.random.default_rng(0), self._spread_labels()
+        basis, spare = np.empty((2, self.size, self.count))
+        for rows in dense.row_pieces(basis):
+            basis[rows] = rng.normal(0, 1e-3, basis[rows].shape)
+            basis[rows] += (labels[rows, None] == np.arange(self.count)) / self.scale[rows, None]
         for _ in range(_POWER_STEPS):
-            spread = [np.bincount(self.source, (scale * column)[self.target]) for column in basis.T]
             # Adding 1.1 times the identity makes every eigenvalue positive.
-            basis, before = np.linalg.qr(1.1 * basis + (scale * spread).T)[0], basis
-            if np.abs(basis - before @ (before.T @ basis)).max() < 1e-6:
+            for start, stop, matches in self.matrix:
+                spare[start:stop] = 1.1 * basis[start:stop] + matches @ basis
+            basis, spare = spare, basis
+            dense.orthonormalise(basis)
+            if dense.same_span(basis, spare, 1e-6):
                 break
-        return np.asarray(basis / (np.linalg.norm(basis, axis=1, keepdims=True) + 1e-12))
+        dense.normalise_rows(basis)
+        return np.asarray(basis)
 
     def _representatives(self, rows: Reals) -> Reals:
         """One direction per label: rows that are far apart, moved to the middle of their likes."""
-        rest, chosen = rows.copy(), []
-        for _ in range(self.count):
-            chosen.append(int((rest**2).sum(1).argmax()))
-            direction = rest[chosen[-1]] / (np.linalg.norm(rest[chosen[-1]]) + 1e-12)
-            rest -= np.outer(rest @ direction, direction)
-        centres = rows[chosen]
+        centres = rows[dense.far_apart(rows)]
         for _ in range(5):
-            np.add.at(centres, (rows @ centres.T).argmax(1), rows)
-            centres /= np.linalg.norm(centres, axis=1, keepdims=True) + 1e-12
+            parts = list(dense.row_pieces(rows, self.count))
+            nearest = [(rows[own] @ centres.T).argmax(1) for own in parts]
+            for own, found in zip(parts, nearest, strict=True):
+                np.add.at(centres, found, rows[own])
+            dense.normalise_rows(centres)
         return centres
 
 
 def _best(scores: Reals) -> Labels:
     """The matching of highest score, in which every score is above 0."""
-    return solve(Problem(-scores, unmatched_cost=-1e-6)).labels
+    return solve(Problem(converted(scores, np.float64, -1), unmatched_cost=-1e-6)).labels

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._io.files import replacing
+from .._io.writing import replacing
 from .learning import Knowledge
 from .springs import Springs
 from .template import Template

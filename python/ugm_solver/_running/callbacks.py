@@ -9,14 +9,17 @@ from .display import ProgressLine
 Callback = Callable[[Progress], object]
 
 
-def hook_for(callback: Callback | None, line: ProgressLine | None) -> Callable[..., bool] | None:
+def hook_for(
+    callback: Callback | None, line: ProgressLine | None, before: float = 0.0
+) -> Callable[..., bool] | None:
+    """`before` is how many seconds of the call went by before the search."""
     if callback is not None and not callable(callback):
         raise ValueError(f"callback must be callable, not {callback!r}")
     if callback is None and line is None:
         return None
 
     def hook(seconds: float, lower_bound: float, energy: float, iterations: int) -> bool:
-        progress = Progress(seconds, lower_bound, energy, iterations)
+        progress = Progress(before + seconds, lower_bound, energy, iterations)
         if line:
             line(progress)
         return callback is not None and bool(callback(progress))

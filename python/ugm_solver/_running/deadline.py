@@ -1,13 +1,23 @@
 """A call's time limit, which covers its work in Python as well as the search."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from time import perf_counter as clock  # tests put a count of work in its place
 
+import numpy as np
+
 from .._input.convert import not_negative
+from .._input.pace import time_check
+from .._result import Result
 
 
 class OutOfTimeError(Exception):
     """Leaves the preparations of a call, which then returns what it has as "time_limit"."""
+
+    shape = (0, 0)
+    """Of the problem that was being read, as far as it is known."""
 
 
 class Deadline:
@@ -30,3 +40,25 @@ class Deadline:
     def check(self) -> None:
         if self.passed():
             raise OutOfTimeError
+
+    @contextmanager
+    def enforced(self) -> Iterator[None]:
+        """Within this, long reading, converting and building raise `OutOfTimeError`."""
+        token = time_check.set(self.check if self._limit is not None else None)
+        try:
+            yield
+        finally:
+            time_check.reset(token)
+
+
+def unsolved(shape: tuple[int, int], seconds: float) -> Result:
+    """The result when the time ran out before the problem was ready."""
+    labels, history = np.full(shape[0], -1, np.int64), np.array([[seconds, -math.inf, math.inf]])
+    return Result(labels, math.inf, -math.inf, "time_limit", 0, seconds, history, shape)
+
+
+def delayed(result: Result, seconds: float) -> Result:
+    """The result of a search that began so long after the call."""
+    history = result.history.copy()
+    history[:, 0] += seconds
+    return replace(result, seconds=result.seconds + seconds, history=history)
