@@ -188,6 +188,23 @@ def test_a_broken_pool_of_processes_keeps_the_results_so_far():
     assert [result and result.energy for result in caught.value.result] == [2, 4, None, None]
 
 
+def test_a_pool_of_processes_gets_few_chunks_ahead_and_none_is_cancelled():
+    """Either would keep a broken pool from ending its workers, and the program from exiting."""
+
+    class Dying(Recorder, ProcessPoolExecutor):
+        def submit(self, *arguments):
+            future = super().submit(*arguments)
+            if len(self.futures) == 1:
+                threading.Timer(0.1, future.set_exception, [BrokenProcessPool()]).start()
+            return future
+
+    pool = Dying(late=range(100))
+    with pytest.raises(BrokenProcessPool):
+        solve_batch([[[1]]] * 100, executor=pool, chunksize=1)
+    assert len(pool.futures) <= 3
+    assert not any(future.cancelled() for future in pool.futures)
+
+
 @pytest.fixture(scope="module")
 def client():
     distributed = pytest.importorskip("distributed")

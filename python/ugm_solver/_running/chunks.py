@@ -2,6 +2,7 @@
 
 import math
 import pickle
+import sys
 import uuid
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, Future
@@ -19,7 +20,8 @@ _LEAST_CHUNKS = 256  # an executor does not tell its size, so even a small batch
 _PER_ROOT = 3  # Dask spends about 10 ms on a chunk, as long as 100 easy pairs of graphs take
 _MAX_PENDING = 4096  # chunks under way; a scheduler slows down with many more
 _MAX_PENDING_BYTES = 1 << 30  # of those chunks, which the executor keeps in memory
-_WAKE_SECONDS = 0.2  # on Windows, Ctrl-C does not end a wait
+_WAKE_SECONDS = 0.1  # on Windows, Ctrl-C does not end a wait
+_POOL_WAITING, _POOL_WAKE_SECONDS = 2, 0.005  # see _PendingInPool
 
 
 class Workers:
@@ -54,7 +56,9 @@ def spread(
 
     After an error or Ctrl-C, the answers that have arrived are kept and the rest is cancelled.
     """
-    pending = _Pending(keep)
+    pools = sys.modules.get("concurrent.futures.process")
+    in_pool = pools is not None and isinstance(executor, pools.ProcessPoolExecutor)
+    pending = _PendingInPool(keep) if in_pool else _Pending(keep)
     try:
         for place, chunk in chunks:
             # As bytes, a chunk has a known size, and Dask does not search it for futures.
@@ -76,6 +80,8 @@ def run_chunk(work: Callable[[Any], Answer], packed: bytes, _unique: str) -> Ans
 
 
 class _Pending(Generic[Place, Answer]):
+    _wake_seconds = _WAKE_SECONDS
+
     def __init__(self, keep: Callable[[Place, Answer], None]) -> None:
         self._keep = keep
         self._chunks: dict[Future[Answer], tuple[Place, int]] = {}
@@ -99,7 +105,7 @@ class _Pending(Generic[Place, Answer]):
     def collect(self) -> None:
         """Waits a little for a chunk to end, and keeps its answer or raises its error."""
         with suppress(Empty):
-            future = self._ended.get(timeout=_WAKE_SECONDS)
+            future = self._ended.get(timeout=self._wake_seconds)
             place, size = self._chunks[future]
             self._keep(place, future.result())
             del self._chunks[future]
@@ -109,6 +115,24 @@ class _Pending(Generic[Place, Answer]):
         # The last first, so that no worker starts on a chunk that is about to be cancelled.
         for future, (place, _) in reversed(self._chunks.items()):
             if not future.done():
-                future.cancel()
+                self._cancel(future)
             elif not future.cancelled() and future.exception() is None:
                 self._keep(place, future.result())
+
+    def _cancel(self, future: Future[Answer]) -> None:
+        future.cancel()
+
+
+class _PendingInPool(_Pending[Place, Answer]):
+    """When a worker dies, a `ProcessPoolExecutor` fails its futures one by one. Before Python 3.12,
+    it never ends its other workers if one of those is cancelled, or if one is added meanwhile.
+    So it gets few more chunks than it has started, and none is cancelled."""
+
+    _wake_seconds = _POOL_WAKE_SECONDS
+
+    def full(self) -> bool:
+        waiting = sum(not (future.running() or future.done()) for future in self._chunks)
+        return waiting >= _POOL_WAITING or super().full()
+
+    def _cancel(self, future: Future[Answer]) -> None:
+        pass
