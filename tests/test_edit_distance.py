@@ -8,6 +8,7 @@ from fractions import Fraction
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 
 from graphs import KINDS, enumerated_distance, mapping_cost, random_graph, shuffled
 from ugm_solver import graph_edit_distance
@@ -115,7 +116,7 @@ def test_a_similarity_search(name):
 def test_a_similarity_search_stops_early():
     one, two = (nx.gnm_random_graph(30, 60, seed) for seed in range(2))
     result = graph_edit_distance(one, two, upper_bound=3, timeout=math.inf)
-    assert result.status == "stopped"
+    assert result.status == "cutoff"
     assert 3 < result.lower_bound < result.distance
     assert graph_edit_distance(PATH, nx.path_graph(4), upper_bound=2).status == "optimal"
 
@@ -254,3 +255,26 @@ LABELLED = nx.Graph([("a", "b", {"order": 1}), ("b", "c", {"order": math.nan})])
 def test_errors_name_the_cause(arguments, message):
     with pytest.raises(ValueError, match=message):
         graph_edit_distance(**{"graph1": LABELLED, "graph2": LABELLED} | arguments)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_isolated_nodes_with_any_costs(seed):
+    """Against scipy's assignment of the other nodes, for each fate of the two with an edge."""
+    rng = np.random.default_rng(seed)
+    table = rng.choice([0, 1, 2, 3, 5, math.inf], (3, 3)) if seed % 2 else 1 - np.eye(3)
+    one, two = (nx.empty_graph(size) for size in rng.integers(2, 12, 2))
+    for graph in one, two:
+        nx.set_node_attributes(graph, {node: rng.integers(3) for node in graph}, "kind")
+        graph.add_edge(0, 1)
+    kinds = [[kind for _, kind in graph.nodes(data="kind")] for graph in (one, two)]
+    change = table[np.ix_(*kinds)] - 3
+
+    def rest(costs):
+        return costs.clip(max=0)[linear_sum_assignment(costs.clip(max=0))].sum()
+
+    kept = min(change[0, 0] + change[1, 1], change[0, 1] + change[1, 0]) - 2 + rest(change[2:, 2:])
+    result = graph_edit_distance(
+        one, two, node_subst_cost=lambda a, b: table[a["kind"], b["kind"]], node_del_cost=2
+    )
+    assert result.distance == 2 * len(one) + len(two) + 2 + min(kept, rest(change))
+    assert result.status == "optimal"

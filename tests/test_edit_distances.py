@@ -132,3 +132,24 @@ def test_the_fields_of_a_data_set():
         data.y = torch.arange(4)  # as long as the list of edges
     dataset.data, dataset.slices = dataset.collate(converted)
     assert edit_distances(dataset, edge_match="weight").distance.tolist() == [[0, 1], [1, 0]]
+
+
+@pytest.mark.parametrize("field", ["weight", "capacity", "y"])
+@pytest.mark.parametrize("size", [2, 3])
+def test_weights_that_differ_by_direction(field, size):
+    geometric = pytest.importorskip("torch_geometric")
+    graphs = [nx.path_graph(size).to_directed() for _ in range(2)]
+    for graph, back in zip(graphs, (5, 9), strict=True):
+        nx.set_edge_attributes(graph, {(a, b): 1 if a < b else back for a, b in graph.edges}, field)
+    data = list(map(geometric.utils.from_networkx, graphs))
+    assert graph_edit_distance(*data, edge_match=field).distance == size - 1
+    if size > 2:  # else the field is as long as the nodes too
+        result = graph_edit_distance(*data, edge_match=lambda a, b: a[field] == b[field])
+        assert result.distance == size - 1
+
+
+def test_an_undecided_pair_shows_in_the_status():
+    query, hard = (nx.gnp_random_graph(25, 0.4, seed) for seed in (1, 2))
+    far, options = nx.complete_graph(40), {"upper_bound": 50, "max_iterations": 5}
+    assert edit_distances([query], [query, far], **options).status == "cutoff"
+    assert edit_distances([query], [far, hard], **options).status == "iteration_limit"

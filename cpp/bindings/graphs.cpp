@@ -12,7 +12,15 @@ namespace {
 using PlacedGraph = std::pair<const Graph*, std::vector<int>>;
 
 std::vector<double> to_vector(const Array<double>& values) {
-  return {values.data(), values.data() + values.size()};
+  constexpr py::ssize_t kPiece = 1 << 16;
+  std::vector<double> copy;
+  copy.reserve(values.size());
+  for (py::ssize_t k = 0; k < values.size(); k += kPiece) {
+    const py::ssize_t count = std::min(kPiece, values.size() - k);
+    copy.insert(copy.end(), values.data() + k, values.data() + k + count);
+    Pace::spend(8 * count);
+  }
+  return copy;
 }
 
 Result compare(const PlacedGraph& one, const PlacedGraph& two, const EditCosts& nodes,
@@ -33,11 +41,8 @@ py::tuple compare_two(const PlacedGraph& one, const PlacedGraph& two, const Edit
   PythonCalls calls;
   options.callback = calls.callback(callback);
   options.interrupted = calls.interrupted(main_thread);
-  Result result;
-  {
-    const py::gil_scoped_release unlock;
-    result = compare(one, two, nodes, edges, std::move(options));
-  }
+  const Result result =
+      calls.unlocked([&] { return compare(one, two, nodes, edges, std::move(options)); });
   return py::make_tuple(py::make_tuple(result.labels, result.energy, result.lower_bound,
                                        static_cast<int>(result.status), result.seconds),
                         calls.exception);
@@ -55,18 +60,25 @@ py::object compare_all(const std::vector<PlacedGraph>& rows,
   std::atomic<std::size_t> cells{0};
   options.callback = calls.callback(callback);
   auto answer = answers.mutable_unchecked<3>();
+  const auto keep = [&](std::size_t r, std::size_t c, const Result& result) {
+    const double fields[] = {result.energy, result.lower_bound, static_cast<double>(result.status),
+                             result.seconds};
+    for (int k = 0; k < 4; ++k) {
+      answer(k, r, c) = fields[k];
+      if (triangle) answer(k, c, r) = fields[k];
+    }
+  };
   const auto job = [&](std::size_t index, const Stopped& stopped) {
     const std::size_t r = index / columns.size(), c = index % columns.size();
     if (triangle && c < r) return;
     Options own = options;
     own.threads = 1;
     own.interrupted = stopped;
-    const Result result = compare(rows[r], columns[c], nodes, edges, std::move(own));
-    const double fields[] = {result.energy, result.lower_bound, static_cast<double>(result.status),
-                             result.seconds};
-    for (int k = 0; k < 4; ++k) {
-      answer(k, r, c) = fields[k];
-      if (triangle) answer(k, c, r) = fields[k];
+    try {
+      keep(r, c, compare(rows[r], columns[c], nodes, edges, std::move(own)));
+    } catch (const OutOfMemory<Result>& error) {
+      keep(r, c, error.best);
+      throw;
     }
     cells += triangle && c > r ? 2 : 1;
   };
@@ -109,6 +121,7 @@ void bind_graphs(py::module_& module) {
   py::class_<EditCosts>(module, "EditCosts")
       .def(py::init([](const Array<double>& remove, const Array<double>& insert,
                        const Array<double>& substitute) {
+        const Pace pace(heed);
         return EditCosts(to_vector(remove), to_vector(insert), to_vector(substitute));
       }))
       .def("__reduce__", reduce_costs);

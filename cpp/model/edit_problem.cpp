@@ -1,5 +1,8 @@
 #include "model/edit_problem.hpp"
 
+#include "model/isolated_nodes.hpp"
+#include "model/pace.hpp"
+
 namespace ugm {
 namespace {
 
@@ -68,7 +71,9 @@ EditCosts::EditCosts(std::vector<double> removals, std::vector<double> insertion
   for (const auto* list : {&remove, &insert, &substitute}) {
     const std::size_t stride = list->size() / kSample + 1;
     std::size_t seen = 0;
-    for (double cost : *list) {
+    for (std::size_t k = 0; k < list->size(); ++k) {
+      Pace::step(k, 5);
+      const double cost = (*list)[k];
       if (cost == 0 || cost == kInfinity) continue;
       negative |= cost < 0;
       largest = std::max(largest, std::abs(cost));
@@ -171,29 +176,47 @@ Sum EditProblem::least_change(const EditCosts& costs, const std::vector<Graph::T
   return total;
 }
 
-Model EditProblem::model(Budget& budget) const {
+Model EditProblem::model(const Options& options, Budget& budget) const {
   Model model;
   model.nodes = graph1_.size();
   model.labels = graph2_.size();
   model.unmatched.assign(model.nodes, 0);
-  add_candidates(model, budget);
+  add_candidates(model, options, budget);
   add_terms(model, budget);
   return model;
 }
 
-void EditProblem::add_candidates(Model& model, Budget& budget) const {
-  model.label.reserve(std::size_t{1} * model.nodes * model.labels);
+double EditProblem::node_cost(int node, int label) const {
+  if (nodes_.substitution(graph1_.kind[node], graph2_.kind[label]) == kInfinity) return kInfinity;
+  Sum cost;
+  substitute(nodes_, graph1_.kind[node], graph2_.kind[label], cost);
+  substitute_edge(graph1_.loop[node], graph2_.loop[label], cost);
+  return cost.rounded_down();
+}
+
+void EditProblem::add_candidates(Model& model, const Options& options, Budget& budget) const {
+  const Settled settled = settle_isolated_nodes(*this, options.fixed, budget);
+  std::vector<int> open_labels, labels;
+  for (int s = 0; s < model.labels; ++s)
+    if (settled.node_of[s] == Settled::kOpen) open_labels.push_back(s);
+  const auto open = std::count(settled.label_of.begin(), settled.label_of.end(), Settled::kOpen);
+  model.label.reserve(open * open_labels.size() + 2 * model.nodes);
   model.cost.reserve(model.label.capacity());
+  const auto allow = [&](int label) {
+    const auto place = std::lower_bound(labels.begin(), labels.end(), label);
+    if (label >= 0 && (place == labels.end() || *place != label)) labels.insert(place, label);
+  };
   for (int i = 0; i < model.nodes; ++i) {
-    for (int s = 0; s < model.labels; ++s) {
-      if (nodes_.substitution(graph1_.kind[i], graph2_.kind[s]) == kInfinity) continue;
-      Sum cost;
-      substitute(nodes_, graph1_.kind[i], graph2_.kind[s], cost);
-      substitute_edge(graph1_.loop[i], graph2_.loop[s], cost);
-      model.label.push_back(s);
-      model.cost.push_back(cost.rounded_down());
-    }
-    budget.spend(15 * Work{model.labels});
+    labels.clear();
+    if (settled.label_of[i] == Settled::kOpen) labels = open_labels;
+    allow(settled.label_of[i]);
+    if (options.initial) allow((*options.initial)[i]);
+    for (int s : labels)
+      if (const double cost = node_cost(i, s); cost < kInfinity) {
+        model.label.push_back(s);
+        model.cost.push_back(cost);
+      }
+    budget.spend(15 * static_cast<Work>(1 + labels.size()));
     model.first.push_back(static_cast<int>(model.label.size()));
   }
 }

@@ -63,10 +63,16 @@ class EditProblem {
   EditProblem(const Graph& graph1, const Graph& graph2, const EditCosts& nodes,
               const EditCosts& edges);
 
+  const Graph& graph1() const { return graph1_; }
+  const Graph& graph2() const { return graph2_; }
   int nodes() const { return graph1_.size(); }
+  int labels() const { return graph2_.size(); }
 
-  // Its costs are rounded down: constant() plus an energy is at most that matching's cost().
-  Model model(Budget& budget) const;
+  // Its costs are rounded down: constant() plus an energy is at most that matching's cost(). It
+  // allows the initial matching, and some best one of those that agree with the fixed nodes.
+  Model model(const Options& options, Budget& budget) const;
+  // The model's cost of an assignment, which is infinite if it is forbidden.
+  double node_cost(int node, int label) const;
   const Sum& constant() const { return constant_; }
 
   // Of the cheapest edits that substitute the matched nodes.
@@ -92,7 +98,7 @@ class EditProblem {
   void substitute_edge(int kind1, int kind2, Sum& total) const;
   Sum least_change(const EditCosts& costs, const std::vector<Graph::Tally>& side1,
                    const std::vector<Graph::Tally>& side2, Budget& budget) const;
-  void add_candidates(Model& model, Budget& budget) const;
+  void add_candidates(Model& model, const Options& options, Budget& budget) const;
   void add_terms(Model& model, Budget& budget) const;
 
   const Graph &graph1_, &graph2_;

@@ -1,6 +1,7 @@
 #include "search/edit_distance.hpp"
 
 #include "core/message.hpp"
+#include "core/out_of_memory.hpp"
 #include "core/tuning.hpp"
 #include "search/solve.hpp"
 
@@ -22,6 +23,7 @@ class Comparison {
 
   Result run() {
     try {
+      if (options_.initial) keep_initial();
       bound_ = std::max(bound_, problem_.counting_bound(budget_));
       const bool too_far = stated_bound(bound_) > options_.cutoff;
       return result(too_far && !options_.initial ? Status::kStopped : search());
@@ -30,6 +32,13 @@ class Comparison {
     } catch (const Infeasible&) {  // a fixed substitution is forbidden
       bound_ = kInfinity;
       return result(Status::kOptimal);
+    } catch (const OutOfMemory<Result>& error) {
+      if (error.best.energy < kInfinity) keep(error.best.labels);
+      // A bound that meets the energy is rounded with it, perhaps up.
+      raise_bound(std::nextafter(error.best.lower_bound, -kInfinity));
+      throw OutOfMemory(result(Status::kStopped));
+    } catch (const std::bad_alloc&) {
+      throw OutOfMemory(result(Status::kStopped));
     }
   }
 
@@ -65,20 +74,34 @@ class Comparison {
     return options;
   }
 
-  Status search() {
-    const Model model = problem_.model(budget_);
-    const Result found = solve(model, model_options());
-    Sum energy_bound = found.lower_bound;
-    if (found.energy < kInfinity) {
-      if (const Sum cost = problem_.cost(found.labels); !(cost_ < cost)) {
-        cost_ = cost;
-        labels_ = found.labels;
-      }
-      // A bound that meets the energy is rounded with it, perhaps up.
-      if (found.lower_bound == found.energy)
-        energy_bound = std::min(energy_bound, model.energy(found.labels));
+  void keep(const Labeling& labels) {
+    if (const Sum cost = problem_.cost(labels); !(cost_ < cost)) {
+      labels_ = labels;
+      cost_ = cost;
     }
-    bound_ = std::max(bound_, problem_.constant() + energy_bound);
+  }
+
+  void raise_bound(const Sum& energy) { bound_ = std::max(bound_, problem_.constant() + energy); }
+
+  // A limit may end the comparison before the search has seen it. The search reports its faults.
+  void keep_initial() {
+    const Labeling& initial = *options_.initial;
+    std::vector<char> taken(problem_.labels());
+    for (int label : initial)
+      if (label != kUnmatched && std::exchange(taken[label], true)) return;
+    for (const auto& [node, label] : options_.fixed)
+      if (initial[node] != label) return;
+    keep(initial);
+  }
+
+  Status search() {
+    const Model model = problem_.model(options_, budget_);
+    const Result found = solve(model, model_options());
+    if (found.energy < kInfinity) keep(found.labels);
+    Sum energy_bound = found.lower_bound;
+    if (found.energy < kInfinity && found.lower_bound == found.energy)  // perhaps rounded up
+      energy_bound = std::min(energy_bound, model.energy(found.labels));
+    raise_bound(energy_bound);
     // In the model's costs, a huge deletion cost can swallow the others. Its proof then is none.
     const double allowed = options_.tolerance * problem_.ordinary();
     const bool blurred = problem_.rounding() > allowed && cost_ - bound_ > allowed;

@@ -8,7 +8,7 @@
 namespace ugm {
 
 // Energies and bounds are distances, in the callback and the cutoff too, and infinite where every
-// way is forbidden. The result has no history.
+// way is forbidden. The result has no history. Throws OutOfMemory<Result>.
 Result edit_distance(const EditProblem& problem, const Options& options);
 
 }  // namespace ugm

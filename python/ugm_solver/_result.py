@@ -6,7 +6,9 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-Status: TypeAlias = Literal["optimal", "time_limit", "iteration_limit", "stalled", "stopped"]
+Status: TypeAlias = Literal[
+    "optimal", "time_limit", "iteration_limit", "stalled", "stopped", "cutoff"
+]
 
 
 class InfeasibleError(ValueError):

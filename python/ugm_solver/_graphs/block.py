@@ -1,6 +1,6 @@
 """Graphs that share their tables of costs, in the extension's form."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from .. import _core
@@ -58,15 +58,33 @@ def blocks(graphs: list[Graph], nodes: Rule, edges: Rule) -> Iterator[Block]:
 
 
 class Prices:
-    """The costs of editing the graphs of one block into those of another."""
+    """The costs of editing the graphs of one block into those of another.
+
+    Those of substituting are the most, and are not known before one of the `fill` methods.
+    """
 
     def __init__(self, one: Block, two: Block) -> None:
-        self.nodes = one.node_rule.tables(one.nodes, two.nodes)
-        self.edges = one.edge_rule.tables(one.edges, two.edges)
-        self._bundles = one.bundles, two.bundles
+        self._one, self._two = one, two
+        self.nodes = one.node_rule.blank_tables(one.nodes, two.nodes)
+        self.edges = one.edge_rule.blank_tables(one.edges, two.edges)
+
+    def fill(self) -> "Prices":
+        one, two = self._one, self._two
+        one.node_rule.fill(self.nodes, one.nodes, two.nodes)
+        one.edge_rule.fill(self.edges, one.edges, two.edges)
+        return self
+
+    def fill_cells(
+        self, nodes: Iterable[tuple[int, int]], edges: Iterable[tuple[int, int]]
+    ) -> None:
+        """Only for these pairs of kinds."""
+        one, two = self._one, self._two
+        one.node_rule.fill_cells(self.nodes, one.nodes, two.nodes, nodes)
+        one.edge_rule.fill_cells(self.edges, one.edges, two.edges, edges)
 
     def compiled(self) -> tuple[_core.EditCosts, _core.EditCosts]:
-        return _core.EditCosts(*self.nodes), _core.EditCosts(*self.edges.of_bundles(*self._bundles))
+        bundles = self.edges.of_bundles(self._one.bundles, self._two.bundles)
+        return _core.EditCosts(*self.nodes), _core.EditCosts(*bundles)
 
     def mirrors(self, other: "Prices") -> bool:
         return self.nodes.mirrors(other.nodes) and self.edges.mirrors(other.edges)

@@ -6,11 +6,13 @@ from typing import TypeAlias
 import numpy as np
 
 from .._input.convert import Reals
+from .._input.pace import heed
 from .graph import Graph
 
 Bundle: TypeAlias = tuple[int, ...]  # the sorted kinds of its edges
 
 _MAX_PARALLEL = 1000  # each pair of bundles is an assignment problem, which Ctrl-C cannot stop
+_EDGES_BETWEEN_CHECKS = 500
 
 
 class Bundles:
@@ -48,11 +50,15 @@ def bundle_table(
     """The `cost` of each pair of bundles. That of two single edges is in `table`."""
     if not (side1.parallel() or side2.parallel()):
         return table
-    rows = [
-        [table[a[0], b[0]] if len(a) == len(b) == 1 else cost(a, b) for b in side2.numbers]
-        for a in side1.numbers
-    ]
-    return np.array(rows).reshape(len(side1.numbers), len(side2.numbers))
+    found, work = np.empty((len(side1.numbers), len(side2.numbers))), 0
+    for a, row in side1.numbers.items():
+        for b, column in side2.numbers.items():
+            if work >= _EDGES_BETWEEN_CHECKS:
+                heed()
+                work = 0
+            work += len(a) + len(b)
+            found[row, column] = table[a[0], b[0]] if len(a) == len(b) == 1 else cost(a, b)
+    return found
 
 
 def assignment(costs: Reals) -> list[tuple[int, int]]:

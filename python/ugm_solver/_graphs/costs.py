@@ -1,12 +1,13 @@
 """What edits cost, from NetworkX's arguments to tables by kind."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from .._input.convert import Reals
+from .._input.pace import pieces
 from .bundles import Bundles, assignment, bundle_table
 from .graph import Attributes
 from .kinds import Kinds, evaluate, number
@@ -28,7 +29,14 @@ class Tables(NamedTuple):
 
     def mirrors(self, other: "Tables") -> bool:
         """Whether these are the other's costs with the sides exchanged."""
-        return all(map(np.array_equal, self, (other.insert, other.remove, other.substitute.T)))
+        return (
+            np.array_equal(self.remove, other.insert)
+            and np.array_equal(self.insert, other.remove)
+            and all(
+                np.array_equal(self.substitute[rows], other.substitute.T[rows])
+                for rows in pieces(*self.substitute.shape)
+            )
+        )
 
     def pair_up(self, kinds1: Sequence[int], kinds2: Sequence[int]) -> list[tuple[int, int]]:
         """Which of two nodes' parallel edges the cheapest edits substitute for each other."""
@@ -73,36 +81,72 @@ class Rule:
         self._remove = _checked_cost(f"{part}_del_cost", remove, 1)
         self._insert = _checked_cost(f"{part}_ins_cost", insert, 1)
 
+    @property
+    def attributes(self) -> tuple[str, ...] | None:
+        """Those that the costs depend on, or None if they may depend on any."""
+        if any(map(callable, (self._match, self._substitute, self._remove, self._insert))):
+            return None
+        return self._match if isinstance(self._match, tuple) else ()
+
     def kinds(self) -> Kinds:
         """An empty set of kinds, as coarse as these costs allow."""
-        if any(map(callable, (self._match, self._substitute, self._remove, self._insert))):
-            return Kinds(self.part, None)
-        return Kinds(self.part, self._match if isinstance(self._match, tuple) else ())
+        return Kinds(self.part, self.attributes)
 
-    def tables(self, side1: Kinds, side2: Kinds) -> Tables:
-        substitute = self._table("subst", self._substitute, side1, side2)
-        if self._match is not None:
-            substitute[self._alike(self._match, side1, side2)] = 0
+    @property
+    def never_negative(self) -> bool:
+        """Whether that is known without a call."""
+        costs = self._substitute, self._remove, self._insert
+        return not any(callable(cost) or cost < 0 for cost in costs)
+
+    def blank_tables(self, side1: Kinds, side2: Kinds) -> Tables:
+        """The costs of deleting and inserting. Those of substituting are yet to be filled in."""
         remove = self._table("del", self._remove, side1)
-        return Tables(remove, self._table("ins", self._insert, side2), substitute)
+        insert = self._table("ins", self._insert, side2)
+        return Tables(remove, insert, np.empty((len(side1), len(side2))))
 
-    def _table(self, edit: str, cost: Callable[..., float] | float, *sides: Kinds) -> Reals:
+    def fill(self, tables: Tables, side1: Kinds, side2: Kinds) -> None:
+        substitute = tables.substitute
+        if callable(self._substitute):
+            self._table("subst", self._substitute, side1, side2, out=substitute)
+            return
+        argument, unlike = f"{self.part}_match", _allowed(self._substitute)
+        if callable(self._match):
+            evaluate(argument, self._match, 0, side1, side2, out=substitute)
+        elif self._match is not None:
+            codes: dict[Hashable, int] = {}
+            codes1, codes2 = (
+                np.array(
+                    [codes.setdefault(v, len(codes)) for v in side.values(argument, self._match)]
+                )
+                for side in (side1, side2)
+            )
+        for rows in pieces(*substitute.shape):
+            if callable(self._match):
+                alike = substitute[rows] != 0
+            else:
+                alike = False if self._match is None else codes1[rows, None] == codes2
+            substitute[rows] = np.where(alike, 0, unlike)
+
+    def fill_cells(
+        self, tables: Tables, side1: Kinds, side2: Kinds, cells: Iterable[tuple[int, int]]
+    ) -> None:
+        for a, b in set(cells):
+            cell = tables._replace(substitute=tables.substitute[a : a + 1, b : b + 1])
+            self.fill(cell, side1.only(a), side2.only(b))
+
+    def _table(
+        self, edit: str, cost: Callable[..., float] | float, *sides: Kinds, out: Reals | None = None
+    ) -> Reals:
         if not callable(cost):
-            return np.full([len(side) for side in sides], cost if cost <= _MAX_COST else np.inf)
-        table = evaluate(f"{self.part}_{edit}_cost", cost, -_MAX_COST, *sides)
-        table[table > _MAX_COST] = np.inf
+            return np.full([len(side) for side in sides], _allowed(cost))
+        table = evaluate(f"{self.part}_{edit}_cost", cost, -_MAX_COST, *sides, out=out)
+        for rows in pieces(*table.shape):
+            table[rows][table[rows] > _MAX_COST] = np.inf
         return table
 
-    def _alike(self, match: Callable[..., Any] | tuple[str, ...], *sides: Kinds) -> Any:
-        argument = f"{self.part}_match"
-        if callable(match):
-            return evaluate(argument, match, 0, *sides) != 0
-        codes: dict[Hashable, int] = {}
-        rows, columns = (
-            [codes.setdefault(value, len(codes)) for value in side.values(argument, match)]
-            for side in sides
-        )
-        return np.equal.outer(rows, columns)
+
+def _allowed(cost: float) -> float:
+    return cost if cost <= _MAX_COST else math.inf
 
 
 def _checked_match(argument: str, match: Match) -> Callable[..., Any] | tuple[str, ...] | None:

@@ -1,5 +1,6 @@
 """Reads a torch-geometric `Data`, without importing torch."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -22,23 +23,45 @@ class Data:
         self.ends: list[tuple[int, int]] = list(zip(*ends.tolist(), strict=True))
         self.nodes: list[dict[str, Any]] = [{} for _ in range(size)]
         self.edges: list[dict[str, Any]] = [{} for _ in self.ends]
-        for key, values in fields.items():
-            rows = () if "edge" in key and key.endswith("_index") else _rows(values)
-            items = self.edges if "edge" in key or len(rows) != size else self.nodes
+        self.fields = {
+            key: _rows(values)
+            for key, values in fields.items()
+            if not ("edge" in key and key.endswith("_index"))
+        }
+
+    def undirected(self, keys: set[str]) -> bool:
+        """Whether each edge is also listed in reverse, with the same values in these fields."""
+        found: dict[tuple[int, int], list[str]] = {}
+        for ends, attributes in zip(self.ends, self.edges, strict=True):
+            values = [value for key, value in attributes.items() if key in keys]
+            found.setdefault(ends, []).append(repr(values))
+        return all(sorted(own) == sorted(found.get((b, a), ())) for (a, b), own in found.items())
+
+
+def place_fields(graphs: Iterable[Data], priced: tuple[str, ...] | None) -> set[str]:
+    """Makes the fields attributes of the nodes or of the edges, and returns those of the edges.
+
+    A field may be as long as one graph's edges by chance, so all the graphs are asked.
+    """
+    owners: dict[str, list[Data]] = {}
+    for graph in graphs:
+        for key in graph.fields:
+            owners.setdefault(key, []).append(graph)
+    of_edges = set()
+    for key, own in sorted(owners.items()):
+        fits_nodes = all(len(graph.fields[key]) == len(graph.nodes) for graph in own)
+        fits_edges = all(len(graph.fields[key]) == len(graph.edges) for graph in own)
+        by_name = "edge" in key or (fits_edges and key in (priced or ()))
+        # `y` is most often the whole graph's target.
+        if by_name or (fits_edges and not fits_nodes and (key != "y" or priced is None)):
+            of_edges.add(key)
+        for graph in own:
+            rows = graph.fields[key]
+            items = graph.edges if key in of_edges or len(rows) != len(graph.nodes) else graph.nodes
             if len(rows) == len(items):
                 for attributes, row in zip(items, rows, strict=True):
                     attributes[key] = row
-
-    def undirected(self) -> bool:
-        """Whether each edge is also listed in reverse, with the same `edge_attr` and its like.
-
-        Other fields do not count: a graph's own, such as `y`, may be as long by chance.
-        """
-        found: dict[tuple[int, int], list[str]] = {}
-        for ends, attributes in zip(self.ends, self.edges, strict=True):
-            values = [value for key, value in attributes.items() if "edge" in key]
-            found.setdefault(ends, []).append(repr(values))
-        return all(sorted(own) == sorted(found.get((b, a), ())) for (a, b), own in found.items())
+    return of_edges
 
 
 def is_data(graph: Any) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from .. import _core
-from .geometric import Data, is_data
+from .geometric import Data, is_data, place_fields
 
 Attributes: TypeAlias = Mapping[str, Any]
 
@@ -30,8 +30,11 @@ class Graph:
     """The positions of the parallel edges between two nodes. If undirected, the ends ascend."""
 
 
-def read_graphs(graphs: Mapping[str, Any]) -> list[Graph]:
-    """Reads graphs that are to be compared, by their names in errors."""
+def read_graphs(graphs: Mapping[str, Any], priced: tuple[str, ...] | None) -> list[Graph]:
+    """Reads graphs that are to be compared, by their names in errors.
+
+    `priced` are the attributes that the edges' costs depend on, or None if they may depend on any.
+    """
     data, stated = {}, {}
     for name, graph in graphs.items():
         if hasattr(graph, "is_multigraph"):
@@ -43,7 +46,10 @@ def read_graphs(graphs: Mapping[str, Any]) -> list[Graph]:
                 f"{name} must be a NetworkX graph or a torch-geometric Data, "
                 f"not {type(graph).__name__}"
             )
-    one_way = stated.get(True) or next((name for name in data if not data[name].undirected()), None)
+    keys = place_fields(data.values(), priced)
+    one_way = stated.get(True) or next(
+        (own for own in data if not data[own].undirected(keys)), None
+    )
     if one_way and False in stated:
         raise ValueError(f"{one_way} is directed and {stated[False]} is not; use to_directed()")
     directed, read = one_way is not None, []

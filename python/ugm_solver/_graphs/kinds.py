@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._input.convert import Reals
+from .._input.pace import time_check
+from .._running.deadline import OutOfTimeError
 from .graph import Attributes, Items
 
 _PLAIN = frozenset({str, int, float, bool, type(None)})
@@ -48,6 +50,12 @@ class Kinds:
                     self.examples.append(Example(self._part, name, graph, attributes))
         return kinds
 
+    def only(self, kind: int) -> "Kinds":
+        """To price this one alone."""
+        single = Kinds(self._part, self._names)
+        single.examples.append(self.examples[kind])
+        return single
+
     def _keys(self, items: Items) -> list[Hashable]:
         if self._names is None:
             return [
@@ -64,15 +72,26 @@ class Kinds:
         return [tuple(_value(argument, one, name) for name in names) for one in self.examples]
 
 
-def evaluate(argument: str, function: Callable[..., Any], lowest: float, *sides: Kinds) -> Reals:
+def evaluate(
+    argument: str,
+    function: Callable[..., Any],
+    lowest: float,
+    *sides: Kinds,
+    out: Reals | None = None,
+) -> Reals:
     """A user's function of each kind, or of each pair of kinds. It must give `lowest` or more."""
-    table = np.empty([len(side) for side in sides])
+    table = np.empty([len(side) for side in sides]) if out is None else out
     cells = itertools.product(*([one.attributes for one in side.examples] for side in sides))
+    check_time = time_check.get()  # before each call, as one may take long
     for start in range(0, table.size, _CHUNK):
         values = []
         try:
             for attributes in itertools.islice(cells, _CHUNK):
+                if check_time:
+                    check_time()
                 values.append(function(*attributes))
+        except (OutOfTimeError, MemoryError):
+            raise
         except Exception as error:
             where = _describe(start + len(values), sides)
             raise ValueError(f"{argument} raised {error!r} for {where}") from error

@@ -7,8 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .. import _core
-from .._input.convert import Reals, builder, indices
+from .._input.convert import Reals, builder, gathered, indices
 from .._input.networks import listed
+from .._input.pace import pieces
 from .bundles import Bundle, Bundles, assignment, bundle_table
 from .graph import Attributes, Graph, check_sizes, read_graphs
 from .kinds import Kinds, evaluate
@@ -22,7 +23,7 @@ _LOWEST_COST, _LARGEST_FACTOR = -1e290, 1e140
 
 
 def model(graph1: Any, graph2: Any, node_cost: Cost, edge_cost: Cost, prices: Any) -> _core.Model:
-    one, two = read_graphs({"graph1": graph1, "graph2": graph2})
+    one, two = read_graphs({"graph1": graph1, "graph2": graph2}, None if edge_cost else ())
     shape = len(one.number), len(two.number)
     open_ = node_cost is None and prices is None
     costs = None if open_ else _node_costs(one, two, node_cost, prices)
@@ -38,7 +39,7 @@ def model(graph1: Any, graph2: Any, node_cost: Cost, edge_cost: Cost, prices: An
         return _core.Model.networks(shape, costs, flows, distances)
     check_sizes([one], [two], _MAX_EDGE_PAIRS)
     costs = costs or _node_costs(one, two, None, None)
-    costs.add_edge_costs(edges1, edges2, table[np.ix_(rows, columns)])
+    costs.add_edge_costs(edges1, edges2, gathered(table, rows, columns))
     return costs.finish()
 
 
@@ -46,27 +47,37 @@ def _node_costs(one: Graph, two: Graph, cost: Cost, prices: Any) -> _core.Builde
     n, m = len(one.number), len(two.number)
     _core.check_size(n, m, n * m)
     table, rows, columns = _by_kind("node", cost, 0, one, two)
-    return builder("node_cost", table[np.ix_(rows, columns)], prices)
+    return builder("node_cost", gathered(table, rows, columns), prices)
 
 
 def _factors(table: Reals) -> tuple[Reals, Reals] | None:
     """A few layers of flows and of distances whose products add up to exactly this table."""
-    if not table.any():
+    largest = np.zeros(len(table))
+    for rows in pieces(*table.shape):
+        largest[rows] = abs(table[rows]).max(1, initial=0)
+    if not largest.any():
         return np.zeros((1, table.shape[0])), np.zeros((1, table.shape[1]))
-    if abs(table).max() > _LARGEST_FACTOR:
+    if largest.max() > _LARGEST_FACTOR:
         return None
-    row, column = np.unravel_index(abs(table).argmax(), table.shape)
+    row = largest.argmax()
+    column = abs(table[row]).argmax()
     flow = table[:, column]
     if (flow % 1 == 0).all() and abs(flow[row]) < 2**53:  # such as a product of whole weights
         flow = flow / np.gcd.reduce(flow.astype(np.int64))
     distance = table[row] / flow[row]
-    if (np.outer(flow, distance) == table).all():
+    if all((np.outer(flow[rows], distance) == table[rows]).all() for rows in pieces(*table.shape)):
         return flow[None], distance[None]
     # One layer for each distinct row or column, which marks the edges that have it.
     for flip, lines in enumerate((table, table.T)):
-        distinct, which = np.unique(lines, axis=0, return_inverse=True)
-        if len(distinct) <= _MAX_LAYERS:
-            marks = (which.ravel() == np.arange(len(distinct))[:, None]).astype(np.float64)
+        numbers: dict[bytes, int] = {}
+        which = np.empty(len(lines), int)
+        for k, line in enumerate(lines):
+            which[k] = numbers.setdefault((line + 0.0).tobytes(), len(numbers))
+            if len(numbers) > _MAX_LAYERS:
+                break
+        else:
+            distinct = np.array([np.frombuffer(line) for line in numbers])
+            marks = (which == np.arange(len(distinct))[:, None]).astype(np.float64)
             return (distinct, marks) if flip else (marks, distinct)
     return None
 

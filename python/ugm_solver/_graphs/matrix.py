@@ -1,5 +1,6 @@
 """Compares many graphs."""
 
+import math
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
@@ -8,8 +9,12 @@ from typing import Any
 import numpy as np
 
 from .._input.convert import Reals
+from .._input.pace import pieces
+from .._result import Status
 from .._running.chunks import Workers, spread
+from .._running.deadline import Deadline, OutOfTimeError
 from .._running.display import ProgressBar
+from .._running.memory import explained
 from .block import Block, Prices, blocks
 from .costs import ItemCost, Match, PairCost, Rule
 from .graph import check_sizes, read_graphs
@@ -44,13 +49,14 @@ def edit_distances(
     """The edit distance from each of `graphs` to each of `others`, or to each of `graphs`.
 
     `threads`, `executor`, `chunksize` and `progress` are those of `solve_batch`, with pairs for
-    problems. The other arguments are those of `graph_edit_distance`, and apply to each pair. Cost
-    functions are called from this thread, and a callback where the pair is compared. The limit is
-    100,000,000 pairs of graphs.
+    problems. The other arguments are those of `graph_edit_distance`, and apply to each pair,
+    whose time includes its share of the pricing. Cost functions are called from this thread, and a
+    callback where the pair is compared. The limit is 100,000,000 pairs of graphs.
 
     An exception that ends the comparing, Ctrl-C included, has the distances so far in its `result`
     attribute, with inf for the pairs that were not reached.
     """
+    call = Deadline()
     nodes = Rule("node", node_match, node_subst_cost, node_del_cost, node_ins_cost)
     edges = Rule("edge", edge_match, edge_subst_cost, edge_del_cost, edge_ins_cost)
     workers = Workers(executor, threads, chunksize)
@@ -63,17 +69,21 @@ def edit_distances(
         raise ValueError(
             f"{shape[0]} x {shape[1]} pairs of graphs are too many: the limit is {_MAX_PAIRS}"
         )
-    matrix = _Matrix(shape)
+    matrix = _Matrix(shape, request.cutoff)
     try:
-        read = read_graphs(named | named_others)
+        read = read_graphs(named | named_others, edges.attributes)
         first, second = read[: shape[0]], read[len(read) - shape[1] :]
         check_sizes(first, second, MAX_EDGE_PAIRS)
         rows = list(blocks(first, nodes, edges))
-        columns = None if others is None else blocks(second, nodes, edges)
+        columns = None if others is None else list(blocks(second, nodes, edges))
+        reading = call.elapsed() / max(shape[0] * shape[1], 1)
         with ProgressBar(progress, shape[0] * shape[1], "pairs") as bar:
-            matrix.fill(_tiles(request, rows, columns), comparer, workers, bar)
+            matrix.fill(
+                _Tiler(request, reading, matrix).tiles(rows, columns), comparer, workers, bar
+            )
     except BaseException as error:
         error.result = matrix.result()  # type: ignore[attr-defined]
+        explained(error)
         raise
     result = matrix.result()
     if request.verbose:
@@ -91,35 +101,63 @@ def _named(argument: str, graphs: Any) -> dict[str, Any]:
     return {f"{argument}[{k}]": graph for k, graph in enumerate(graphs)}
 
 
-def _tiles(
-    request: Request, rows: list[Block], columns: Iterable[Block] | None
-) -> Iterator[tuple[Place, Tile]]:
-    """One for each pair of blocks, or for each two pairs that mirror each other."""
+class _Tiler:
+    """Prices pairs of blocks, in the time that all their pairs of graphs have together."""
 
-    def tile(one: Block, two: Block, prices: Prices, symmetric: bool) -> tuple[Place, Tile]:
-        first, second = map(request.first, one.members), map(request.second, two.members)
+    def __init__(self, request: Request, reading: float, matrix: "_Matrix") -> None:
+        self._request, self._reading, self._matrix = request, reading, matrix
+
+    def tiles(self, rows: list[Block], columns: list[Block] | None) -> Iterator[tuple[Place, Tile]]:
+        """One for each pair of blocks, or for each two pairs that mirror each other."""
+        if columns is None:
+            pairs = ((one, two) for k, one in enumerate(rows) for two in rows[k:])
+        else:
+            pairs = ((one, two) for two in columns for one in rows)
+        for one, two in pairs:
+            both_ways = columns is None and one is not two
+            cells, limit = len(one.members) * len(two.members) * (1 + both_ways), self._limit()
+            deadline = Deadline(None if limit is None else limit * cells)
+            try:
+                with deadline.enforced():
+                    priced = list(self._priced(one, two, columns is None))
+            except OutOfTimeError:
+                place = Place(one.span, two.span, both_ways)
+                self._matrix.give_up(place, self._reading + deadline.elapsed() / cells)
+                continue
+            seconds = self._reading + deadline.elapsed() / cells
+            yield from ((place, tile._replace(seconds=seconds)) for place, tile in priced)
+
+    def _limit(self) -> float | None:
+        limit = self._request.time_limit
+        return None if limit is None else max(0, limit - self._reading)
+
+    def _priced(self, one: Block, two: Block, square: bool) -> Iterator[tuple[Place, Tile]]:
+        forth = Prices(one, two).fill()
+        back = Prices(two, one).fill() if square and one is not two else forth
+        symmetric = square and self._request.symmetric and forth.mirrors(back)
+        yield self._tile(one, two, forth, symmetric)
+        if not symmetric and back is not forth:
+            yield self._tile(two, one, back, False)
+
+    def _tile(self, one: Block, two: Block, prices: Prices, symmetric: bool) -> tuple[Place, Tile]:
+        first = list(map(self._request.first, one.members))
+        second = list(map(self._request.second, two.members))
         return (
             Place(one.span, two.span, mirrored=symmetric and one is not two),
-            Tile(list(first), list(second), *prices.compiled(), triangle=symmetric and one is two),
+            Tile(first, second, *prices.compiled(), triangle=symmetric and one is two, seconds=0),
         )
-
-    if columns is not None:
-        yield from (tile(one, two, Prices(one, two), False) for two in columns for one in rows)
-        return
-    for k, one in enumerate(rows):
-        for two in rows[k:]:
-            forth = Prices(one, two)
-            back = forth if one is two else Prices(two, one)
-            symmetric = request.symmetric and forth.mirrors(back)
-            yield tile(one, two, forth, symmetric)
-            if not symmetric and one is not two:
-                yield tile(two, one, back, False)
 
 
 class _Matrix:
-    def __init__(self, shape: tuple[int, int]) -> None:
+    def __init__(self, shape: tuple[int, int], cutoff: float) -> None:
+        self._cutoff = cutoff
         self._answers: Reals = np.empty((4, *shape))  # distance, bound, status and seconds
-        self._answers.T[:] = np.inf, -np.inf, STATUSES.index("stopped"), 0
+        for rows in pieces(shape[0], 4 * shape[1]):
+            self._answers[:, rows] = _unanswered("stopped", 0)
+
+    def give_up(self, place: Place, seconds: float) -> None:
+        self._at(place)[:] = _unanswered("time_limit", seconds)
+        self._mirror(place)
 
     def fill(
         self,
@@ -157,5 +195,12 @@ class _Matrix:
     def result(self) -> EditDistances:
         distance, bound, statuses, seconds = self._answers
         proven = statuses == STATUSES.index("optimal")
-        status = STATUSES[int(statuses.flat[proven.argmin()])] if proven.size else "optimal"
+        decided = proven | (bound > self._cutoff)
+        status: Status = "optimal" if proven.all() else "cutoff"
+        if not decided.all():
+            status = STATUSES[int(statuses.flat[decided.argmin()])]
         return EditDistances(distance, bound, status, proven, seconds)
+
+
+def _unanswered(status: Status, seconds: float) -> Reals:
+    return np.reshape([math.inf, -math.inf, STATUSES.index(status), seconds], (4, 1, 1))

@@ -1,21 +1,13 @@
 """Compares two graphs."""
 
 import math
-import sys
-from collections.abc import Iterator
-from typing import Any, Literal, TypeVar
+from typing import Any
 
-from .. import _core
 from .._result import InfeasibleError
-from .._running.callbacks import hook_for, on_main_thread
-from .._running.display import ProgressLine
-from .block import Block, Prices
+from .comparison import Comparison
 from .costs import ItemCost, Match, PairCost, Rule
-from .graph import check_sizes, read_graphs
-from .request import MAX_EDGE_PAIRS, STATUSES, Request
-from .results import CommonSubgraph, Edit, EditDistance
-
-_Answer = TypeVar("_Answer")
+from .request import Request
+from .results import CommonSubgraph, EditDistance
 
 # Edits can be carried out in this order: no edge is ever without its nodes.
 _ORDER = [
@@ -58,22 +50,22 @@ def graph_edit_distance(
         node_del_cost, node_ins_cost, edge_del_cost, edge_ins_cost: A function or a number, 1 by
             default.
         roots: A node of each graph, which must be substituted for each other.
-        upper_bound: Stop, with the status "stopped", once `lower_bound` exceeds this.
-        timeout: In seconds: `solve`'s `time_limit`. Without it, a fixed amount of work is the
-            limit, and `math.inf` runs until the distance is proven.
+        upper_bound: Stop, with the status "cutoff", once `lower_bound` exceeds this.
+        timeout: In seconds, for the whole call. Without it, a fixed amount of work is the limit,
+            and `math.inf` runs until the distance is proven.
         options: Those of `solve`. `fixed` and `initial` map nodes of `graph1` to nodes of `graph2`.
 
     Raises:
-        KeyboardInterrupt: On Ctrl-C. Its `result` attribute holds the best edits so far.
+        KeyboardInterrupt, MemoryError: Its `result` attribute holds the best edits so far.
     """
     nodes = Rule("node", node_match, node_subst_cost, node_del_cost, node_ins_cost)
     edges = Rule("edge", edge_match, edge_subst_cost, edge_del_cost, edge_ins_cost)
-    pair = _Pair(graph1, graph2, nodes, edges, Request(roots, upper_bound, timeout, options))
+    pair = Comparison(graph1, graph2, nodes, edges, Request(roots, upper_bound, timeout, options))
     edits = [*pair.node_edits(), *pair.edge_edits()]
     edits = [edit for edit in edits if edit.action != "substitute" or edit.cost != 0]
     edits.sort(key=lambda edit: _ORDER.index((edit.action, edit.part)))
     return pair.report(
-        EditDistance(pair.distance, pair.bound, pair.status, pair.mapping(), edits, pair.seconds)
+        EditDistance(pair.distance, pair.bound, pair.status, pair.mapping(), edits, pair.seconds())
     )
 
 
@@ -91,7 +83,7 @@ def common_subgraph(
     nodes = Rule("node", node_match, None if node_match is None else math.inf, 0, 0)
     edges = Rule("edge", edge_match, None if edge_match is None else math.inf, 1, 0)
     request = Request(None, None, options.pop("timeout", None), options)
-    pair = _Pair(graph1, graph2, nodes, edges, request)
+    pair = Comparison(graph1, graph2, nodes, edges, request)
     if pair.distance == math.inf:
         raise InfeasibleError("infeasible: fixed pairs nodes that do not match")
     kept = [edit.source for edit in pair.edge_edits() if edit.action == "substitute"]
@@ -100,74 +92,4 @@ def common_subgraph(
     size1, size2 = len(pair.one.edge_kinds), len(pair.two.edge_kinds)
     bound = min(size1 - math.ceil(pair.bound), size2)
     status = "optimal" if bound == len(kept) else pair.status
-    return pair.report(CommonSubgraph(mapping, kept, bound, status, pair.seconds))
-
-
-class _Pair:
-    """Solves on construction."""
-
-    def __init__(
-        self, graph1: Any, graph2: Any, nodes: Rule, edges: Rule, request: Request
-    ) -> None:
-        first, second = read_graphs({"graph1": graph1, "graph2": graph2})
-        check_sizes([first], [second], MAX_EDGE_PAIRS)
-        options = request.options(first, second)
-        sides = Block(nodes, edges), Block(nodes, edges)
-        self.one, self.two = sides[0].add(first), sides[1].add(second)
-        self._prices, self._verbose = Prices(*sides), request.verbose
-        line = ProgressLine() if request.verbose else None
-        try:
-            fields, self._error = _core.compare_two(
-                request.first(self.one),
-                request.second(self.two),
-                *self._prices.compiled(),
-                options,
-                hook_for(request.callback, line),
-                on_main_thread(),
-            )
-        finally:
-            if line:
-                line.clear()
-        self._labels, self.distance, self.bound, status, self.seconds = fields
-        self.status = STATUSES[status]
-
-    def report(self, answer: _Answer) -> _Answer:
-        if self._error is not None:
-            if isinstance(self._error, KeyboardInterrupt):
-                self._error.result = answer  # type: ignore[attr-defined]
-            raise self._error
-        if self._verbose:
-            print(answer, file=sys.stderr)
-        return answer
-
-    def mapping(self) -> dict[Any, Any]:
-        names1, names2 = self.one.graph.nodes.names, self.two.graph.nodes.names
-        return {names1[i]: names2[s] for i, s in enumerate(self._labels) if s >= 0}
-
-    def node_edits(self) -> Iterator[Edit]:
-        return self._edits("node", {i: s for i, s in enumerate(self._labels) if s >= 0})
-
-    def edge_edits(self) -> Iterator[Edit]:
-        one, two = self.one, self.two
-        pairs: dict[int, int] = {}
-        for (i, j), own in one.graph.bundles.items():
-            s, t = self._labels[i], self._labels[j]
-            if other := two.graph.bundles.get((s, t) if two.graph.directed or s <= t else (t, s)):
-                kinds = [one.edge_kinds[k] for k in own], [two.edge_kinds[k] for k in other]
-                pairs.update((own[a], other[b]) for a, b in self._prices.edges.pair_up(*kinds))
-        return self._edits("edge", pairs)
-
-    def _edits(self, part: Literal["node", "edge"], pairs: dict[int, int]) -> Iterator[Edit]:
-        """Substitutes the items at these positions, and deletes or inserts the others."""
-        tables = self._prices.nodes if part == "node" else self._prices.edges
-        side1, side2 = self.one.items(part), self.two.items(part)
-        for k, (name, kind) in enumerate(side1):
-            if k in pairs:
-                target, other = side2[pairs[k]]
-                yield Edit("substitute", part, name, target, tables.substitute.item(kind, other))
-            else:
-                yield Edit("delete", part, name, None, tables.remove.item(kind))
-        kept = set(pairs.values())
-        for k, (name, kind) in enumerate(side2):
-            if k not in kept:
-                yield Edit("insert", part, None, name, tables.insert.item(kind))
+    return pair.report(CommonSubgraph(mapping, kept, bound, status, pair.seconds()))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, get_args
 
 from .. import _core
-from .._input.convert import not_negative
+from .._input.convert import labeling, not_negative
 from .._input.options import options_for
 from .._result import Status
 from .block import Member
@@ -26,13 +26,19 @@ class Request:
         self.callback = self._options.pop("callback", None)
         self.verbose = bool(self._options.pop("verbose", False))
         self._initial = self._options.pop("initial", None)
-        self._cutoff = math.inf if upper_bound is None else number(upper_bound)
-        if math.isnan(self._cutoff):
+        if (cutoff := self._options.pop("cutoff", None)) is not None:
+            if upper_bound is not None:
+                raise ValueError("upper_bound and cutoff mean the same; give one of them")
+            upper_bound = cutoff
+        self.cutoff = math.inf if upper_bound is None else number(upper_bound)
+        if math.isnan(self.cutoff):
             raise ValueError(f"upper_bound must be a number, not {upper_bound!r}")
         if timeout is not None:
             if self._options.get("time_limit") is not None:
                 raise ValueError("timeout and time_limit mean the same; give one of them")
             self._options["time_limit"] = not_negative("timeout", timeout)
+        limit = self._options.pop("time_limit", None)
+        self.time_limit = None if limit is None else not_negative("time_limit", limit)
 
         fixed = self._options.pop("fixed", None)
         if fixed is not None and not isinstance(fixed, Mapping):
@@ -56,22 +62,23 @@ class Request:
     def second(self, member: Member) -> tuple[_core.Graph, list[int]]:
         return member.compiled, _labels(self._named_by, member.graph, self.fixed)
 
-    def options(self, one: Graph | None = None, two: Graph | None = None) -> _core.Options:
-        """Only `initial` depends on the graphs."""
-        initial, shape = self._initial, (0, 0)
-        if initial is not None:
-            if one is None or two is None:
-                raise ValueError("initial belongs to one pair of graphs; use graph_edit_distance")
-            shape = len(one.number), len(two.number)
-            if isinstance(initial, Mapping):
-                nodes = [_node("initial", one, node) for node in initial]
-                labels = dict(zip(nodes, _labels("initial", two, initial), strict=True))
-                initial = [labels.get(node, -1) for node in range(shape[0])]
-        return options_for(shape, initial=initial, **self.keywords())
+    def initial(self, one: Graph, two: Graph) -> list[int] | None:
+        if self._initial is None:
+            return None
+        if not isinstance(self._initial, Mapping):
+            return labeling("initial", self._initial, (len(one.number), len(two.number)))
+        nodes = [_node("initial", one, node) for node in self._initial]
+        labels = dict(zip(nodes, _labels("initial", two, self._initial), strict=True))
+        return [labels.get(node, -1) for node in range(len(one.number))]
+
+    def check_for_matrix(self) -> None:
+        if self._initial is not None:
+            raise ValueError("initial belongs to one pair of graphs; use graph_edit_distance")
+        options_for((0, 0), **self.keywords())
 
     def keywords(self) -> dict[str, Any]:
-        """Those for `options_for` that every pair shares."""
-        return dict(cutoff=self._cutoff, **self._options)
+        """Those for `options_for` that every pair shares, but for the time limit."""
+        return dict(cutoff=self.cutoff, **self._options)
 
 
 def _node(argument: str, graph: Graph, node: Any) -> int:

@@ -62,7 +62,8 @@ class EditDistances:
     distance: NDArray[np.float64]
     lower_bound: NDArray[np.float64]
     status: Status
-    """It is "optimal" if every pair's is, and otherwise that of the first pair whose is not."""
+    """That of the first pair that is neither proven nor past `upper_bound`. Without such a pair, it
+    is "optimal" if all are proven, and otherwise "cutoff"."""
     proven: NDArray[np.bool_] = field(repr=False)
     """Where the status is "optimal"."""
     seconds: NDArray[np.float64] = field(repr=False)

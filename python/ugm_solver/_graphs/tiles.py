@@ -24,6 +24,8 @@ class Tile(NamedTuple):
     edges: _core.EditCosts
     triangle: bool
     """Whether the cells below its diagonal are copies of those above."""
+    seconds: float
+    """Each cell's share of the time that reading and pricing the graphs took."""
 
 
 class Place(NamedTuple):
@@ -57,9 +59,10 @@ class Comparer:
     """The options for every pair. A worker calls it on a tile."""
 
     def __init__(self, request: Request) -> None:
-        request.options()  # which raises here, and not on a worker, if they are bad
+        request.check_for_matrix()  # which raises here, and not on a worker, if they are bad
         hook_for(request.callback, None)
         self._keywords, self._callback = request.keywords(), request.callback
+        self._time_limit = request.time_limit
 
     def __call__(self, tile: Tile) -> Reals:
         answers = np.empty((4, len(tile.rows), len(tile.columns)))
@@ -68,17 +71,19 @@ class Comparer:
 
     def fill(self, answers: Reals, tile: Tile, report: Callable[[int], None] | None) -> None:
         """With each pair's distance, bound, status and seconds."""
+        limit = None if self._time_limit is None else max(0, self._time_limit - tile.seconds)
         error = _core.compare_all(
             tile.rows,
             tile.columns,
             tile.nodes,
             tile.edges,
-            options_for((0, 0), **self._keywords),
+            options_for((0, 0), time_limit=limit, **self._keywords),
             hook_for(self._callback, None),
             report,
             on_main_thread(),
             tile.triangle,
             answers,
         )
+        answers[3] += tile.seconds
         if error is not None:
             raise error
