@@ -116,6 +116,10 @@ def test_other_depths_and_palettes(tmp_path):
         ((GREY // 17).astype("u1"), {"bitspersample": 4}, GREY // 17 * 17),
         (deep(GREY // 8), {"bitspersample": 12}, GREY // 8),  # dark, and said to be
         ((GREY - 128).astype("i1"), {}, GREY),
+        ((128 * GREY).astype("i2"), {}, GREY),
+        (1e-6 * GREY, {}, GREY),
+        (65535 - deep(GREY), {"photometric": "miniswhite"}, GREY),
+        (256 * (GREY // 3).astype("u2"), {"photometric": "miniswhite"}, 255 - GREY // 3),
         (np.dstack([COLOUR // 2, half]).astype("u1"), {"extrasamples": [1]}, COLOUR),
     ]:
         tifffile.imwrite(path := tmp_path / "a.tif", data, **tags)
@@ -157,8 +161,9 @@ def test_points_turn_with_their_picture(tmp_path, orientation):
 
 def test_only_its_tag_turns_a_tiff(tmp_path):
     xmp = b'<x:xmpmeta><rdf:Description tiff:Orientation="6"/></x:xmpmeta>'
-    for mode in "RGB", "LAB":
-        Image.new(mode, (8, 6)).save(path := tmp_path / "a.tif", tiffinfo={700: xmp})
+    for mode, compression in ("RGB", None), ("1", "group4"):
+        path = tmp_path / "a.tif"
+        Image.new(mode, (8, 6)).save(path, compression=compression, tiffinfo={700: xmp})
         assert read_image(path).size == image_size(path) == (8, 6)
 
 

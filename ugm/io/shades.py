@@ -78,7 +78,7 @@ def usual_white(array: Any) -> float | None:
     if low < 0 or high > _WHITES[-1]:
         return None
     widened = high > low and not (values % 257).any()  # from 8 bits, by an editor
-    return _WHITES[-1] if widened else _depth(high)
+    return min(_WHITES[-1] if widened else _depth(high), max(np.iinfo(array.dtype).max, 255))
 
 
 def measured(array: Any) -> Bytes:
@@ -88,7 +88,7 @@ def measured(array: Any) -> Bytes:
     known = np.isfinite(array)
     if not known.all():
         array = np.where(known, array, array[known].min() if known.any() else 0)
-    if white := usual_white(array):
+    if (white := usual_white(array)) and 255 * float(array.max()) >= white:  # or all is black
         return scaled(array, white)
     low, high, values, highest = _survey(array)
     tops = highest, values[-1]  # nothing is cut off, unless it stands out

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
-from .shades import Bytes, measured, scaled
+from .shades import Bytes, measured, scaled, usual_white
 
 _MAX_PIXELS = 178_956_970  # of the largest picture that Pillow opens
 _MAX_VALUES = 4 * _MAX_PIXELS
@@ -22,6 +22,8 @@ _COLOURS = {
 }
 _ALPHAS = EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA
 _FAX = COMPRESSION.CCITTRLE, COMPRESSION.CCITTFAX3, COMPRESSION.CCITTFAX4
+_PLAIN = COMPRESSION.NONE, COMPRESSION.JPEG  # with others, Pillow undoes a subsampling of colours
+_MODES = {PHOTOMETRIC.SEPARATED: "CMYK", PHOTOMETRIC.YCBCR: "YCbCr", PHOTOMETRIC.CIELAB: "LAB"}
 
 
 def main_page(tiff: Any) -> Any:
@@ -69,11 +71,10 @@ def check(page: Any) -> None:
 
 
 def is_for_pillow(page: Any) -> bool:
-    """Whether it has a coding or a colour space that only Pillow undoes in full."""
+    """Whether it has a coding that only Pillow undoes in full."""
     return bool(np.max(page.bitspersample) <= 8) and (
         page.compression in (*_FAX, COMPRESSION.OJPEG)
-        or page.photometric == PHOTOMETRIC.CIELAB
-        or (page.photometric == PHOTOMETRIC.YCBCR and page.compression != COMPRESSION.NONE)
+        or (page.photometric == PHOTOMETRIC.YCBCR and page.compression not in _PLAIN)
     )
 
 
@@ -86,11 +87,9 @@ def picture(page: Any) -> Image.Image:
     if kind == PHOTOMETRIC.PALETTE:
         return Image.fromarray(_palette(page)[array[..., 0].astype(np.uint16)])
     colours = _bytes(page, kind, array[..., :count])
-    if kind == PHOTOMETRIC.MINISWHITE:
-        colours = 255 - colours
     if kind == PHOTOMETRIC.YCBCR and page.compression == COMPRESSION.JPEG:
         kind = PHOTOMETRIC.RGB  # as the decoder gives it
-    if mode := {PHOTOMETRIC.SEPARATED: "CMYK", PHOTOMETRIC.YCBCR: "YCbCr"}.get(kind):
+    if mode := _MODES.get(kind):
         return _image(mode, colours)
     colours = np.broadcast_to(colours, (*colours.shape[:2], 3))
     if tuple(page.extrasamples[:1]) == (EXTRASAMPLE.ASSOCALPHA,):  # colours times opacity
@@ -102,7 +101,7 @@ def picture(page: Any) -> Image.Image:
 def _colour_count(page: Any, kind: Any) -> int:
     """How many of a pixel's samples make its colour."""
     name = getattr(kind, "name", kind)
-    if kind not in _COLOURS or kind == PHOTOMETRIC.CIELAB:
+    if kind not in _COLOURS or (kind == PHOTOMETRIC.CIELAB and page.dtype != np.uint8):
         raise ValueError(f"its colours are {name} of {page.bitspersample} bits; save it as RGB")
     count = _COLOURS[kind]
     channels = page.samplesperpixel - sum(extra in _ALPHAS for extra in page.extrasamples)
@@ -124,11 +123,12 @@ def _full(page: Any) -> Any:
 
 def _bytes(page: Any, kind: Any, samples: Any) -> Bytes:
     """Only a camera's counts in 16 bits or more, and signed numbers, leave white open."""
-    if kind in (PHOTOMETRIC.SEPARATED, PHOTOMETRIC.YCBCR) or (
-        page.dtype.kind in "bu" and np.max(page.bitspersample) < 16
-    ):
-        return scaled(samples, _full(page))
-    return measured(samples)
+    inverted = kind == PHOTOMETRIC.MINISWHITE
+    if inverted and page.dtype == np.uint16 and (usual_white(samples) or 0) > 2**14:
+        samples, inverted = int(_full(page)) - samples, False  # it uses all its bits
+    stated = kind in _MODES or (page.dtype.kind in "bu" and np.max(page.bitspersample) < 16)
+    shades = scaled(samples, _full(page)) if stated else measured(samples)
+    return np.invert(shades) if inverted else shades
 
 
 def _palette(page: Any) -> Bytes:
