@@ -96,6 +96,15 @@ def test_objects_of_one_point_stay_apart(tmp_path):
     assert len(read_landmarks(tmp_path / "a.csv")) == 2
 
 
+def test_a_table_keeps_frames_individuals_and_scales(tmp_path, objects):
+    notes = [(0, "m1", 1e-5), (0, "007", 1e-5), (1, "m1", None)]
+    given = [replace(objects[0], frame=k, individual=who, scale=s) for k, who, s in notes]
+    write_landmarks(path := tmp_path / "a.csv", given)
+    assert [(o.frame, o.individual, o.scale) for o in read_landmarks(path)] == notes
+    with pytest.raises(ValueError, match="is a stack"):
+        write_landmarks(tmp_path / "a.json", given)
+
+
 def test_a_failure_leaves_the_old_file(tmp_path, objects):
     (path := tmp_path / "a.tps").write_text("old")
     with pytest.raises(ValueError, match="a name and a confidence for each point"):

@@ -28,12 +28,12 @@ class Output:
 
     def __init__(self, path: Path | None, format: str | None, force: bool) -> None:
         self.path, self.force = path, force
+        self.piped = path is None or path.is_fifo() or path.is_char_device()
         if path is None:
             self.format = format or "csv"
             return
         self.format = format_of(path, format)
-        special = path.is_fifo() or path.is_char_device()
-        if path.is_dir() or not (special or os.access(path.parent, os.W_OK)):
+        if path.is_dir() or not (self.piped or os.access(path.parent, os.W_OK)):
             raise ValueError(f"cannot write {path}: --out must be a file in a writable folder")
         self._refuse_loss(path)
 
@@ -53,11 +53,16 @@ class Output:
         self._text([replace(each, frame=_last_frame(each.image)) for each in objects])
 
     def _text(self, objects: Sequence[Landmarks]) -> str:
-        return landmark_text(self.path or Path("landmarks"), objects, self.format)
+        """In a pipe, paths start from the working folder."""
+        place = self.path if self.path and not self.piped else Path("landmarks")
+        return landmark_text(place, objects, self.format)
 
     def write(self, objects: Sequence[Landmarks]) -> None:
         if self.path is None:
             sys.stdout.write(self._text(objects).lstrip("\ufeff"))
+            return
+        if self.piped:
+            self.path.write_bytes(self._text(objects).encode("utf-8", "replace"))
             return
         try:
             self._refuse_loss(self.path)  # someone may have saved it meanwhile

@@ -112,8 +112,18 @@ def _long(sheet: Sheet, header: Header, rows: Rows) -> list[Landmarks]:
         category = classes.pop() if len(classes) == 1 else "object"
         image = _image(members[0], pictures) if members else None
         rated = _confidence([(row, pair) for row in members])
-        found.append(Landmarks(image, points, names, rated, category))
+        each = Landmarks(image, points, names, rated, category)
+        ours = members and header.titles[0] == "image" and "confidence" in header.titles
+        found.append(_with_notes(each, header, members[0]) if ours else each)
     return found
+
+
+def _with_notes(each: Landmarks, header: Header, row: list[str]) -> Landmarks:
+    """What our own tables say about a whole object."""
+    cells = dict(zip(header.titles, row, strict=False))
+    frame, who, scale = (cells.get(title, "") for title in ("frame", "object", "scale"))
+    each = replace(each, individual="" if who.isdecimal() else unguarded(who), scale=number(scale))
+    return replace(each, frame=int(frame)) if frame.isdecimal() else each
 
 
 def _groups(header: Header, rows: Rows, pictures: list[int]) -> list[Rows]:
