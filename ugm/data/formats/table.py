@@ -113,7 +113,7 @@ def _long(sheet: Sheet, header: Header, rows: Rows) -> list[Landmarks]:
         image = _image(members[0], pictures) if members else None
         rated = _confidence([(row, pair) for row in members])
         each = Landmarks(image, points, names, rated, category)
-        ours = members and header.titles[0] == "image" and "confidence" in header.titles
+        ours = members and {"image", "name", "confidence"} <= set(header.titles)
         found.append(_with_notes(each, header, members[0]) if ours else each)
     return found
 
@@ -121,9 +121,9 @@ def _long(sheet: Sheet, header: Header, rows: Rows) -> list[Landmarks]:
 def _with_notes(each: Landmarks, header: Header, row: list[str]) -> Landmarks:
     """What our own tables say about a whole object."""
     cells = dict(zip(header.titles, row, strict=False))
-    frame, who, scale = (cells.get(title, "") for title in ("frame", "object", "scale"))
-    each = replace(each, individual="" if who.isdecimal() else unguarded(who), scale=number(scale))
-    return replace(each, frame=int(frame)) if frame.isdecimal() else each
+    frame, rank, scale = (number(cells.get(title, "")) for title in ("frame", "object", "scale"))
+    who = unguarded(cells.get("object", "")) if rank is None else ""
+    return replace(each, individual=who, scale=scale, frame=None if frame is None else int(frame))
 
 
 def _groups(header: Header, rows: Rows, pictures: list[int]) -> list[Rows]:
