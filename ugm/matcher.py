@@ -221,8 +221,8 @@ def _objects(
 
 
 def _checked(image: Any, points: Any, box: Any, which: str) -> Marked:
-    image = as_image(image, f"image{which}")
-    points = as_points(points, f"points{which}", image)
+    given, image = image, as_image(image, f"image{which}")
+    points = as_points(points, f"points{which}", given)  # a file's may depend on its rotation
     size = np.array(image.size)
     if (far := (abs(points - size / 2) > size).any(1)).any():
         raise ValueError(

@@ -38,7 +38,7 @@ def named(samples):
 def coco(tmp_path):
     """Loads the sample, with some of its text replaced."""
     for image in "a.png", "b.png":
-        (tmp_path / image).touch()
+        put(tmp_path / image)
 
     def changed(old, new):
         text = (SAMPLES / "coco.json").read_text()
@@ -91,7 +91,7 @@ def test_bad_coco(coco, old, new, cause):
         ("9.5", "NaN", "not a finite number"),
         ("9.5, 8, 2, ", "", "needs 3 times"),
         ("a.png", "x" * 300, "no files"),
-        ('"a.png"', '"a.png", "width": 40, "height": 30', "cannot read the image"),
+        ('"a.png"', '"a.json"', "cannot read the image"),
         ("[1, 1, 30, 20]", "[90, 90, 5, 5]", "holds none of its keypoints"),
     ],
     ids=lambda value: value[:20],

@@ -120,7 +120,7 @@ def test_npy(tmp_path):
         "name,x,y\neye,1.5,2\n,,\ntail|tip;end,30,4\n",
         "object,x,y\n1,1.5,2\n2,30,4\n",
         "image,x,y\na.png,1.5,2\n,30,4\n",
-        "id,X1,Y1,X2,Y2\na.jpg,1.5,2,30,4\n",
+        "image,X1,Y1,X2,Y2\na.jpg,1.5,2,30,4\n",
         "track,frame_idx,instance.score,a.score,a.x,a.y,b.score,b.x,b.y\n,0,1,1,1.5,2,1,30,4\n",
         "scorer,s,s,s,s,s,s\nbodyparts,a,a,a,b,b,b\ncoords,x,y,likelihood,x,y,likelihood\n"
         "0,1.5,2,0.9,30,4,0.1\n",

@@ -54,7 +54,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if args.plot and args.plot.resolve() in (args.image1.resolve(), args.image2.resolve()):
         parser.error(f"--plot would replace the picture {args.plot}")
     image1, image2 = as_image(args.image1), as_image(args.image2)
-    inputs = image1, read_points(args.points1, image1), image2, read_points(args.points2, image2)
+    points = read_points(args.points1, args.image1), read_points(args.points2, args.image2)
+    inputs = image1, points[0], image2, points[1]
     from ..matcher import load
 
     matcher = load(args.run, args.device, backbone=args.backbone, any_pose=not args.upright)

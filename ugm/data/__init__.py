@@ -1,9 +1,11 @@
 """The data sets, each read in its own layout."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from ..io.files import cache_folder
-from . import cub, download, labs, pairs, sleap, spair, toy, voc, willow, yolo
+from . import cub, dlc, download, labs, pairs, sleap, spair, toy, voc, willow, yolo
+from .checks import Annotations, checked
 from .formats import Landmarks, read_landmarks
 from .samples import MAX_NODES, Dataset, Sample
 from .writers import write_landmarks
@@ -18,7 +20,8 @@ __all__ = [
     "write_landmarks",
 ]
 
-LOADERS = {
+# A published benchmark is a `Dataset` as its protocol defines it. Users' files are checked first.
+LOADERS: dict[str, Callable[[Path], Dataset | Annotations]] = {
     "toy": labs.load_coco,
     "willow": willow.load,
     "cub": cub.load,
@@ -26,7 +29,7 @@ LOADERS = {
     "spair": spair.load,
     "coco": labs.load_coco,
     "pairs": pairs.load,
-    "dlc": labs.load_dlc,
+    "dlc": dlc.load,
     "tps": labs.load_tps,
     "yolo": yolo.load,
     "sleap": sleap.load,
@@ -50,7 +53,10 @@ def load_dataset(layout: str, folder: str | Path | None = None) -> Dataset:
     elif not (data := Path(folder)).exists():
         raise ValueError(f"there is no folder {data}")
     loaded = LOADERS[layout](data)
-    dataset = Dataset(_usable(loaded.train), _usable(loaded.test))
+    if isinstance(loaded, Annotations):
+        dataset = checked(loaded)
+    else:
+        dataset = Dataset(_usable(loaded.train), _usable(loaded.test))
     if not dataset.train + dataset.test:
         raise ValueError(f"{data} holds no object with a keypoint")
     if dataset.nodes > MAX_NODES:

@@ -11,10 +11,12 @@ from scipy.sparse.csgraph import connected_components
 
 from ugm_solver import synchronise
 
+from ..io.folders import Claim
 from .aligning import aligned
+from .checks import Annotations, Entry
 from .formats.source import parsed_json
 from .points import as_points
-from .samples import MAX_NODES, Dataset, Ids, Sample, as_box, locate, reading
+from .samples import MAX_NODES, Ids, Sample, as_box, locate, reading
 
 _MAX_BYTES = 256 << 20
 
@@ -76,7 +78,7 @@ def _labelled(objects: list[Sample], matchings: Matchings, keypoints: int | None
     return samples
 
 
-def load(data: Path) -> Dataset:
+def load(data: Path) -> Annotations:
     """Objects say whether they `test`. If none does, every fifth image tests."""
     path = data if data.is_file() else locate(data, "pairs.json", "pairwise matches")
     with reading(path):
@@ -95,7 +97,17 @@ def load(data: Path) -> Dataset:
     matchings = _matchings(matches, objects, path)
     with reading(path):
         samples = aligned(_labelled(objects, matchings, keypoints and int(keypoints)))
-    if not any("test" in entry for entry in entries):
-        return Dataset.split(samples)
-    tested = {s.image for s, entry in zip(samples, entries, strict=True) if entry.get("test")}
-    return Dataset.split(samples, tested)
+    found = []
+    for k, (sample, entry) in enumerate(zip(samples, entries, strict=True)):
+        if len(sample.ids):
+            if not sample.image.is_file():
+                raise ValueError(f"{path}, object {k}: the image {sample.image} is missing")
+            origin = (
+                Claim(sample.image, path, sample.image),
+                path,
+                f"object {k}",
+                bool(entry.get("test")),
+            )
+            found.append(Entry(*origin, sized=True, sample=sample, written=sample.points))
+    stated = any("test" in entry for entry in entries)
+    return Annotations(data, "object with a matched point", found, own_boxes=True, own_split=stated)

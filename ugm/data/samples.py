@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -38,11 +38,22 @@ class Sample:
         if self.box and max(self.box) <= 1 < self.points.max(initial=0):
             raise ValueError(f"the box {self.box} of {self.image.name} must be in pixels")
 
+    def numbered_as(self, names: Sequence[str]) -> "Sample":
+        """With the ids of a run, whose data may have had more keypoints or another order."""
+        if not self.names or len(set(names)) < len(names) or not set(self.names) <= set(names):
+            return self
+        new = np.array([names.index(name) for name in self.names])
+        swaps = dict(zip(new.tolist(), new[list(self.mirror or ())].tolist(), strict=False))
+        mirror = self.mirror and tuple(swaps.get(k, k) for k in range(len(names)))
+        return replace(self, ids=new[self.ids], mirror=mirror, names=tuple(names))
+
 
 @dataclass(frozen=True)
 class Dataset:
     train: list[Sample]
     test: list[Sample]
+    # What the files have and the set has not: for each kind of thing, a line on each.
+    left_out: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     @classmethod
     def split(cls, samples: Sequence[Sample], tested: Container[Path] | None = None) -> "Dataset":
@@ -56,7 +67,8 @@ class Dataset:
     def named_up_to(self, nodes: int) -> "Dataset":
         """A stored run may have no nodes for a class's last keypoints, if no object shows them."""
         parts = self.train, self.test
-        return Dataset(*([replace(s, names=s.names[:nodes]) for s in part] for part in parts))
+        train, test = ([replace(s, names=s.names[:nodes]) for s in part] for part in parts)
+        return replace(self, train=train, test=test)
 
     @property
     def names(self) -> dict[str, tuple[str, ...]]:

@@ -2,20 +2,24 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..io.files import cache_folder, replacing
-from ..io.folders import as_path, files_below
-from ..io.images import as_image
+from ..io.folders import Claim, as_path, files_below
+from ..io.images import READING, as_image
+from .checks import Annotations
 from .collecting import Collection
+from .formats.axes import Axes, Written
 from .formats.landmarks import Landmarks
 from .formats.source import Source
-from .samples import Dataset, reading
+from .samples import reading
 
 
 @contextmanager
@@ -26,22 +30,38 @@ def _library() -> Iterator[None]:
         raise ValueError(f"sleap-io cannot read it: {error}") from None
 
 
-def _projects(data: Path) -> list[Path]:
-    """The last version of each. Those in deeper folders are models' copies and predictions."""
+def _version(path: Path) -> tuple[list[int], bool]:
+    """Of one version, the project comes after the package that was exported from it."""
+    return list(map(int, re.findall(r"\.v(\d+)", path.name))), ".pkg." not in path.name.lower()
+
+
+def _projects(data: Path) -> list[list[Path]]:
+    """The files of each, the newest first. Those in deeper folders are models' and predictions."""
     paths = [data] if data.is_file() else files_below(data, ".slp")
     depth = min((len(path.parts) for path in paths), default=0)
-    latest = {p.with_name(re.sub(r"\.v\d+", "", p.name)): p for p in paths if len(p.parts) == depth}
-    return list(latest.values())
+    projects = defaultdict(list)
+    for path in (path for path in paths if len(path.parts) == depth):
+        projects[path.with_name(re.sub(r"\.v\d+|\.pkg(?=\.)", "", path.name.lower()))].append(path)
+    return [sorted(files, key=_version, reverse=True) for files in projects.values()]
 
 
-def _picture(source: Source, video: Any, index: int) -> Path:
+def _origin(video: Any, index: int) -> tuple[str, int]:
+    """The name of a frame's first video, and its number there. A package remembers them."""
+    name = (video.original_video or video).filename
+    if isinstance(name, list):
+        return (as_path(name[index]).name, 0) if index < len(name) else ("", index)
+    return as_path(name).name, index
+
+
+def _picture(source: Source, video: Any, index: int) -> tuple[Path, Claim]:
     """Only files are opened: a video that has an address is looked for here, by its name."""
     if isinstance(video.filename, list):
         if "crop" in video.backend_metadata:
             raise ValueError("its pictures are cropped; export a labels package from SLEAP")
-        return source.folder.find(as_path(video.filename[index]), source.path)
-    file = source.folder.find(as_path(video.filename), source.path)
-    notes = [video.backend_metadata.get(key) for key in ("dataset", "crop")]
+        claim = source.folder.find(as_path(video.filename[index]), source.path)
+        return claim.file, claim
+    file = (claim := source.folder.find(as_path(video.filename), source.path)).file
+    notes = [video.backend_metadata.get(key) for key in ("dataset", "crop")] + [READING]
     key = hashlib.sha256(repr([file, file.stat().st_mtime_ns, *notes]).encode()).hexdigest()[:16]
     path = cache_folder() / "frames" / f"{file.stem}-{key}" / f"{index:06}.png"
     if not path.exists():
@@ -51,31 +71,61 @@ def _picture(source: Source, video: Any, index: int) -> Path:
             pixels = video[index]
         with replacing(path) as partial:
             as_image(pixels).save(partial, "PNG", compress_level=1)
-    return path
+    return path, claim
 
 
-def load(data: Path) -> Dataset:
-    """The instances that a user has placed or confirmed. Each skeleton is a class."""
+def _opened(path: Path) -> Any:
+    import sleap_io
+
+    with reading(path), _library():
+        return sleap_io.load_slp(path.absolute(), open_videos=False)
+
+
+def _lacks_videos(source: Source, labels: Any) -> bool:
     try:
-        import sleap_io
-    except ImportError:
-        raise ValueError('SLEAP projects need sleap-io: pip install "ugm[sleap]"') from None
+        for frame in (frame for frame in labels.labeled_frames if frame.user_instances):
+            name = frame.video.filename
+            name = name[frame.frame_idx] if isinstance(name, list) else name
+            source.folder.find(as_path(name), source.path)
+    except (ValueError, IndexError):
+        return True
+    return False
+
+
+def _newest(objects: Collection, files: list[Path]) -> tuple[Source, Any]:
+    """A project whose videos are not here gives way to the package of the same version."""
+    path, labels = files[0], _opened(files[0])
+    packages = [other for other in files[1:] if _version(other)[0] == _version(path)[0]]
+    if packages and _lacks_videos(objects.source(path), labels):
+        path, labels = packages[0], _opened(packages[0])
+    for other in (other for other in files if other != path):
+        objects.report.note("other versions of a project", f"{other}: {path.name} is read")
+    return objects.source(path), labels
+
+
+def load(data: Path) -> Annotations:
+    """The instances that a user has placed or confirmed. Skeletons of other nodes are classes."""
+    if not find_spec("sleap_io"):
+        raise ValueError('SLEAP projects need sleap-io: pip install "ugm[sleap]"')
     objects = Collection(data)
-    for path in _projects(data):
-        with reading(path), _library():
-            labels = sleap_io.load_slp(path.absolute(), open_videos=False)
-        source, found = objects.source(path), []
+    for files in _projects(data):
+        source, labels = _newest(objects, files)
         for frame in labels.labeled_frames:
             for instance in frame.user_instances:
-                with source.entry(place := f"frame {frame.frame_idx}"):
-                    image = _picture(source, frame.video, int(frame.frame_idx))
+                with source.entry(place := f"frame {(index := int(frame.frame_idx))}"):
+                    image, claim = _picture(source, frame.video, index)
                     points, skeleton = np.array(instance.numpy(), float), instance.skeleton
-                    names, category = (
-                        tuple(map(str, skeleton.node_names)),
-                        str(skeleton.name or "object"),
+                    names, category = tuple(map(str, skeleton.node_names)), skeleton.name
+                    each = Landmarks(
+                        image, points, names, None, str(category or "object"), place=place
                     )
-                    found.append(Landmarks(image, points, names, None, category, place=place))
+                    written, origin = (
+                        Written(each, Axes(unturned=True)),
+                        _origin(frame.video, index),
+                    )
+                    objects.add(source, written, None, claim, sized=True, frame=origin)
+        if count := sum(len(frame.predicted_instances) for frame in labels.labeled_frames):
+            objects.report.note("files' predicted instances", f"{source.path}: {count}")
         for video in labels.videos:
             video.close()
-        objects.add(source, found)
-    return objects.dataset("SLEAP file with a user's instances")
+    return objects.annotations("SLEAP file with a user's instances", by_names=True)

@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from ..io.folders import as_path, files_below
+from ..io.folders import Claim, Folder, are_siblings, as_path, files_below, is_foreign
 from ..io.images import PICTURE_SUFFIXES
+from .checks import Annotations
 from .collecting import Collection
+from .formats.axes import Written
 from .formats.cells import number
 from .formats.landmarks import Landmarks
 from .formats.source import Source, parsed_yaml
-from .samples import MAX_NODES, Dataset, as_box, reading
+from .samples import MAX_NODES, as_box, reading
 
 _BEYOND = 0.5  # a fraction that lies further outside the picture is taken for pixels
 
@@ -64,39 +66,85 @@ def _settings(notes: dict[Any, Any]) -> _Settings:
     return _Settings(count, numbers, classes, names, None if flip == same else tuple(flip))
 
 
-def _existing(name: str, roots: list[Path]) -> Path | None:
-    """Exports keep the start of a path from the machine that made them, or a stray "../"."""
-    parts = as_path(name).parts
-    places = (root.joinpath(*parts[k:]) for k in range(len(parts) or 1) for root in roots)
+def _parts(notes: dict[Any, Any]) -> dict[str, list[Path]]:
+    """The folders, or lists of pictures, of each part of the set."""
+    stated = {"train": notes.get("train"), "val": notes.get("val", notes.get("validation"))}
+    stated["test"] = notes.get("test")
+    lists = {part: own if isinstance(own, list) else [own] for part, own in stated.items()}
+    return {part: [as_path(_text(name)) for name in own if name] for part, own in lists.items()}
+
+
+def _place(name: Path, root: Path) -> Path | None:
+    """Exports have a stray "../", or a full path from the machine that made them."""
+    starts = range(len(name.parts)) if is_foreign(name) else [0]
+    places = (root.joinpath(*name.parts[k:]) for k in starts)
     return next((place for place in places if os.path.exists(place)), None)
 
 
-def _labels_for(path: Path) -> Path:
-    """The last "images" in a path becomes "labels"."""
-    parts = list(path.parts)
-    if "images" in parts:
-        parts[-1 - parts[::-1].index("images")] = "labels"
-    return Path(*parts) if os.path.exists(Path(*parts)) else path
+def _root(stated: Path, home: Path, names: list[Path]) -> Path:
+    """The folder that `path:` means, for a YAML file in `home`.
+
+    Ultralytics starts a relative one at its working folder or at a folder of data sets, and the
+    file records neither. One that is nowhere was the file's own folder before a move.
+    """
+    starts = home, Path.cwd(), home.parent, home / "datasets"
+    there = list({p.resolve(): p for s in starts[::-1] if os.path.isdir(p := s / stated)}.values())
+    full = [root for root in there if all(_place(name, root) for name in names)]
+    if len(full) > 1 and stated != Path():
+        raise ValueError(f"its path may mean {full[0]} or {full[1]}; give the full path")
+    if there:
+        return home if stated == Path() and home in full else (full or there)[-1]
+    for start in home, home.parent:
+        if (start / stated.name).is_dir():
+            return start / stated.name
+    if are_siblings(stated.name, home.name):
+        raise ValueError(f"there is no folder {stated}, which is its path")
+    return home
 
 
-def _subset(place: Path, roots: list[Path], objects: Collection) -> Iterator[tuple[Path, Path]]:
+def _labels_for(folder: Path) -> Path:
+    """The last "images" in a path becomes "labels", in a link's name or else in its target's."""
+    for parts in list(folder.parts), list(folder.resolve().parts):
+        if "images" in parts:
+            parts[-1 - parts[::-1].index("images")] = "labels"
+            if os.path.isdir(Path(*parts)):
+                return Path(*parts)
+    return folder
+
+
+def _subset(place: Path, objects: Collection) -> Iterator[tuple[Path, Claim]]:
     """Each label file and its picture, for a folder or a list of pictures."""
     if place.is_dir():
         pictures = [p for p in files_below(place) if p.suffix.lower() in PICTURE_SUFFIXES]
+        claims = [Claim(picture, place, picture) for picture in pictures]
         wanted = files_below(_labels_for(place), ".txt")
     else:
-        pictures, wanted, listing = [], [], objects.source(place)
+        claims, wanted, listing = [], [], objects.source(place)
         for k, line in listing.lines():
             with listing.entry(f"line {k}"):
-                if not (picture := _existing(line.strip(), [place.parent, *roots])):
-                    raise ValueError(f"there is no picture {line.strip()}")
-                pictures.append(picture)
-    found = [(_labels_for(picture.with_suffix(".txt")), picture) for picture in pictures]
-    yield from ((labels, picture) for labels, picture in found if os.path.isfile(labels))
+                claims.append(objects.folder.find(as_path(line.strip()), place))
+    folders = {folder: _labels_for(folder) for folder in {claim.path.parent for claim in claims}}
+    found = [(folders[c.path.parent] / f"{c.path.stem}.txt", c) for c in claims]
+    yield from ((labels, claim) for labels, claim in found if os.path.isfile(labels))
     for labels in sorted(set(wanted) - {labels for labels, _ in found}):
         if labels.name != "classes.txt" and labels.stat().st_size:
             with objects.source(labels).entry("line 1"):
                 raise ValueError(f"{place} has no picture of that name")
+
+
+def _places(parts: dict[str, list[Path]], root: Path) -> Iterator[tuple[Path, bool]]:
+    """Each folder or list that is there, and whether it is for testing."""
+    taken: dict[Path, Path] = {}
+    for part, names in parts.items():
+        for name in names:
+            place = _place(name, root)
+            if place and not os.path.exists(root / name) and taken.get(place, name) != name:
+                place = None  # it is another's, and only ends alike
+            if place:
+                taken[place] = name
+                yield place, part != "train"
+            elif part != "test":  # which exports name even if there is none
+                raise ValueError(f"there is no {name} in {root} for its {part!r}")
 
 
 def _object(line: str, settings: _Settings, image: Path, source: Source, place: str) -> Landmarks:
@@ -108,6 +156,7 @@ def _object(line: str, settings: _Settings, image: Path, source: Source, place: 
         raise ValueError(f"there is no name for class {key}")
     rows = numbers[5:].reshape(settings.count, -1)
     seen = np.asarray(rows[:, 2] > 0 if settings.numbers == 3 else (rows >= 0).all(1) & rows.any(1))
+    seen &= (rows[:, :2] != -1).any(1)
     if np.abs(np.r_[numbers[1:5], rows[seen, :2].ravel()] - 0.5).max() > 0.5 + _BEYOND:
         raise ValueError("positions must be fractions of the picture's size, from 0 to 1")
     size = np.array(source.folder.stored(image).upright_size)
@@ -133,29 +182,26 @@ def _description(data: Path) -> tuple[Path, dict[Any, Any]]:
     return found[0]
 
 
-def load(data: Path) -> Dataset:
+def load(data: Path) -> Annotations:
     """The YAML file's `train` trains, and its `val` and `test` test."""
     path, notes = _description(data)
-    objects, roots = Collection(data), [path.absolute().parent]
-    labelled: dict[tuple[Path, Path], bool] = {}
+    labelled: dict[tuple[Path, Path], tuple[Claim, bool]] = {}
     with reading(path):
-        settings = _settings(notes)
-        if notes.get("path") and (root := _existing(_text(notes["path"]), roots)):
-            roots.append(root)
-        for part in "train", "val", "test":
-            names = notes.get(part) or []
-            for name in map(_text, names if isinstance(names, list) else [names]):
-                if place := _existing(name, roots):
-                    for pair in _subset(place, roots, objects):  # `val` often repeats `train`
-                        labelled.setdefault(pair, part != "train")
-                elif part != "test":  # which exports name even if there is none
-                    raise ValueError(f"there is no {name} for its {part!r}")
+        settings, parts = _settings(notes), _parts(notes)
+        root = path.absolute().parent
+        if notes.get("path"):
+            root = _root(as_path(_text(notes["path"])), root, parts["train"])
+        objects = Collection(data, Folder(root))
+        for place, testing in _places(parts, root):
+            for labels, claim in _subset(place, objects):  # `val` often repeats `train`
+                labelled.setdefault((labels, claim.path), (claim, testing))
     objects.mirror = settings.mirror
-    for (labels, image), testing in labelled.items():
+    for (labels, _), (claim, testing) in labelled.items():
         source, found = objects.source(labels), []
         with source.entry("line 1"):
             for k, line in source.lines():
                 with source.entry(where := f"line {k}"):
-                    found.append(_object(line, settings, image, source, where))
-        objects.add(source, found, testing)
-    return objects.dataset("YOLO labels with keypoints")
+                    found.append(_object(line, settings, claim.file, source, where))
+        for each in found:
+            objects.add(source, Written(each), testing, claim, sized=True)
+    return objects.annotations("YOLO labels with keypoints")

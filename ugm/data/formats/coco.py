@@ -15,6 +15,10 @@ def is_coco(data: Any) -> bool:
     return isinstance(data, dict) and "annotations" in data and "data" not in data
 
 
+def has_object(note: dict[str, Any]) -> bool:
+    return bool(note.get("keypoints")) and note.get("iscrowd") in (None, "", 0, "0")
+
+
 def _by_id(kind: str, entries: list[Any], key: str) -> dict[str, Any]:
     """Merged exports often repeat ids, and would pin annotations to the wrong entry."""
     found: dict[str, Any] = {}
@@ -39,7 +43,7 @@ def read(source: Source, data: dict[str, Any]) -> list[Landmarks]:
     found = []
     for position, note in enumerate(notes):
         with source.entry(place := f"annotation {note.get('id', position)}"):
-            if not int(note.get("iscrowd") or 0):
+            if has_object(note):
                 kind, image = (
                     entries[f"{key} {note[key + '_id']}"] for key in ("category", "image")
                 )
@@ -59,7 +63,8 @@ def _object(note: Any, kind: Any, image: Any, place: str) -> Landmarks:
     rows = numbers.reshape(-1, 3)
     if not np.isfinite(rows[rows[:, 2] > 0]).all():
         raise ValueError("a visible keypoint is not a finite number")
-    points = np.where(rows[:, 2:] > 0, rows[:, :2], np.nan)
+    hidden = (rows == [0, 0, 1]).all(1)  # said to be covered, but given no place
+    points = np.where((rows[:, 2:] > 0) & ~hidden[:, None], rows[:, :2], np.nan)
     box = as_box(note["bbox"]) if any(note.get("bbox") or []) else None
     width, height = (float(image.get(side) or 0) for side in ("width", "height"))
     size = (width, height) if width > 0 and height > 0 else None

@@ -19,6 +19,11 @@ _AXIS_FIRST = re.compile(r"(?s)([xXyY])(?:[\W_]+|(?=\d|[A-Z][a-z]|pos|coord)|$)(
 _AXIS_LAST = re.compile(r"(?s)(.*?)(?:[\W_]+|(?<=\d)|(?<=[a-z])(?=[XY]))([xXyY])[)\]]?")
 # napari and scikit-image number an array's axes: the last two are y and x.
 _NUMBERED = re.compile(r"(axis|centroid|centroid_weighted|weighted_centroid)[-_. ](\d)")
+# Measurements that have an x and a y, but are not where a keypoint lies.
+_MEASURE = re.compile(
+    r"(?i)feret|b(ounding)?[\W_]?box|(?<![a-z])(box|roi|size|extent|offset|shift|delta|drift"
+    r"|displacement|velocity|vel|speed|sigma|std|sd|error|err|uncertainty|resolution)(?![a-z])"
+)
 _SYNONYMS = [("col", "row"), ("column", "row"), ("cols", "rows"), ("c", "r"), ("xm", "ym")]
 
 
@@ -65,7 +70,7 @@ def find_header(rows: Rows) -> Header | None:
         with reading(f"line {k}"):
             if header := _header(k, cells):
                 return header
-        if sum(number(cell) is not None for cell in cells) > 1:
+        if first != "scorer" and sum(number(cell) is not None for cell in cells) > 1:
             break  # the data have begun
     return remark
 
@@ -80,6 +85,7 @@ def _header(line: int, cells: Sequence[str]) -> Header | None:
         elif first := _AXIS_FIRST.fullmatch(name):
             axes[first[2]][first[1].lower()].append(column)
     paired = [name for name, found in axes.items() if found["x"] and found["y"]]
+    measures = [name for name in axes if _MEASURE.search(name)]
     scaled = [name for name in paired if _OTHER_UNIT.search(" " + name)]
 
     def pair(name: str) -> Pair:
@@ -98,6 +104,12 @@ def _header(line: int, cells: Sequence[str]) -> Header | None:
         return Header(line, titles, [pair("")])
     if header := _by_convention(line, titles, scores.get("")):
         return header
+    if paired and set(paired) <= set(measures):
+        shown = cells[axes[paired[0]]["x"][0]]
+        raise ValueError(f"{shown!r} is not a point's position; add the columns x and y")
+    if measured := [name for name in paired if name in measures and name not in scaled]:
+        shown = cells[axes[measured[0]]["x"][0]]
+        raise ValueError(f"{shown!r} may be a keypoint or a measurement; remove or rename it")
     if paired and paired == scaled:
         raise ValueError(f"{cells[axes[scaled[0]]['x'][0]]!r} is not in pixels")
     if not paired:

@@ -1,4 +1,4 @@
-"""Points as arrays: in memory, in .npy files, and in JSON, Label Studio's too."""
+"""Points as arrays: in memory, in .npy files, and in JSON."""
 
 from pathlib import Path
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..samples import Points
+from . import label_studio
 from .landmarks import Landmarks
 
 MAX_POINTS = 1000
@@ -52,7 +53,7 @@ def _lowered(entry: dict[str, Any]) -> dict[str, Any]:
 def read_json(data: Any) -> list[Landmarks]:
     """[[x, y], ...] or [{"x": x, "y": y}, ...], alone or under "points" or "keypoints"."""
     tasks = data if isinstance(data, list) else [data]
-    if found := [each for task in tasks for each in _label_studio(task)]:
+    if found := [each for task in tasks for each in label_studio.read(task)]:
         return found
     if isinstance(data, dict):
         data = _lowered(data).get("points", _lowered(data).get("keypoints"))
@@ -67,6 +68,8 @@ def _landmarks(rows: list[Any]) -> Landmarks:
     for key in "image", "frame":
         if (count := len({str(entry.get(key)) for entry in entries})) > 1:
             raise ValueError(f"its points are from {count} {key}s")
+    if any("height" in entry and "original_width" in entry for entry in entries):
+        raise ValueError("it lists Label Studio's boxes, which are no points")
     names = [str((e.get("keypointlabels") or [e.get("name", "")])[0]) for e in entries]
     points = as_rows([_pixels(row) if isinstance(row, dict) else row for row in rows])
     return Landmarks(None, points, tuple(names) if len(names) == len(rows) and all(names) else ())
@@ -75,26 +78,4 @@ def _landmarks(rows: list[Any]) -> Landmarks:
 def _pixels(entry: dict[str, Any]) -> list[Any]:
     if "original_width" not in entry and "keypointlabels" not in entry:
         return [entry["x"], entry["y"]]
-    if not (entry.get("original_width") and entry.get("original_height")):
-        raise ValueError("Label Studio's percentages need original_width and original_height")
-    sides = ("x", "original_width"), ("y", "original_height")
-    return [float(entry[axis]) * float(entry[side]) / 100 for axis, side in sides]
-
-
-def _label_studio(task: Any) -> list[Landmarks]:
-    """The full export nests results in annotations. The short one lists them under any key."""
-    if not isinstance(task, dict):
-        return []
-    if isinstance(task.get("annotations"), list):
-        notes = [note for note in task["annotations"] if not note.get("was_cancelled")]
-        groups = [
-            [r | r["value"] for r in note["result"] if r["type"] in ("keypointlabels", "keypoint")]
-            for note in notes
-        ]
-    else:
-        lists = [value for value in task.values() if isinstance(value, list)]
-        rows = [row for value in lists for row in value if isinstance(row, dict)]
-        groups = [
-            [row for row in rows if "original_width" in row and "x" in row and "height" not in row]
-        ]
-    return [_landmarks(group) for group in groups if group]
+    return label_studio.pixels(entry)

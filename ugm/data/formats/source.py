@@ -24,7 +24,6 @@ class Source:
     max_bytes: int = 256 << 20
     faults: list[str] | None = None  # collects bad objects; if None, the first one is an error
     most_points: int | None = None  # given if it must be one object, with every point placed
-    height: int | None = None  # of its picture, if the caller knows
 
     @cached_property
     def content(self) -> bytes:
@@ -71,10 +70,11 @@ def parsed_json(content: bytes) -> Any:
         raise ValueError(f"not valid JSON: {error}") from None
 
 
-def parsed_yaml(path: Path) -> dict[Any, Any]:
-    """The settings in a small file."""
+def parsed_yaml(path: Path, as_text: bool = False) -> dict[Any, Any]:
+    """The settings in a small file. `as_text`, names such as 007 and "no" stay as they are."""
+    text = Source(path, Folder(path.parent), "a YAML file", 1 << 20).text
     try:
-        data = yaml.safe_load(Source(path, Folder(path.parent), "a YAML file", 1 << 20).text)
+        data = yaml.load(text, yaml.BaseLoader if as_text else yaml.SafeLoader)
     except (yaml.YAMLError, RecursionError) as error:
         raise ValueError(f"not valid YAML: {error}") from None
     return data if isinstance(data, dict) else {}

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ...io.folders import as_path
 from ...io.images import PICTURE_SUFFIXES
 from . import bare
+from .axes import Axes, Written
 from .cells import TOTALS, Rows, number, refuse_thousands, unguarded
 from .header import Header, Pair, find_header
 from .landmarks import Landmarks
@@ -26,12 +27,36 @@ _OBJECT = re.compile(r"(object|specimen|individual|animal|instance|track)(_?(idx
 # ImageJ's labels go on after the file's name, as in "leaf.tif:0001-0002".
 _FILE = re.compile(rf"(?i).*?({'|'.join(map(re.escape, PICTURE_SUFFIXES))})(?=:|$)")
 SCENE = "single"  # DeepLabCut's individual for what belongs to no animal
+_SLEAP = {"track", "frame_idx"}
 _IMAGEJ_SUMMARY = ["mean", "sd", "min", "max"]
 
 
-def read(source: Source) -> list[Landmarks]:
+def read(source: Source) -> list[Written]:
     sheet = Sheet(source)
-    if (header := find_header(sheet.rows)) is None:
+    header = find_header(sheet.rows)
+    found = _objects(sheet, header)
+    if header and _is_ml_morph(header):
+        ids = [row[0] for k, row in sheet.rows.items() if k > header.line]
+        if any(_FILE.match(name) or source.folder.picture_called(name) for name in ids):
+            return [Written(_with_suffix(source, each), Axes(upward=True)) for each in found]
+    # DeepLabCut's and SLEAP's tables refer to the stored pixels.
+    unturned = bool(header and (header.titles[0] == "coords" or set(header.titles) >= _SLEAP))
+    return [Written(each, Axes(unturned=unturned)) for each in found]
+
+
+def _is_ml_morph(header: Header) -> bool:
+    """Its table has just id, X1, Y1 and so on, with a picture as id and tpsDig's y."""
+    numbered = all(re.fullmatch(r"[xy]\d+", title) for title in header.titles[1:] if title)
+    return header.wide and header.titles[0] == "id" and numbered
+
+
+def _with_suffix(source: Source, each: Landmarks) -> Landmarks:
+    """ml-morph's id may be a picture's name without its suffix."""
+    return replace(each, image=each.image or source.folder.picture_called(each.specimen))
+
+
+def _objects(sheet: Sheet, header: Header | None) -> list[Landmarks]:
+    if header is None:
         if all(map(is_comment, sheet.rows.values())):
             raise ValueError("it has only comments; for no points, give just the header x,y")
         return [Landmarks(None, bare.read(sheet))]
@@ -80,11 +105,10 @@ def _wide(sheet: Sheet, header: Header, rows: Rows) -> list[Landmarks]:
     individuals = defaultdict(list)
     for pair in header.pairs:
         individuals[pair.individual].append(pair)
-    found, pictures, clip = [], _picture_columns(header, rows), is_clip(sheet.source.path)
+    found, pictures = [], _picture_columns(header, rows)
     for k, row in rows.items():
         image = _image(row, pictures)
-        if clip and image and image.parts[:1] == ("labeled-data",):
-            image = Path(image.name)  # whatever the folder was called at the time
+        specimen = unguarded(row[0]) if header.titles[0] == "id" and not image else ""
         for individual, pairs in individuals.items():
             cells = [(row[pair.x], row[pair.y]) for pair in pairs]
             if len(individuals) > 1 and not any(map(any, cells)):
@@ -95,7 +119,7 @@ def _wide(sheet: Sheet, header: Header, rows: Rows) -> list[Landmarks]:
                 rated = _confidence([(row, pair) for pair in pairs])
                 category = SCENE if individual == SCENE else "object"
                 each = Landmarks(image, points, names, rated, category, place=place)
-                found.append(replace(each, individual=individual))
+                found.append(replace(each, individual=individual, specimen=specimen))
     return found
 
 

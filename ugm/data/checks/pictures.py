@@ -1,0 +1,39 @@
+"""What the checks need to know of a picture, which is decoded once."""
+
+import hashlib
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from ...io.images import read_image
+
+_SIDE = 64  # of a thumbnail
+_LOSSY = {".jpg", ".jpeg", ".jp2", ".webp", ".avif"}
+_MEAN_CHANGE, _MOST_CHANGE = 3, 24  # grey levels by which saving again may alter a thumbnail
+
+
+class Picture(NamedTuple):
+    size: tuple[int, int]
+    content: bytes | Path  # equal for equal pixels. One flat colour is no content: then the path.
+    thumbnail: NDArray[np.uint8]
+    lossy: bool
+
+    def looks_like(self, other: "Picture") -> bool:
+        if isinstance(self.content, Path) or isinstance(other.content, Path):
+            return False
+        change = np.abs(self.thumbnail.astype(int) - other.thumbnail)
+        return bool(change.mean() <= _MEAN_CHANGE and change.max() <= _MOST_CHANGE)
+
+
+class Pictures(dict[Path, Picture]):
+    def __missing__(self, path: Path) -> Picture:
+        image = read_image(path)
+        small = np.asarray(image.convert("L").resize((_SIDE, _SIDE), Image.Resampling.BOX))
+        blank = not np.ptp(small) and not np.ptp(image.getextrema(), axis=1).any()
+        content = hashlib.sha256(image.tobytes()).digest() + repr(image.size).encode()
+        lossy = path.suffix.lower() in _LOSSY
+        self[path] = Picture(image.size, path if blank else content, small, lossy)
+        return self[path]
