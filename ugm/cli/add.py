@@ -3,9 +3,11 @@
 import argparse
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..data import LOADERS, load_dataset
+from ..data.overview import show
 from ..data.samples import Dataset, Sample, by_category
 from ..runs import Run
 from .common import natural_number, open_matcher
@@ -28,7 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     add("--device", metavar="D")
     args = parser.parse_args(arguments)
     run = Run.open(args.run)
-    groups = _training_objects(load_dataset(args.dataset, args.data))
+    groups = _training_objects(dataset := load_dataset(args.dataset, args.data))
     matcher = open_matcher(run, args.device)
     from ..training.adding import add_class, check_addable
 
@@ -39,6 +41,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if name not in groups:
             raise ValueError(f"the data has no class {name} to train on, only {', '.join(groups)}")
         check_addable(matcher, name, groups[name])
+    train = [sample for name in names for sample in groups[name]]
+    test = [sample for sample in dataset.test if sample.category in names and sample not in train]
+    show(replace(dataset, train=train, test=test), run.folder / "added-annotations")
     for name in names:
         add_class(matcher, groups[name], args.seed)
         print(f"Added {name}, from {len(groups[name])} objects.", flush=True)

@@ -40,7 +40,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     own_data = args.data is None or str(args.data.resolve()) == run.data
     folds = _FOLDS * (own_data and args.dataset in (None, run.dataset))
     folds = folds if args.folds is None else args.folds
-    ranked = suspects(matcher, dataset.train + dataset.test, judges(matcher, dataset.train, folds))
+    names = {category: matcher.names(category) for category in matcher.classes}
+    train, test = (
+        [sample.numbered_as(names.get(sample.category, ())) for sample in part]
+        for part in (dataset.train, dataset.test)
+    )
+    ranked = suspects(matcher, train + test, judges(matcher, train, folds))
     accused = [each for each in ranked if each.accused]
     found = accused[:_LISTED] if args.top is None else ranked[: args.top]
     for rank, each in enumerate(found, 1):

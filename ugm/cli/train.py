@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock, Timeout
 
 from ..data import LOADERS, load_dataset
+from ..data.overview import show
 from ..data.samples import Dataset
 from ..io.files import remove_partial_files
 from ..recipe import RECIPES, Recipe
@@ -62,12 +63,16 @@ def _recipe(args: argparse.Namespace, dataset: str, stored: Recipe | None = None
 
 def _require_unused(folder: Path) -> None:
     """A run that failed before its first checkpoint has nothing to lose."""
-    if {path.name for path in folder.glob("[!.]*")} - {"run.json"}:
+    if {path.name for path in folder.glob("[!.]*")} - {
+        "run.json",
+        "annotations.png",
+        "annotations.txt",
+    }:
         raise ValueError(
             f"{folder} is not empty. Choose another --out, or add --resume to go on with a run."
         )
-    if (folder / "run.json").exists():
-        Run.open(folder)  # refuses another program's file
+    if any(folder.glob("[!.]*")):
+        Run.open(folder)  # refuses another program's files
 
 
 def _new_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
@@ -94,7 +99,8 @@ def _resumed_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
             raise ValueError(f"{folder} was started with {name} {stored[name]}, not {value}")
     dataset = run.load_dataset(args.data).named_up_to(run.nodes)
     if dataset.nodes != run.nodes:
-        raise ValueError(f"{folder} has {run.nodes} universe nodes, the data {dataset.nodes}")
+        counts = f"{folder} has {run.nodes} universe nodes, the data {dataset.nodes}"
+        raise ValueError(f"{counts}; if the data's keypoints have changed, train a new run")
     return replace(run, data=str(args.data.resolve())) if args.data else run, dataset
 
 
@@ -118,6 +124,7 @@ def _train(run: Run, dataset: Dataset, resumed: bool, device: "torch.device", te
                     _require_unused(run.folder)  # again, now that nobody else can write
                 remove_partial_files(run.folder, older_than=-math.inf)
                 run.save()
+                show(dataset, run.folder / "annotations")
             train(run, backbone, dataset.train, device, team)
     except Timeout:
         raise ValueError(f"another process is training in {run.folder}") from None

@@ -19,7 +19,9 @@ def misses(matcher: Matcher, samples: Sequence[Sample]) -> dict[str, list[float]
     for sample in tqdm(samples, "pictures", leave=False, disable=None):
         box = sample.box if pictures.count(sample.image) > 1 else None
         placed = matcher.locate(sample.image, box, category=sample.category)
-        for keypoint, point in zip(sample.ids, sample.points, strict=True):
+        for keypoint, point in zip(
+            sample.numbered_as(placed.names).ids, sample.points, strict=True
+        ):
             if keypoint < len(placed.names):
                 name = f"{sample.category}: " * several + placed.names[keypoint]
                 found[name].append(float(np.linalg.norm(placed.points[keypoint] - point)))
