@@ -169,6 +169,7 @@ def test_deeplabcut_gets_the_stored_pixels(tmp_path):
     path, each = clip(tmp_path, orientation=6)  # the stored bottom left is shown top left
     write_landmarks(path, [each], "dlc")
     assert path.read_text().endswith("a.png,2.0,29.0,4.0,27.0\n")
+    assert (read_landmarks(path)[0].points == each.points).all()
 
 
 def test_deeplabcut_gets_its_individuals(tmp_path):
@@ -203,6 +204,6 @@ def test_deeplabcut_labels_follow_their_project(tmp_path, objects):
     ]:
         with pytest.raises(ValueError, match=cause):
             write_landmarks(path, wrong, "dlc")
-    config.write_text("bodyparts: ['007', nose]")
+    config.write_text("bodyparts: [007, nose]")
     with pytest.raises(ValueError, match="more animals than"):
         write_landmarks(path, [each] * 2, "dlc")

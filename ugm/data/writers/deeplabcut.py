@@ -76,10 +76,11 @@ def _project(path: Path) -> _Project | None:
     if not is_clip(path) or not (config := path.absolute().parents[2] / "config.yaml").is_file():
         return None
     with reading(config):
-        settings = parsed_yaml(config)
+        settings = parsed_yaml(config, as_text=True)
 
         def listed(key: str) -> list[str]:
-            return [str(name) for name in settings.get(key) or []]
+            names = settings.get(key)
+            return list(map(str, names)) if isinstance(names, list) else []
 
         if str(settings.get("multianimalproject")).lower() != "true":
             return _Project(config, {"": listed("bodyparts")}) if listed("bodyparts") else None
