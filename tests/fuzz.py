@@ -178,7 +178,7 @@ def main(name, *flags):
                 if function.__code__.co_filename == module.__file__:
                     atheris.instrument_func(function)
     logging.disable()  # tifffile's remarks on damaged files
-    Image.MAX_IMAGE_PIXELS, ugm.io.images._MAX_VALUES = 10**5, 10**5
+    Image.MAX_IMAGE_PIXELS, ugm.io.tiff._MAX_VALUES = 10**5, 10**5
     warnings.simplefilter("error")
     warnings.simplefilter("ignore", UserWarning)  # reports of what is left out
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)
