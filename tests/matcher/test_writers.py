@@ -135,6 +135,8 @@ def test_tps_keeps_scales_ids_and_the_order_of_landmarks(tmp_path, objects):
     (path := tmp_path / "a.tps").write_text(text)
     write_landmarks(path, read_landmarks(path))
     assert path.read_text() == text
+    path.write_text(text.replace("0.0000125", "0"))  # which is no scale
+    assert read_landmarks(path)[0].scale is None
     other = replace(objects[0], points=objects[0].points[::-1], names=NAMES[::-1])
     write_landmarks(path, [objects[0], other])
     first, second = path.read_text().split("LM=")[1:]

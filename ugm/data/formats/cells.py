@@ -29,6 +29,10 @@ def number(cell: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
+def positive(cell: str) -> float | None:
+    return max(number(cell) or 0, 0) or None
+
+
 def position(cells: Sequence[str]) -> list[float] | None:
     """NaN twice if both cells say that it is missing. None unless they are two numbers."""
     if len(cells) == 2 and all(cell.lower() in _MISSING for cell in cells):

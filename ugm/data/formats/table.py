@@ -12,7 +12,7 @@ from ...io.folders import as_path
 from ...io.images import PICTURE_SUFFIXES
 from . import bare
 from .axes import Axes, Written
-from .cells import TOTALS, Rows, number, refuse_thousands, unguarded
+from .cells import TOTALS, Rows, number, positive, refuse_thousands, unguarded
 from .header import Header, Pair, find_header
 from .landmarks import Landmarks
 from .sheet import Sheet, has_number, is_comment
@@ -145,7 +145,8 @@ def _long(sheet: Sheet, header: Header, rows: Rows) -> list[Landmarks]:
 def _with_notes(each: Landmarks, header: Header, row: list[str]) -> Landmarks:
     """What our own tables say about a whole object."""
     cells = dict(zip(header.titles, row, strict=False))
-    frame, rank, scale = (number(cells.get(title, "")) for title in ("frame", "object", "scale"))
+    frame, rank = (number(cells.get(title, "")) for title in ("frame", "object"))
+    scale = positive(cells.get("scale", ""))
     who = unguarded(cells.get("object", "")) if rank is None else ""
     return replace(each, individual=who, scale=scale, frame=None if frame is None else int(frame))
 

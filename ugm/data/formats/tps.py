@@ -10,7 +10,7 @@ import numpy as np
 from ...io.folders import as_path
 from ...io.images import PICTURE_SUFFIXES
 from .axes import Axes, Written
-from .cells import number, position, refuse_thousands
+from .cells import number, position, positive, refuse_thousands
 from .landmarks import Landmarks
 from .source import Source, parsed_json
 
@@ -100,7 +100,7 @@ def _specimen(lines: _Lines, place: str) -> Landmarks:
     if not np.nan_to_num(points).any():  # geomorph starts each specimen as zeros
         points[:] = np.nan
     image = as_path(name) if (name := fields.get("IMAGE", "").strip('"')) else None
-    names, scale = _names(fields.get("COMMENT", ""), len(points)), number(fields.get("SCALE", ""))
+    names, scale = _names(fields.get("COMMENT", ""), len(points)), positive(fields.get("SCALE", ""))
     specimen = fields.get("ID", "").strip('"')
     return Landmarks(image, points, names, place=place, specimen=specimen, scale=scale)
 
