@@ -257,6 +257,11 @@ def test_errors_name_the_cause(arguments, message):
         graph_edit_distance(**{"graph1": LABELLED, "graph2": LABELLED} | arguments)
 
 
+def test_hundreds_of_parallel_edges():
+    one, two = (nx.MultiGraph([(0, 1, {"w": w + k}) for w in range(200)]) for k in (0, 7))
+    assert graph_edit_distance(one, two, edge_match="w").distance == 7
+
+
 @pytest.mark.parametrize("seed", range(60))
 def test_isolated_nodes_with_any_costs(seed):
     """Against scipy's assignment of the other nodes, for each fate of the two with an edge."""

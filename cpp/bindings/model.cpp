@@ -58,7 +58,7 @@ py::list layers_of(const Network& network) {
     std::vector<int> rows, columns;
     network.each_entry(layer, [&](int i, int j, double entry) {
       Pace::step(values.size(), 30);
-      values.push_back(entry), rows.push_back(i), columns.push_back(j);
+      paced_push(values, entry), paced_push(rows, i), paced_push(columns, j);
     });
     layers.append(py::make_tuple(to_array(values), to_array(rows), to_array(columns)));
   }

@@ -109,7 +109,7 @@ int DdBlock::slot(DdLine& line, const char* form) {
   if (size == promised_assignments_ && size > 0)
     line.fail("unknown assignment id ", id, ": the 'p' line declares only ", size, " assignments");
   if (id != size) slots_.emplace(id, static_cast<int>(size));
-  listed_.push_back({id, line.number()});
+  paced_push(listed_, {id, line.number()});
   return static_cast<int>(size);
 }
 
@@ -135,7 +135,7 @@ void DdBlock::read_term(DdLine& line, std::vector<Term<N>>& terms, const char* f
   Term<N> term;
   for (int& choice : term.choice) choice = slot(line, form);
   term.cost = line.cost(form);
-  terms.push_back(term);
+  paced_push(terms, term);
 }
 
 // Whether assignments that are listed in order stop before the last node, or inside a full table.
@@ -194,6 +194,7 @@ Model DdBlock::finish(std::int64_t last_line) {
   builder.close_candidates(full_ ? std::nullopt : std::optional(std::move(unmatched_)));
 
   std::vector<Assignment> at;
+  at.reserve(listed_.size());
   std::size_t steps = 0;
   for (const Listed& a : listed_) {
     Pace::step(steps++, 30);

@@ -57,6 +57,23 @@ std::vector<T> paced_zeros(std::size_t count) {
   return zeros;
 }
 
+// Growing a vector of gigabytes takes seconds.
+template <class T>
+void paced_push(std::vector<T>& items, const T& item) {
+  constexpr std::size_t kPiece = 1 << 16;
+  if (items.size() == items.capacity() && items.size() > kPiece) {
+    std::vector<T> larger;
+    larger.reserve(2 * items.size());
+    for (std::size_t k = 0; k < items.size(); k += kPiece) {
+      const auto piece = items.begin() + k;
+      larger.insert(larger.end(), piece, piece + std::min(kPiece, items.size() - k));
+      Pace::spend(static_cast<Work>(kPiece * sizeof(T)));
+    }
+    items = std::move(larger);
+  }
+  items.push_back(item);
+}
+
 template <class T, class Before>
 void paced_sort(std::vector<T>& items, Before before) {
   std::size_t comparisons = 0;

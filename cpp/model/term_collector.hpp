@@ -123,7 +123,7 @@ class TermCollector {
 
   [[gnu::noinline]] int new_slice(Nodes nodes) {
     const int added = slot(nodes) = static_cast<int>(slices_.size());
-    slices_.push_back({nodes});
+    paced_push(slices_, {nodes});
     if (side_ == 0 && slices_.size() * 8 > slots_.size()) {
       slots_.assign(slots_.size() * 2, -1);
       for (int k = 0; k <= added; ++k) {
@@ -137,8 +137,8 @@ class TermCollector {
   [[gnu::noinline]] void put_aside(int slice, Term<N> term) {
     if (++wanted_ > kMaxTerms) reject("too many terms: the limit is ", kMaxTerms);
     ++slices_[slice].wanted;
-    aside_.push_back(term);
-    slice_of_aside_.push_back(slice);
+    paced_push(aside_, term);
+    paced_push(slice_of_aside_, slice);
   }
 
   void sort_slices() {

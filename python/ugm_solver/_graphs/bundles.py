@@ -1,17 +1,22 @@
 """The extension knows no parallel edges: to it, all those between two nodes are one edge."""
 
+import math
 from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
 
-from .._input.convert import Reals
+from .. import _core
+from .._input.convert import Reals, builder
+from .._input.options import options_for
 from .._input.pace import heed
+from .._running.callbacks import hook_for, on_main_thread
 from .graph import Graph
 
 Bundle: TypeAlias = tuple[int, ...]  # the sorted kinds of its edges
 
-_MAX_PARALLEL = 1000  # each pair of bundles is an assignment problem, which Ctrl-C cannot stop
+_MAX_PARALLEL = 1000  # each pair of bundles is an assignment problem
+_MAX_FOR_SCIPY = 300 * 300  # it is quicker on small matrices, but nothing can stop it
 _EDGES_BETWEEN_CHECKS = 500
 
 
@@ -63,6 +68,8 @@ def bundle_table(
 
 def assignment(costs: Reals) -> list[tuple[int, int]]:
     """The cheapest matching of the whole smaller side. Empty if every one is infinite."""
+    if costs.size > _MAX_FOR_SCIPY:
+        return _large_assignment(costs)
     from scipy.optimize import linear_sum_assignment  # slow to load, and only multigraphs need it
 
     try:
@@ -70,3 +77,15 @@ def assignment(costs: Reals) -> list[tuple[int, int]]:
     except ValueError:
         return []
     return list(zip(rows.tolist(), columns.tolist(), strict=True))
+
+
+def _large_assignment(costs: Reals) -> list[tuple[int, int]]:
+    model = builder("edge costs", costs, None).finish()
+    options, hook = options_for(model.shape, time_limit=math.inf), hook_for(lambda _: heed(), None)
+    try:
+        fields, error = _core.solve(model, options, hook, on_main_thread())
+    except _core.Infeasible:
+        return []
+    if error is not None:
+        raise error
+    return [(row, column) for row, column in enumerate(fields[0].tolist()) if column >= 0]

@@ -95,8 +95,9 @@ def converted(array: NDArray[Any], dtype: type[Any], factor: float = 1) -> NDArr
 
 def extremes(array: NDArray[Any]) -> tuple[float, float]:
     """The least and the greatest of 0 and the entries. Both are NaN if an entry is."""
-    ends = np.array([(array[p].min(initial=0), array[p].max(initial=0)) for p in _parts(array)])
-    return float(ends.min()), float(ends.max())
+    if array.size > PIECE:
+        array = np.array([extremes(array[part]) for part in _parts(array)])
+    return float(array.min(initial=0)), float(array.max(initial=0))
 
 
 def gathered(table: NDArray[Any], rows: Any, columns: Any) -> Reals:

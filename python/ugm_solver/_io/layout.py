@@ -25,10 +25,15 @@ class Layout:
 
     def __init__(self) -> None:
         self._ends, self._lines = array("i"), array("i")
+        self._reach = array("i")  # how wide the line before would be with a line's first field
+        self._width = self._widest = 0
 
-    def add(self, numbers_so_far: int, line: int) -> None:
+    def add(self, numbers_so_far: int, line: int, text: str) -> None:
         self._ends.append(numbers_so_far)
         self._lines.append(line)
+        self._reach.append(self._width + 1 + len(text.split(maxsplit=1)[0]))
+        self._width = len(text.rstrip())
+        self._widest = max(self._widest, self._width)
 
     @property
     def last_line(self) -> int:
@@ -38,7 +43,8 @@ class Layout:
         """How many numbers stand before the matrices."""
         start, beside = self._start(size), self._ends[0]
         if size > 1 and beside <= MOST_BESIDE_SIZE:
-            self._check_rows(size, beside)
+            # A stream that starts beside the size looks like rows whose last one is short.
+            self._check_rows(size, beside, 2 * size - (start < beside))
         if size > 1 and self._ends[-1] == start + 2 * size * size:
             self._check_last_number(size, start)
         return start
@@ -68,10 +74,10 @@ class Layout:
         k = bisect_left(self._ends, count)
         return k < len(self._ends) and self._ends[k] == count
 
-    def _check_rows(self, size: int, start: int) -> None:
+    def _check_rows(self, size: int, start: int, rows: int) -> None:
         """Where each row ends its line, all must be equally long."""
         end, ragged = start, []
-        for _ in range(2 * size):
+        for _ in range(rows):
             lengths = (k for k in (size, size - 1, size + 1) if self._breaks_at(end + k))
             if (length := next(lengths, None)) is None:
                 return
@@ -98,9 +104,11 @@ class Layout:
             *others, last = (row.tobytes() for row in rows)
             alike = len(set(others)) == 1
             apart = last not in others if alike else all(row[-1] != 1 for row in rows[:-1])
-        else:  # in a stream with so many numbers to a line, is one short?
-            lacks = np.where(ends[1:] == size * size, 0, counts.max() - counts)[:-1]
-            apart = len(lacks) > _MOST_RAGGED and lacks[:-1].sum() <= 1 and bool(lacks.any())
+        else:  # a stream has so many numbers to a line, or as many as fit
+            wrapped = ends[1:-1] != size * size
+            by_count = counts[:-1][wrapped] == counts.max()
+            by_width = np.frombuffer(self._reach, np.intc)[2:][wrapped] > self._widest
+            apart = not (by_count.all() or by_width.all())
         if apart:
             raise ValueError(
                 f"line {self.last_line}: an entry may be missing: this number stands apart like an "

@@ -50,7 +50,7 @@ class _Reader:
             if self.size is None:
                 self.size = _size(values.pop(0), number)
             self._numbers.extend(values)
-            self._layout.add(len(self._numbers), number)
+            self._layout.add(len(self._numbers), number, line)
             self._last = line
             self._decimals = self._decimals or any(mark in line for mark in ".eE")
             if len(self._numbers) > 2 * self.size**2 + MOST_BESIDE_SIZE + MOST_AT_END:

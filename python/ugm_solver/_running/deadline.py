@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from time import perf_counter as clock  # tests put a count of work in its place
 
@@ -11,6 +11,8 @@ import numpy as np
 from .._input.convert import not_negative
 from .._input.pace import time_check
 from .._result import Result
+
+_INSTANT = 1e-4  # seconds; adding so few would only make small calls slower
 
 
 class OutOfTimeError(Exception):
@@ -41,10 +43,15 @@ class Deadline:
         if self.passed():
             raise OutOfTimeError
 
-    @contextmanager
-    def enforced(self) -> Iterator[None]:
+    def enforced(self) -> AbstractContextManager[None]:
         """Within this, long reading, converting and building raise `OutOfTimeError`."""
-        token = time_check.set(self.check if self._limit is not None else None)
+        if self._limit in (None, math.inf) and time_check.get() is None:
+            return nullcontext()  # which is quicker, as small problems notice
+        return self._enforcing()
+
+    @contextmanager
+    def _enforcing(self) -> Iterator[None]:
+        token = time_check.set(self.check)
         try:
             yield
         finally:
@@ -59,6 +66,8 @@ def unsolved(shape: tuple[int, int], seconds: float) -> Result:
 
 def delayed(result: Result, seconds: float) -> Result:
     """The result of a search that began so long after the call."""
+    if seconds < _INSTANT:
+        return result
     history = result.history.copy()
     history[:, 0] += seconds
     return replace(result, seconds=result.seconds + seconds, history=history)
