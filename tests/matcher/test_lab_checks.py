@@ -89,6 +89,12 @@ def test_nor_to_one_beside_another_file(tmp_path):
         assert shifts(load_dataset("tps", tmp_path)) == ALBUM
 
 
+def test_a_folder_may_be_renamed_with_its_annotations(tmp_path):
+    objects = album(tmp_path / "v2")
+    tps(tmp_path / "v2/a.tps", [(f"C:/lab/v1/{name}", points) for name, points in objects])
+    assert shifts(load_dataset("tps", tmp_path)) == ALBUM
+
+
 def test_two_folders_are_not_one_after_a_move(tmp_path):
     objects = album(tmp_path, 2)
     stated = [(f"/lab/{day}/0.png", SHAPE + k) for k, day in enumerate(["monday", "friday"])]
@@ -114,7 +120,9 @@ def test_linked_folders_are_followed_but_not_in_circles(tmp_path):
     assert shifts(load_dataset("tps", data)) == ALBUM
 
 
-@pytest.mark.parametrize("wrong", [SHAPE[[1, 0, 2]], SHAPE + 2 * np.eye(3, 2), SHAPE + 12])
+@pytest.mark.parametrize(
+    "wrong", [SHAPE[[1, 0, 2]], SHAPE + 2 * np.eye(3, 2), SHAPE + 12, [*SHAPE[:2], (-1, 61)]]
+)
 @pytest.mark.parametrize("name", ["a_corrected.tps", "fixed/a.tps"])
 def test_a_corrected_file_beside_its_original(tmp_path, wrong, name):
     objects = album(tmp_path)
@@ -187,6 +195,12 @@ def test_numbers_that_are_not_pixels(tmp_path, change, cause):
     tps(tmp_path / "a.tps", [(name, change(p) * [1, -1]) for name, p in album(tmp_path)], 0)
     with pytest.raises(ValueError, match=cause):
         load_dataset("tps", tmp_path)
+
+
+def test_a_stated_size_does_not_vouch_for_points_outside(tmp_path):
+    coco(tmp_path / "a.json", [(name, 2 * p) for name, p in album(tmp_path)], width=80, height=60)
+    with pytest.raises(ValueError, match="resized"):
+        load_dataset("coco", tmp_path)
 
 
 def test_one_specimen_in_millimetres(tmp_path):

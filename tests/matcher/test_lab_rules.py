@@ -58,6 +58,14 @@ def test_deeplabcut_reads_what_its_config_names(tmp_path, video):
         assert [len(lines) for lines in dataset.left_out.values()] == [3, 1]
 
 
+def test_deeplabcut_with_a_linked_video(tmp_path):
+    for video in "cam", "top":
+        clip(tmp_path, video)
+    (tmp_path / "labeled-data/top").rename(tmp_path / "disk")
+    (tmp_path / "labeled-data/top").symlink_to(tmp_path / "disk")
+    assert [s.image.parent.name for s in load_dataset("dlc", tmp_path).train] == ["cam", "disk"]
+
+
 def test_deeplabcut_rows_name_their_frames(tmp_path):
     clip(tmp_path, "cam")
     put(tmp_path / "labeled-data/top/a.png")
@@ -146,11 +154,15 @@ def test_a_running_number_names_no_picture(tmp_path):
         load_dataset("tps", put(tmp_path / "a.tps", "LM=1\n9 9\nID=0\nLM=1\n9 9\nID=1\n"))
 
 
-@pytest.mark.parametrize("text", ["id,X1,Y1,X2,Y2\n70.jpg,", "ID,x0,y0,x1,y1\n70,"])
+@pytest.mark.parametrize(
+    "text", ["id,X1,Y1,X2,Y2\n70.jpg,", "ID,x0,y0,x1,y1\n70,", "sex,id,X1,Y1,X2,Y2\nf,70.jpg,"]
+)
 def test_ml_morph_counts_from_the_bottom(tmp_path, text):
     picture, path = put(tmp_path / "70.jpg"), put(tmp_path / "a.csv", text + "5,6,30,20\n")
     assert read_points(path).tolist() == read_points(path, picture).tolist() == [[5, 24], [30, 10]]
     assert read_landmarks(path)[0].image == picture
+    put(path, "id,box_id,box_top,X0,Y0,X1,Y1\n70.jpg,1_1,1,5,6,30,20\n")
+    assert read_points(path).tolist() == [[5, 6], [30, 20]]
     with pytest.raises(ValueError, match="y counts from the picture's bottom"):
         read_points(put(path, "id,X1,Y1,X2,Y2\n71.jpg,5,6,30,20\n"))
 

@@ -1,6 +1,7 @@
 """DeepLabCut projects. What counts is in config.yaml: its scorer, videos and body parts."""
 
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -61,10 +62,15 @@ def _config_of(labels: Path) -> Path:
 
 def _collected(folder: Path) -> list[Path]:
     """Those of a project's videos, if there are any: training-datasets has older copies."""
-    paths = [path for path in files_below(folder) if path.name.lower().startswith("collecteddata")]
-    paths = [path for path in paths if path.suffix.lower() in (".csv", ".h5")]
-    own = [path for path in paths if path.parent.parent == folder / _FRAMES]
-    return own or list(filter(table.is_clip, paths)) or paths
+
+    def labels(paths: Iterable[Path]) -> list[Path]:
+        named = (path for path in paths if path.name.lower().startswith("collecteddata"))
+        return sorted(path for path in named if path.suffix.lower() in (".csv", ".h5"))
+
+    if own := labels(folder.glob(f"{_FRAMES}/[!.]*/*")):
+        return own
+    paths = labels(files_below(folder))
+    return list(filter(table.is_clip, paths)) or paths
 
 
 def _used(paths: list[Path], project: _Project, report: Report) -> list[Path]:
@@ -145,7 +151,7 @@ def _add(objects: Collection, path: Path, project: _Project) -> None:
 
 def load(data: Path) -> Annotations:
     """Projects, a config.yaml, or a part of labeled-data. The class is the project's task."""
-    objects = Collection(data)
+    objects = Collection(data := data.resolve() if ".." in data.parts else data)
     for path, project in _tables(data, objects.report).items():
         _add(objects, path, project)
     return objects.annotations("CollectedData CSV file with labels", by_names=True)

@@ -156,7 +156,7 @@ def _object(line: str, settings: _Settings, image: Path, source: Source, place: 
         raise ValueError(f"there is no name for class {key}")
     rows = numbers[5:].reshape(settings.count, -1)
     seen = np.asarray(rows[:, 2] > 0 if settings.numbers == 3 else (rows >= 0).all(1) & rows.any(1))
-    seen &= (rows[:, :2] != -1).any(1)
+    seen &= (rows[:, :2] != -1).any(1) & (rows != [0, 0, 1][: settings.numbers]).any(1)  # padding
     if np.abs(np.r_[numbers[1:5], rows[seen, :2].ravel()] - 0.5).max() > 0.5 + _BEYOND:
         raise ValueError("positions must be fractions of the picture's size, from 0 to 1")
     size = np.array(source.folder.stored(image).upright_size)
@@ -188,7 +188,7 @@ def load(data: Path) -> Annotations:
     labelled: dict[tuple[Path, Path], tuple[Claim, bool]] = {}
     with reading(path):
         settings, parts = _settings(notes), _parts(notes)
-        root = path.absolute().parent
+        root = Path(os.path.abspath(path)).parent
         if notes.get("path"):
             root = _root(as_path(_text(notes["path"])), root, parts["train"])
         objects = Collection(data, Folder(root))

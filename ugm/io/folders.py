@@ -151,12 +151,12 @@ class Folder:
             return True
         if not is_foreign(name) and any(os.path.isdir(base / name.parent) for base in bases):
             return False  # its folder is there, without it
-        if len(real) > count and are_siblings(stated[-count - 1], real[-count - 1]):
-            return not self._deep  # only a video's own folder is known to have been renamed
         if count == 1 and stated[-2] in self._albums:
             return False
         starts = {real[: len(real) - k] for k in range(1, count + 1)}
-        return is_foreign(name) or any(_folded(base.absolute()) in starts for base in bases)
+        if any(_folded(base.absolute()) in starts for base in bases):
+            return True
+        return is_foreign(name) and not are_siblings(stated[-count - 1], real[-count - 1])
 
     def _nearest(self, notes: Path, found: list[Path]) -> list[Path]:
         """The distinct files whose folders are named most like that of `notes`."""

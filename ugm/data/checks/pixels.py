@@ -13,7 +13,8 @@ from .pictures import Pictures
 
 _FEW = 3  # objects, below which a file is judged together with other such files
 _MOST_JUDGED = 200  # objects of a file whose pictures are asked which way is up
-_STRAY = 0.15  # the share of points that users may have placed beside their pictures
+# The share of a file's points that users may have placed beside their pictures.
+_STRAY, _STRAY_IF_SIZED = 0.15, 0.25
 _SHRUNK = 0.2  # of the usual extent: a specimen in millimetres among others in pixels
 # Contrast at the points, as a multiple of the picture's. Landmarks lie on edges and spots.
 _ORDINARY, _MARKED = 2.5, 3.0
@@ -70,19 +71,17 @@ def _shrunk(group: list[Entry], pictures: Pictures) -> Iterator[tuple[Entry, str
 
 def _size(group: list[Entry], pictures: Pictures) -> str:
     """If the pictures were resized or cropped, the points that lie inside are wrong as well."""
-    unsized = [entry for entry in group if not entry.sized]
-    outside = [~_within(entry, pictures) for entry in unsized]
-    struck = [entry for entry, own in zip(unsized, outside, strict=True) if own.any()]
-    if len(struck) < max(_FEW, len(unsized) / 3):
+    outside = [entry.sample.ids[~_within(entry, pictures)] for entry in group]
+    struck = [entry for entry, ids in zip(group, outside, strict=True) if len(ids)]
+    if len(struck) < max(_FEW, len(group) / 3):
         return ""
-    keypoints = {
-        k for entry, own in zip(unsized, outside, strict=True) for k in entry.sample.ids[own]
-    }
-    if not group[0].axes.upward and (len(keypoints) < 2 or np.concatenate(outside).mean() < _STRAY):
+    ids, image = np.concatenate(outside), struck[0].sample.image
+    share = len(ids) / sum(len(entry.written) for entry in group)
+    allowed = _STRAY_IF_SIZED if all(entry.sized for entry in struck) else _STRAY
+    if not group[0].axes.upward and (len(set(ids)) < 2 or share < allowed):
         return ""  # such as a tail that is often out of view
-    image = struck[0].sample.image
     return (
-        f"{len(struck)} of {len(unsized)} objects reach outside their pictures, such as the "
+        f"{len(struck)} of {len(group)} objects reach outside their pictures, such as the "
         f"{shown(pictures[image].size)} of {image.name}; the numbers seem to be of another unit, "
         "or of pictures that were resized, cropped or turned since"
     )

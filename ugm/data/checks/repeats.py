@@ -69,10 +69,8 @@ def _joined(group: list[Entry], report: Report) -> Iterator[tuple[Entry, Entry]]
 
 
 def _are_equal(first: Sample, second: Sample) -> bool:
-    """One may lack keypoints of the other."""
-    gaps = _gaps(first, second)
-    nested = len(gaps) == min(len(first.ids), len(second.ids))
-    return first.category == second.category and nested and bool(gaps.max() <= _ROUNDING)
+    alike = first.category == second.category and set(first.ids) == set(second.ids)
+    return alike and bool(_gaps(first, second).max() <= _ROUNDING)
 
 
 def _extent(sample: Sample) -> float:
@@ -112,8 +110,7 @@ def _without_twins(group: list[Entry], report: Report) -> list[Entry]:
         if first is second or not _are_twins(a := first.sample, b := second.sample):
             continue
         if _are_equal(a, b):
-            better = (second.testing, len(b.ids)) > (first.testing, len(a.ids))
-            heirs |= {first: second} if better else {second: first}
+            heirs |= {first: second} if second.testing > first.testing else {second: first}
         elif first.file != second.file or a.category != b.category:
             # A copy among the training pictures is left out in any case.
             if first.testing == second.testing or first.claim.file == second.claim.file:

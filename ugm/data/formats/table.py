@@ -22,6 +22,7 @@ from .source import Source
 _NAME = re.compile(r"(name|(keypoint|landmark|node|body_?part|point)(_name)?)")
 _PICTURE = re.compile(r"(image|img|picture|photo|file|video)(_?(name|path|file|id))?|path")
 _FRAME = re.compile(r"(frame|slice|image)(_?(idx|index|id|no|number))?|t|position_t")
+_ID = re.compile("id")
 _CLASS = re.compile("class")
 _OBJECT = re.compile(r"(object|specimen|individual|animal|instance|track)(_?(idx|id|name))?")
 # ImageJ's labels go on after the file's name, as in "leaf.tif:0001-0002".
@@ -36,7 +37,8 @@ def read(source: Source) -> list[Written]:
     header = find_header(sheet.rows)
     found = _objects(sheet, header)
     if header and _is_ml_morph(header):
-        ids = [row[0] for k, row in sheet.rows.items() if k > header.line]
+        column = header.titles.index("id")
+        ids = [cell for row in sheet.rows.values() for cell in row[column : column + 1] if cell]
         if any(_FILE.match(name) or source.folder.picture_called(name) for name in ids):
             return [Written(_with_suffix(source, each), Axes(upward=True)) for each in found]
     # DeepLabCut's and SLEAP's tables refer to the stored pixels.
@@ -45,9 +47,10 @@ def read(source: Source) -> list[Written]:
 
 
 def _is_ml_morph(header: Header) -> bool:
-    """Its table has just id, X1, Y1 and so on, with a picture as id and tpsDig's y."""
-    numbered = all(re.fullmatch(r"[xy]\d+", title) for title in header.titles[1:] if title)
-    return header.wide and header.titles[0] == "id" and numbered
+    """Its input has id, X1, Y1 and so on, with a picture as id and tpsDig's y. Its output also
+    has boxes, and counts from the top."""
+    numbered = all(pair.name.isdigit() for pair in header.pairs)
+    return header.wide and numbered and "id" in header.titles and "box_top" not in header.titles
 
 
 def _with_suffix(source: Source, each: Landmarks) -> Landmarks:
@@ -108,7 +111,7 @@ def _wide(sheet: Sheet, header: Header, rows: Rows) -> list[Landmarks]:
     found, pictures = [], _picture_columns(header, rows)
     for k, row in rows.items():
         image = _image(row, pictures)
-        specimen = unguarded(row[0]) if header.titles[0] == "id" and not image else ""
+        specimen = "".join(unguarded(row[c]) for c in _columns(header, _ID)[:1] if not image)
         for individual, pairs in individuals.items():
             cells = [(row[pair.x], row[pair.y]) for pair in pairs]
             if len(individuals) > 1 and not any(map(any, cells)):
