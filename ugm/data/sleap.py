@@ -61,9 +61,9 @@ def _picture(source: Source, video: Any, index: int) -> tuple[Path, Claim]:
         claim = source.folder.find(as_path(video.filename[index]), source.path)
         return claim.file, claim
     file = (claim := source.folder.find(as_path(video.filename), source.path)).file
-    notes = [video.backend_metadata.get(key) for key in ("dataset", "crop")] + [READING]
+    notes = [video.backend_metadata.get(key) for key in ("dataset", "crop")]
     key = hashlib.sha256(repr([file, file.stat().st_mtime_ns, *notes]).encode()).hexdigest()[:16]
-    path = cache_folder() / "frames" / f"{file.stem}-{key}" / f"{index:06}.png"
+    path = cache_folder() / "frames" / str(READING) / f"{file.stem}-{key}" / f"{index:06}.png"
     if not path.exists():
         with _library():
             if not video.is_open:
