@@ -31,7 +31,7 @@ endif()
 # message passing, which are large enough to keep a core busy on their own.
 function(ugm_unite_folders target)
   get_target_property(sources ${target} SOURCES)
-  list(FILTER sources EXCLUDE REGEX "^cpp/(kernels/|search/messages_)")
+  list(FILTER sources EXCLUDE REGEX "^cpp/(kernels/|message_passing/grid_)")
   foreach(source IN LISTS sources)
     string(REGEX REPLACE "^cpp/([^/]*)/.*" "\\1" folder ${source})
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})

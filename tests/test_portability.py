@@ -18,7 +18,7 @@ def test_write_where_default_integers_have_32_bits(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(np, "arange", lambda *ends, dtype=np.int32: arange(*ends, dtype=dtype))
         problem.write(tmp_path / "wide.dd")
-    assert (tmp_path / "wide.dd").read_text().endswith(f"e 0 {n - 1} -7.0\n")
+    assert f"\ne 0 {n - 1} -7.0\n" in (tmp_path / "wide.dd").read_text()
     assert read(tmp_path / "wide.dd").energy(np.arange(n)) == n - 7
 
 

@@ -10,9 +10,11 @@ from ..earlier import release_in
 from ..runs import Collection, write_csv
 from ..solvers import installed
 from . import (
+    alternatives,
     cluster,
     graphs,
     growth,
+    long_proofs,
     memory,
     networks,
     points,
@@ -47,6 +49,10 @@ ON_FILES: list[Check] = [
     throughput.reading,
     throughput.sweeps,
     published.published,
+    alternatives.ten_best,
+    alternatives.all_margins,
+    alternatives.counted,
+    long_proofs.slices,
 ]
 ON_GRAPHS: list[Check] = [
     graphs.tiny_graphs,
@@ -62,15 +68,21 @@ ON_NETWORKS: list[Check] = [
     networks.true_edges,
     networks.connectomes,
     networks.coauthors,
+    alternatives.doubtful_neurons,
 ]
+ON_REACTIONS: list[Check] = [alternatives.atom_maps]
 AGAINST_RELEASE: list[Check] = [release.no_slower]
 # Too long for a routine run.
-ON_REQUEST: list[Check] = [qaplib.longer_qaplib_proofs]
+ON_REQUEST: list[Check] = [
+    qaplib.longer_qaplib_proofs,
+    long_proofs.shared_proofs,
+    long_proofs.simulated_clusters,
+]
 
 
 def main() -> int:
     every = ON_FILES + ON_GRAPHS + ON_NETWORKS + ON_NUCLEI + GENERATED
-    every += AGAINST_RELEASE + ON_REQUEST
+    every += ON_REACTIONS + AGAINST_RELEASE + ON_REQUEST
     checks = {check.__name__: check for check in every}
     parser = argparse.ArgumentParser("python -m bench.targets", description=__doc__)
     parser.add_argument("--data", type=Path, metavar="DIR", help="most targets need the instances")
@@ -80,6 +92,7 @@ def main() -> int:
     parser.add_argument("--graphs", type=Path, metavar="DIR", help="for the edit distances")
     parser.add_argument("--nuclei", type=Path, metavar="FILE", help="for naming cells")
     parser.add_argument("--networks", type=Path, metavar="DIR", help="for network alignment")
+    parser.add_argument("--reactions", type=Path, metavar="FILE", help="for atom mapping")
     parser.add_argument("--only", nargs="+", choices=checks)
     parser.add_argument("--out", type=Path, default=Path("bench-results"), metavar="DIR")
     args = parser.parse_args()
@@ -89,6 +102,7 @@ def main() -> int:
     chosen += ON_NETWORKS if args.networks else []
     chosen += AGAINST_RELEASE if args.data and args.release else []
     chosen += ON_NUCLEI if args.nuclei else []
+    chosen += ON_REACTIONS if args.reactions else []
     rows = []
     try:
         args.out.mkdir(parents=True, exist_ok=True)
@@ -99,6 +113,7 @@ def main() -> int:
                 args.graphs,
                 nuclei=args.nuclei,
                 networks=args.networks,
+                reactions=args.reactions,
             )
             for check in [checks[name] for name in args.only] if args.only else chosen:
                 for work, target, measured, met in check(bench):

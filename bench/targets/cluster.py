@@ -1,11 +1,13 @@
 """All pairs of a collection of graphs, on a Dask cluster of this machine's cores."""
 
 from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
 from time import perf_counter, process_time
 
 import numpy as np
 
-from ugm_solver import edit_distances
+from ugm_solver import edit_distances, solve
 
 from ..graphs import UNIT, load_graphs
 from ..tables import duration
@@ -14,27 +16,34 @@ from .row import Bench, Row
 _MILLION_PAIRS = 10**6 * (10**6 - 1) / 2
 
 
+@contextmanager
+def local_cluster(count: int) -> Iterator[Executor]:
+    """So many Dask workers on this machine, each of one thread, with the solver loaded."""
+    from distributed import Client, LocalCluster
+
+    with (
+        LocalCluster(
+            n_workers=count,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+        ) as cluster,
+        Client(cluster) as client,
+    ):
+        client.run(solve, [[0]])
+        yield client.get_executor()
+
+
 def workers(bench: Bench) -> Iterator[Row]:
     if bench.graphs is None:
         raise ValueError("the edit-distance targets need --graphs")
-    from distributed import Client, LocalCluster
-
     graphs = list(load_graphs(bench.graphs, "aids700").values())
     pairs = len(graphs) * (len(graphs) - 1) // 2
     runs = []
     for count in 1, 2:
-        with (
-            LocalCluster(
-                n_workers=count,
-                threads_per_worker=1,
-                host="127.0.0.1",
-                dashboard_address="127.0.0.1:0",
-                scheduler_kwargs={"dashboard": False},
-            ) as cluster,
-            Client(cluster) as client,
-        ):
-            arguments = UNIT.arguments() | {"executor": client.get_executor()}
-            edit_distances(graphs[:8], **arguments)  # the workers load the solver
+        with local_cluster(count) as executor:
+            arguments = UNIT.arguments() | {"executor": executor}
             start, busy = perf_counter(), process_time()
             result = edit_distances(graphs, **arguments)
             runs.append((result, perf_counter() - start, process_time() - busy))

@@ -29,6 +29,7 @@ class Bench:
     networks: Path | None = None  # and that of the networks to align
     runs: list[Run] = field(default_factory=list)
     nuclei: Path | None = None  # the table of worms' nuclei
+    reactions: Path | None = None  # the table of mapped reactions
 
     def run(
         self, family: str, solvers: list[str], seconds: float, count: int | None = None

@@ -2,8 +2,8 @@
 #include <numeric>
 
 #include "bindings/python_calls.hpp"
-#include "search/edit_distance.hpp"
-#include "search/solve.hpp"
+#include "solve/edit_distance.hpp"
+#include "solve/solve.hpp"
 
 namespace ugm {
 namespace {
@@ -23,29 +23,35 @@ std::vector<double> to_vector(const Array<double>& values) {
   return copy;
 }
 
-Result compare(const PlacedGraph& one, const PlacedGraph& two, const EditCosts& nodes,
-               const EditCosts& edges, Options options) {
+Options with_fixed(const PlacedGraph& one, const PlacedGraph& two, Options options) {
   for (std::size_t k = 0; k < one.second.size(); ++k)
     options.fixed.emplace_back(one.second[k], two.second[k]);
   std::sort(options.fixed.begin(), options.fixed.end());
-  if (one == two && !options.initial) {  // the diagonal of a matrix
+  return options;
+}
+
+Result compare(const PlacedGraph& one, const PlacedGraph& two, const EditCosts& nodes,
+               const EditCosts& edges, Options options) {
+  if (one == two && !options.initial && !options.matches) {  // the diagonal of a matrix
     options.initial.emplace(one.first->size());
     std::iota(options.initial->begin(), options.initial->end(), 0);
   }
-  return edit_distance({*one.first, *two.first, nodes, edges}, options);
+  return edit_distance({*one.first, *two.first, nodes, edges},
+                       with_fixed(one, two, std::move(options)));
 }
 
 py::tuple compare_two(const PlacedGraph& one, const PlacedGraph& two, const EditCosts& nodes,
-                      const EditCosts& edges, Options options, py::object callback,
-                      bool main_thread) {
-  PythonCalls calls;
-  options.callback = calls.callback(callback);
-  options.interrupted = calls.interrupted(main_thread);
-  const Result result =
-      calls.unlocked([&] { return compare(one, two, nodes, edges, std::move(options)); });
-  return py::make_tuple(py::make_tuple(result.labels, result.energy, result.lower_bound,
-                                       static_cast<int>(result.status), result.seconds),
-                        calls.exception);
+                      const EditCosts& edges, Options options, const Hooks& hooks) {
+  return hooked(std::move(options), hooks,
+                [&](const Options& own) { return compare(one, two, nodes, edges, own); });
+}
+
+py::tuple list_edits(const PlacedGraph& one, const PlacedGraph& two, const EditCosts& nodes,
+                     const EditCosts& edges, std::size_t count, double within, Options options,
+                     const Hooks& hooks) {
+  return hooked(with_fixed(one, two, std::move(options)), hooks, [&](const Options& own) {
+    return best_edits({*one.first, *two.first, nodes, edges}, own, count, within);
+  });
 }
 
 // Fills in `answers` with each pair's distance, bound, status and seconds. With `triangle`, those
@@ -126,6 +132,7 @@ void bind_graphs(py::module_& module) {
       }))
       .def("__reduce__", reduce_costs);
   module.def("compare_two", compare_two);
+  module.def("best_edits", list_edits);
   module.def("compare_all", compare_all);
 }
 

@@ -132,9 +132,9 @@ void bind_model(py::module_& module) {
   });
   py::class_<Model>(module, "Model")
       .def_static(
-          "koopmans",
+          "qap",
           [](Reals flow, Reals distance) {
-            return koopmans_model(flow.data(), distance.data(), flow.shape(0));
+            return qap_model(flow.data(), distance.data(), flow.shape(0));
           },
           Unlocked())
       .def_static(
@@ -152,8 +152,8 @@ void bind_model(py::module_& module) {
                                return std::tuple(m.label.size(), m.pairs.terms.size(),
                                                  m.triples.terms.size());
                              })
-      .def_property_readonly("is_koopmans", [](const Model& m) { return m.networks != nullptr; })
-      .def_readonly("is_open", &Model::open)
+      .def_property_readonly("has_networks", [](const Model& m) { return m.networks != nullptr; })
+      .def_readonly("is_implicit", &Model::implicit)
       .def("layers",
            [](const Model& m) {
              return py::make_tuple(layers_of(m.networks->flow), layers_of(m.networks->distance));
@@ -169,8 +169,7 @@ void bind_model(py::module_& module) {
            })
       .def("unmatched",
            [](const Model& m) -> std::optional<Array<double>> {
-             const auto forced = std::count(m.unmatched.begin(), m.unmatched.end(), kInfinity);
-             if (m.cover_labels || (m.nodes <= m.labels && forced == m.nodes)) return std::nullopt;
+             if (!m.priced()) return std::nullopt;
              return to_array(m.unmatched);
            })
       .def("pairs", [](const Model& m) { return terms(m, m.pairs); })

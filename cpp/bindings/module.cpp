@@ -3,6 +3,7 @@
 
 PYBIND11_MODULE(_core, module) {
   pybind11::register_exception<ugm::Infeasible>(module, "Infeasible", PyExc_ValueError);
+  pybind11::register_exception<ugm::BadSavedSearch>(module, "BadSavedSearch", PyExc_ValueError);
   ugm::bind_model(module);
   ugm::bind_solve(module);
   ugm::bind_graphs(module);

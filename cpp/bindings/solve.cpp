@@ -1,4 +1,4 @@
-#include "search/solve.hpp"
+#include "solve/solve.hpp"
 
 #include "bindings/python_calls.hpp"
 #include "core/message.hpp"
@@ -6,33 +6,6 @@
 
 namespace ugm {
 namespace {
-
-constexpr const char* kStatusNames[] = {"optimal", "time_limit", "iteration_limit", "stalled",
-                                        "stopped"};
-
-py::tuple fields(const Result& result) {
-  Array<std::int64_t> labels(static_cast<py::ssize_t>(result.labels.size()));
-  std::copy(result.labels.begin(), result.labels.end(), labels.mutable_data());
-  Array<double> history({static_cast<py::ssize_t>(result.history.size()), py::ssize_t{3}});
-  double* cell = history.mutable_data();
-  for (const Progress& row : result.history)
-    for (double value : {row.seconds, row.lower_bound, row.energy}) *cell++ = value;
-  return py::make_tuple(labels, result.energy, result.lower_bound,
-                        kStatusNames[static_cast<int>(result.status)], result.iterations,
-                        result.seconds, history);
-}
-
-py::tuple solve_one(const Model& model, Options options, py::object callback, bool main_thread) {
-  PythonCalls calls;
-  options.callback = calls.callback(callback);
-  options.interrupted = calls.interrupted(main_thread);
-  Result result;
-  {
-    const py::gil_scoped_release unlock;
-    result = solve(model, options);
-  }
-  return py::make_tuple(fields(result), calls.exception);
-}
 
 // A model, its number in errors, and the seconds that its reading has taken of its time limit.
 using BatchItem = std::tuple<const Model*, std::size_t, double>;
@@ -58,7 +31,7 @@ py::object solve_many(const std::vector<BatchItem>& items, const Options& option
     Result& result = jobs[k].result;
     result.seconds += std::get<double>(items[k]);
     for (Progress& row : result.history) row.seconds += std::get<double>(items[k]);
-    answers.append(jobs[k].answered ? py::object(fields(result)) : py::none());
+    answers.append(jobs[k].answered ? py::cast(result) : py::none());
   }
   for (std::size_t k = 0; k < jobs.size() && calls.exception.is_none(); ++k) {
     try {
@@ -75,27 +48,21 @@ py::object solve_many(const std::vector<BatchItem>& items, const Options& option
 }  // namespace
 
 void bind_solve(py::module_& module) {
-  py::class_<Options>(module, "Options")
-      .def(py::init([](int method, bool tighten, bool branch, std::optional<double> time_limit,
-                       std::optional<std::int64_t> max_iterations, double tolerance,
-                       std::optional<Labeling> initial, std::vector<std::pair<int, int>> fixed,
-                       std::uint64_t seed, const std::string& kernels, int threads, double cutoff) {
-        return Options{static_cast<Method>(method),
-                       tighten,
-                       branch,
-                       time_limit,
-                       max_iterations,
-                       tolerance,
-                       std::move(initial),
-                       std::move(fixed),
-                       seed,
-                       kernels_named(kernels).name,
-                       {},
-                       {},
-                       threads,
-                       cutoff};
-      }));
-  module.def("solve", solve_one);
+  module.def("solve", [](const Model& model, Options options, const Hooks& hooks) {
+    return hooked(std::move(options), hooks, [&](const Options& own) { return solve(model, own); });
+  });
+  module.def("best_matchings", [](const Model& model, std::size_t count, double within,
+                                  Options options, const Hooks& hooks) {
+    return hooked(std::move(options), hooks,
+                  [&](const Options& own) { return best_matchings(model, own, count, within); });
+  });
+  module.def("margins", [](const Model& model, const std::optional<Labeling>& labels,
+                           std::size_t count, Options options, const Hooks& hooks) {
+    return hooked(std::move(options), hooks,
+                  [&](const Options& own) { return margins(model, own, labels, count); });
+  });
+  module.def("check_saved_search", [](const SavedSearch&) {});
+  module.def("check_kernels", [](const std::string& name) { kernels_named(name); });
   module.def("solve_many", solve_many);
   module.def("kernels", [] {
     std::vector<std::string> names;

@@ -32,6 +32,9 @@ class Budget {
     if (spent_ >= next_check_) check();
   }
 
+  // Counts work without ending the solve, so that its results can still be used.
+  void owe(Work work) { spent_ += work; }
+
   void check() {
     next_check_ = spent_ + kCheckEvery;
     if (spent_ >= work_limit_) throw Halt{Status::kIterationLimit};
@@ -39,7 +42,10 @@ class Budget {
     poll_();
   }
 
+  void set_limits(double seconds, Work work) { seconds_ = seconds, work_limit_ = work; }
+
   Work spent() const { return spent_; }
+  Work work_left() const { return work_limit_ - spent_; }
   double seconds_left() const { return seconds_ - elapsed(); }
   double elapsed() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 

@@ -37,6 +37,7 @@ class Sum {
 
   friend Sum operator+(Sum sum, double value) { return sum += value; }
   friend Sum operator+(const Sum& a, const Sum& b) { return combined(a, b, 1); }
+  Sum less(const Sum& other) const { return combined(*this, other, -1); }
   // Rounded, but its sign is exact.
   friend double operator-(const Sum& a, const Sum& b) { return combined(a, b, -1).value(); }
   friend bool operator<(const Sum& a, const Sum& b) { return a - b < 0; }
@@ -55,6 +56,11 @@ class Sum {
   double rounded_down() const {
     const double nearest = value();
     return *this < nearest ? std::nextafter(nearest, -kInfinity) : nearest;
+  }
+  // The least that is not below it.
+  double rounded_up() const {
+    const double nearest = value();
+    return nearest < *this ? std::nextafter(nearest, kInfinity) : nearest;
   }
 
  private:

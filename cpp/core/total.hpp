@@ -10,6 +10,6 @@ using Total = std::int64_t;  // a sum of costs, in steps of a grid
 
 inline constexpr Total kNoBound = std::numeric_limits<Total>::min() / 4;
 inline constexpr Total kNoMatching =
-    std::numeric_limits<Total>::max() / 4;  // an empty region's bound
+    std::numeric_limits<Total>::max() / 4;  // an empty subproblem's bound
 
 }  // namespace ugm

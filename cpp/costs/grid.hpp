@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "core/total.hpp"
-#include "costs/survey.hpp"
+#include "costs/statistics.hpp"
 
 namespace ugm {
 
@@ -22,42 +22,44 @@ class Grid {
   };
 
   // The finest grid of 32-bit or 64-bit numbers.
-  Grid(const Extent& extent, bool wide) : base_(extent.base) {
+  Grid(const Extent& extent, bool wide) : base_(extent.base), scale_(extent.scale), wide_(wide) {
     const int spare = std::ilogb(static_cast<double>(extent.factors + 1)) + 1;  // sums must fit too
     const int bits = wide ? std::min(52, 58 - spare) : 27;
     top_ = Total{1} << bits;
     const double reach = extent.reach * 1.001, unit = extent.scale.unit;
     if (unit > 0 && reach / unit + 1 < std::ldexp(1, std::min(bits, 49))) {
       error_ = extent.scale.error;
-      grain_ = Total{1} << (bits - 1 - std::ilogb(reach / unit + 1));
-      step_ = unit / static_cast<double>(grain_);
+      objective_step_ = Total{1} << (bits - 1 - std::ilogb(reach / unit + 1));
+      step_ = unit / static_cast<double>(objective_step_);
     } else {
       step_ = reach > 0 ? std::ldexp(1, std::max(-1000, std::ilogb(reach) + 1 - bits)) : 0x1p-1000;
       blur_ = static_cast<Total>(extent.factors) + 1;
     }
-    per_grain_ = 1 / (exact() ? unit : step_);
-    most_grains_ = static_cast<double>(top_ / grain_);
+    per_objective_step_ = 1 / (exact() ? unit : step_);
+    most_objective_steps_ = static_cast<double>(top_ / objective_step_);
     ceiling_ = above(extent.range * 1.0001);
   }
 
   // For the matchings up to `energy`.
-  Grid(const Survey& survey, const Sum& energy, bool wide)
-      : Grid(
-            {survey.base, survey.total_range, survey.reach(energy), survey.factors(), survey.scale},
-            wide) {}
+  Grid(const CostStatistics& statistics, const Sum& energy, bool wide)
+      : Grid({statistics.base, statistics.total_range, statistics.reach(energy),
+              statistics.factors(), statistics.scale},
+             wide) {}
 
+  const Scale& scale() const { return scale_; }
+  bool wide() const { return wide_; }
   bool exact() const { return blur_ == 0; }
   Total top() const { return top_; }
   double step() const { return step_; }
-  Total grain() const { return grain_; }      // divides every matching's total
+  Total objective_step() const { return objective_step_; }  // divides every matching's total
   Total blur() const { return blur_; }        // rounding takes less than this from a total
   Total ceiling() const { return ceiling_; }  // above every feasible matching
 
   // A cost of a factor whose lowest cost is `low`.
   Total operator()(double cost, double low) const {
-    const double excess = cost - low, steps = excess * per_grain_;
-    if (!(steps < most_grains_)) return top_;
-    if (exact()) return static_cast<Total>(steps + 0.5) * grain_;
+    const double excess = cost - low, steps = excess * per_objective_step_;
+    if (!(steps < most_objective_steps_)) return top_;
+    if (exact()) return static_cast<Total>(steps + 0.5) * objective_step_;
     const auto whole = static_cast<Total>(steps);
     if (static_cast<double>(whole) != steps || whole == 0) return whole;
     return whole - (rounding_error(cost, -low, excess) < 0);
@@ -65,6 +67,14 @@ class Grid {
 
   // A total that no matching of at most this energy reaches.
   Total beyond(const Sum& energy) const { return std::min(ceiling_, above(energy - base_)); }
+
+  // A total whose `energy` is at most this one, and near it.
+  Total at_most(const Sum& energy) const {
+    return std::clamp<Total>(steps_in((energy - base_ - error_) * (1 - 0x1p-50)), 0, ceiling_);
+  }
+
+  // The most that rounding takes from an energy.
+  double rounding_loss() const { return static_cast<double>(blur_) * step_; }
 
   Total steps_in(double length) const {
     return static_cast<Total>(std::clamp(length / step_, -kFar, kFar));
@@ -82,12 +92,14 @@ class Grid {
 
   Total above(double excess) const {
     if (excess + error_ < 0) return 0;
-    return steps_in((excess + error_) * (1 + 0x1p-50)) / grain_ * grain_ + 1;
+    return steps_in((excess + error_) * (1 + 0x1p-50)) / objective_step_ * objective_step_ + 1;
   }
 
   Sum base_;
-  Total top_, ceiling_, grain_ = 1, blur_ = 0;
-  double step_, per_grain_, most_grains_, error_ = 0;
+  Scale scale_;
+  bool wide_;
+  Total top_, ceiling_, objective_step_ = 1, blur_ = 0;
+  double step_, per_objective_step_, most_objective_steps_, error_ = 0;
 };
 
 }  // namespace ugm

@@ -4,7 +4,7 @@
 
 #include <queue>
 
-#include "costs/assignment.hpp"
+#include "costs/linear_assignment.hpp"
 
 namespace ugm {
 

@@ -10,8 +10,8 @@ namespace ugm {
 template <class V>
 class Quantiser {
  public:
-  Quantiser(const Model& model, const Survey& survey, const Grid& grid, Budget& budget)
-      : model_(model), survey_(survey), grid_(grid), budget_(budget), place_(model.nodes) {}
+  Quantiser(const Model& model, const CostStatistics& statistics, const Grid& grid, Budget& budget)
+      : model_(model), statistics_(statistics), grid_(grid), budget_(budget), place_(model.nodes) {}
 
   // Without the tables, and in the Model's order.
   std::shared_ptr<const Costs<V>> nodes_only(const Kernels<V>& kernels) {
@@ -22,10 +22,10 @@ class Quantiser {
 
   std::shared_ptr<const Costs<V>> run(const Kernels<V>& kernels) {
     CostsWriter<V> writer = with_nodes(kernels, node_order(model_));
-    write<2>(model_.pairs, survey_.pairs, [&](auto nodes, V fill, const auto& entries) {
+    write<2>(model_.pairs, statistics_.pairs, [&](auto nodes, V fill, const auto& entries) {
       writer.add_listed(nodes[0], nodes[1], fill, entries);
     });
-    write<3>(model_.triples, survey_.triples, [&](auto nodes, V fill, const auto& entries) {
+    write<3>(model_.triples, statistics_.triples, [&](auto nodes, V fill, const auto& entries) {
       budget_.spend(150 * static_cast<Work>(entries.size()));
       writer.add_ternary(nodes, fill, entries);
     });
@@ -59,11 +59,11 @@ class Quantiser {
       int at = costs.first[i];
       for (int c = model_.first[node]; c < model_.first[node + 1]; ++c, ++at) {
         costs.label[at] = model_.label[c];
-        costs.unary[at] = convert(model_.cost[c], survey_.nodes[node]);
+        costs.unary[at] = convert(model_.cost[c], statistics_.nodes[node]);
       }
       if (model_.unmatched[node] == kInfinity) continue;
       costs.label[at] = own_label++;
-      costs.unary[at] = convert(model_.unmatched[node], survey_.nodes[node]);
+      costs.unary[at] = convert(model_.unmatched[node], statistics_.nodes[node]);
     }
   }
 
@@ -102,7 +102,7 @@ class Quantiser {
   }
 
   const Model& model_;
-  const Survey& survey_;
+  const CostStatistics& statistics_;
   const Grid grid_;
   Budget& budget_;
   std::vector<int> place_;  // of each model node in the sweep order

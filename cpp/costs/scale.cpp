@@ -4,7 +4,7 @@
 #include <array>
 #include <numeric>
 
-#include "costs/survey.hpp"
+#include "costs/statistics.hpp"
 
 namespace ugm {
 namespace {
@@ -25,8 +25,8 @@ void each_cost(const TermSet<N>& set, std::size_t g, const Span& span, Visit vis
 
 // Calls kind(spans, costs) for nodes, pairs and triples. costs(k, visit) lists factor k's costs.
 template <class Kind>
-void each_kind(const Model& model, const Survey& survey, Budget& budget, Kind kind) {
-  kind(survey.nodes, [&](std::size_t i, auto visit) {
+void each_kind(const Model& model, const CostStatistics& statistics, Budget& budget, Kind kind) {
+  kind(statistics.nodes, [&](std::size_t i, auto visit) {
     budget.spend(5 + 2 * Work{model.count(static_cast<int>(i))});
     each_cost(model, static_cast<int>(i), visit);
   });
@@ -36,8 +36,8 @@ void each_kind(const Model& model, const Survey& survey, Budget& budget, Kind ki
       each_cost(set, g, spans[g], visit);
     });
   };
-  tables(model.pairs, survey.pairs);
-  tables(model.triples, survey.triples);
+  tables(model.pairs, statistics.pairs);
+  tables(model.triples, statistics.triples);
 }
 
 // A factor's lowest few costs. Those that differ only in their last bits count as one.
@@ -121,10 +121,10 @@ class Sample {
 
 // Each kind of factor gives the lower quartile of a sample of its distinct differences, so that a
 // penalty counts once however many factors have it. The least kind decides.
-double ordinary_difference(const Model& model, const Survey& survey, Budget& budget) {
+double ordinary_difference(const Model& model, const CostStatistics& statistics, Budget& budget) {
   constexpr std::size_t kStride = 1'000'000'007;  // a prime above any count
   double ordinary = kInfinity;
-  each_kind(model, survey, budget, [&](const std::vector<Span>& spans, auto costs) {
+  each_kind(model, statistics, budget, [&](const std::vector<Span>& spans, auto costs) {
     Sample sample;
     for (std::uint64_t k = 0; k < spans.size() && !sample.full(); ++k) {
       const std::size_t factor = k * kStride % spans.size();
@@ -144,7 +144,8 @@ double nearest_whole(double value) { return value + 0x1.8p52 - 0x1.8p52; }
 
 // The unit that divides all differences exactly. One that is far below an ordinary difference is
 // only the last bit of real numbers, unless it is an integer.
-double exact_unit(const Model& model, const Survey& survey, double ordinary, Budget& budget) {
+double exact_unit(const Model& model, const CostStatistics& statistics, double ordinary,
+                  Budget& budget) {
   double unit = 0, inverse = 0, safe = 0;  // below `safe`, multiples of the unit are not rounded
   bool lost = false;
   const auto include = [&](double value) {
@@ -156,7 +157,7 @@ double exact_unit(const Model& model, const Survey& survey, double ordinary, Bud
     inverse = 1 / unit;
     safe = common_unit(unit, std::ldexp(1, std::ilogb(unit))) * 0x1p51;
   };
-  each_kind(model, survey, budget, [&](const std::vector<Span>& spans, auto costs) {
+  each_kind(model, statistics, budget, [&](const std::vector<Span>& spans, auto costs) {
     for (std::size_t k = 0; k < spans.size() && !lost; ++k)
       costs(k, [&, low = spans[k].low](double cost) {
         if (rounding_error(cost, -low, cost - low) == 0) return include(cost - low);
@@ -180,12 +181,13 @@ double denominator(double ratio, double slack, double most) {
 }
 
 // A unit such as 0.1, whose multiples doubles can only approximate.
-Scale approximate_unit(const Model& model, const Survey& survey, double ordinary, Budget& budget) {
+Scale approximate_unit(const Model& model, const CostStatistics& statistics, double ordinary,
+                       Budget& budget) {
   constexpr double kSlack = 0x1p-18, kMostParts = 0x1p20;
   double parts = 1, inverse = 1 / ordinary;
   // The unit is sharpened by each difference that is far larger than those before it.
   double reference = ordinary, multiple = 1;
-  each_kind(model, survey, budget, [&](const std::vector<Span>& spans, auto costs) {
+  each_kind(model, statistics, budget, [&](const std::vector<Span>& spans, auto costs) {
     for (std::size_t k = 0; k < spans.size() && parts <= kMostParts; ++k)
       costs(k, [&, low = spans[k].low](double cost) {
         const double ratio = (cost - low) * inverse;
@@ -201,7 +203,7 @@ Scale approximate_unit(const Model& model, const Survey& survey, double ordinary
   if (parts > kMostParts) return {ordinary};
 
   Scale scale{ordinary, reference / multiple};
-  each_kind(model, survey, budget, [&](const std::vector<Span>& spans, auto costs) {
+  each_kind(model, statistics, budget, [&](const std::vector<Span>& spans, auto costs) {
     for (std::size_t k = 0; k < spans.size(); ++k) {
       double worst = 0;
       costs(k, [&, low = spans[k].low](double cost) {
@@ -221,12 +223,13 @@ double common_unit(double a, double b) {
   return std::abs(a);
 }
 
-Scale scale_of(const Model& model, const Survey& survey, double tolerance, Budget& budget) {
-  const double ordinary = ordinary_difference(model, survey, budget);
-  if (const double unit = exact_unit(model, survey, ordinary, budget); unit > 0)
+Scale scale_of(const Model& model, const CostStatistics& statistics, double tolerance,
+               Budget& budget) {
+  const double ordinary = ordinary_difference(model, statistics, budget);
+  if (const double unit = exact_unit(model, statistics, ordinary, budget); unit > 0)
     return {ordinary, unit};
   if (!(ordinary > 0x1p-900 && tolerance > 0)) return {ordinary};
-  const Scale scale = approximate_unit(model, survey, ordinary, budget);
+  const Scale scale = approximate_unit(model, statistics, ordinary, budget);
   const bool sharp = 4 * scale.error <= std::min(tolerance * ordinary, scale.unit * kUnitMargin);
   return sharp ? scale : Scale{ordinary};
 }

@@ -18,10 +18,11 @@ struct Scale {
 // Offsets and huge costs that are smaller than this, relative to a unit, do not blur it.
 inline constexpr double kUnitMargin = 0x1p-10;
 
-struct Survey;
+struct CostStatistics;
 
 // A unit counts only if its error is within the tolerance.
-Scale scale_of(const Model& model, const Survey& survey, double tolerance, Budget& budget);
+Scale scale_of(const Model& model, const CostStatistics& statistics, double tolerance,
+               Budget& budget);
 
 // The greatest number of which both are exact multiples.
 double common_unit(double a, double b);

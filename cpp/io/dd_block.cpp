@@ -193,12 +193,12 @@ Model DdBlock::finish(std::int64_t last_line) {
   }
   builder.close_candidates(full_ ? std::nullopt : std::optional(std::move(unmatched_)));
 
-  std::vector<Assignment> at;
+  std::vector<Candidate> at;
   at.reserve(listed_.size());
   std::size_t steps = 0;
   for (const Listed& a : listed_) {
     Pace::step(steps++, 30);
-    at.push_back(builder.assignment(a.node, a.label));
+    at.push_back(builder.candidate(a.node, a.label));
   }
   for (const Term<2>& term : pairs_) {
     Pace::step(steps++, 10);

@@ -34,8 +34,12 @@ constexpr Kernels<V> kKernels = {visit<V>,         prefetch<V>, min_plus<V>,  ab
                                  exchange_rows<V>, path_step};
 
 constexpr KernelSet kernel_set(const char* name) {
-  return {name,           kKernels<std::int32_t>,     kKernels<std::int64_t>,
-          kSaddleKernels, {qap::smooth, qap::settle}, align::kKernels};
+  return {name,
+          kKernels<std::int32_t>,
+          kKernels<std::int64_t>,
+          kSaddleKernels,
+          {dense_qap::smooth, dense_qap::settle},
+          align::kKernels};
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 //   beliefs                                  cut off at 4 * top, which only weakens a bound
 //
 // This header is included by code built with wider instructions. It must define no functions, or
-// the linker could pick such a copy for everyone.
+// the linker could assignment such a copy for everyone.
 #pragma once
 
 #include <cstddef>

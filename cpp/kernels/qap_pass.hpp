@@ -17,7 +17,7 @@ struct QapPass {
   const float* distance[2];               // [t, s]
   const float* alive;                     // [i, s]: 1 or 0
   const std::uint8_t *live, *live_count;  // [j, .] and [j]: each node's labels that are alive
-  float* by_node;                         // [i, j, s]: what pick (i, s) is paid by node j
+  float* by_node;                         // [i, j, s]: what assignment (i, s) is paid by node j
   float* by_label;                        // [i, s, t]: and by label t; -kFarCost where t is s
   float* scratch;                         // 4 * size rows
 };
@@ -30,7 +30,7 @@ struct QapKernels {
   // One smoothed step on all of a node's multipliers. `unary` and `excess` are rows for its labels.
   void (*smooth)(const QapPass& pass, int node, const float* unary, QapStep step, float* excess);
   // After a call for each node in order, no slack is negative. `paid` becomes the sum of each of
-  // the node's picks' multipliers, less its rounding error.
+  // the node's assignments' multipliers, less its rounding error.
   void (*settle)(const QapPass& pass, int node, float first_share, float* paid);
 };
 

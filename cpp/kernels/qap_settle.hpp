@@ -3,7 +3,7 @@
 
 #include "kernels/qap_slack.hpp"
 
-namespace ugm::qap {
+namespace ugm::dense_qap {
 namespace {
 
 UGM_INLINE Reals magnitude(Reals v) { return greater(v, -v); }
@@ -43,7 +43,8 @@ void settle(const QapPass& pass, int i, float first_share, float* paid) {
   float* by_node = pass.by_node + i * size * stride;
   for_blocks<Minima>(pass, i, rows, first_share);
   // A slack is about a dozen roundings away from the numbers in it, and a sum here `size`. Each
-  // multiplier is in one term of a matching, so its pick answers for its part in both, twice over.
+  // multiplier is in one term of a matching, so its assignment answers for its part in both, twice
+  // over.
   const float error = static_cast<float>(size + 16) * 0x1p-23f;
   for (int s = 0; s < stride; s += kReals) {
     const Reals alive = load(pass.alive + i * stride + s);
@@ -66,4 +67,4 @@ void settle(const QapPass& pass, int i, float first_share, float* paid) {
 }
 
 }  // namespace
-}  // namespace ugm::qap
+}  // namespace ugm::dense_qap

@@ -1,10 +1,10 @@
 // What the two kinds of visit to a node share, in the bound for flows times distances. The node's
-// labels are the lanes: its picks share no term, so nearly every operation is within a lane.
+// labels are the lanes: its assignments share no term, so nearly every operation is within a lane.
 #pragma once
 
 #include "kernels/transpose.hpp"
 
-namespace ugm::qap {
+namespace ugm::dense_qap {
 namespace {
 
 using Reals = Lanes<float>;
@@ -13,7 +13,8 @@ constexpr int kReals = kLanes<float>;
 // Whether a lane's entry of `by_label` is a multiplier, and not the mark of its own label.
 UGM_INLINE auto is_multiplier(Reals by_label) { return by_label > splat(-kFarCost); }
 
-// The slack, less `bias`, between node j's picks and node i's for `Width` vectors of labels from s.
+// The slack, less `bias`, between node j's assignments and node i's for `Width` vectors of labels
+// from s.
 template <int Products, int Width>
 class Slack {
  public:
@@ -91,4 +92,4 @@ UGM_INLINE void for_blocks(const QapPass& pass, const Arguments&... arguments) {
 }
 
 }  // namespace
-}  // namespace ugm::qap
+}  // namespace ugm::dense_qap

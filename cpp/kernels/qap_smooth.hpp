@@ -3,7 +3,7 @@
 
 #include "kernels/qap_slack.hpp"
 
-namespace ugm::qap {
+namespace ugm::dense_qap {
 namespace {
 
 template <class To, class From>
@@ -149,4 +149,4 @@ void smooth(const QapPass& pass, int i, const float* unary, QapStep step, float*
 }
 
 }  // namespace
-}  // namespace ugm::qap
+}  // namespace ugm::dense_qap

@@ -11,13 +11,14 @@ struct BlockLists {
   const int *first, *index;
 };
 
-// A saddle point problem in the amounts (rewards, then picks) and in the changes of the prices
-// (stars, then lines). Lane k of a block of stars belongs to lane k of a block of picks.
+// A saddle point problem in the amounts (rewards, then assignments) and in the changes of the
+// prices (stars, then lines). Lane k of a block of stars belongs to lane k of a block of
+// assignments.
 struct Saddle {
-  int reward_blocks, pick_blocks, line_blocks;
-  const int* first_star;    // block of stars, per block of picks
+  int reward_blocks, assignment_blocks, line_blocks;
+  const int* first_star;    // block of stars, per block of assignments
   const int* reward_stars;  // four rows per block
-  BlockLists star_rewards, pick_lines, line_picks;
+  BlockLists star_rewards, assignment_lines, line_assignments;
 
   float *amount, *reflected;
   const float *anchor, *cost, *amount_step;

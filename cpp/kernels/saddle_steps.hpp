@@ -40,14 +40,14 @@ void scale_steps(const Saddle& s) {
     const Floats zero{}, step = load(s.change_step + at);
     store(s.change_step + at, sum > zero ? step / greater(sum, splat(1e-20f)) : zero);
   };
-  each_vector(s.pick_blocks, [&](int block, int lane) {
+  each_vector(s.assignment_blocks, [&](int block, int lane) {
     const Floats owner = load(s.reflected + (s.reward_blocks + block) * kPad + lane);
     for (int star = s.first_star[block]; star < s.first_star[block + 1]; ++star)
       divide(star * kPad + lane, add_listed(owner, s.reflected, s.star_rewards, star, lane));
   });
   each_vector(s.line_blocks, [&](int block, int lane) {
-    divide((s.first_star[s.pick_blocks] + block) * kPad + lane,
-           add_listed(Floats{}, s.reflected, s.line_picks, block, lane));
+    divide((s.first_star[s.assignment_blocks] + block) * kPad + lane,
+           add_listed(Floats{}, s.reflected, s.line_assignments, block, lane));
   });
 }
 
@@ -77,10 +77,10 @@ UGM_INLINE void saddle_step(const Saddle s, float weight) {
     const Floats other = gather(s.change, stars + 2 * kPad) + gather(s.change, stars + 3 * kPad);
     move_amount(block * kPad + lane, load(s.cost + block * kPad + lane) + (one + other));
   });
-  each_vector(s.pick_blocks, [&](int block, int lane) {
+  each_vector(s.assignment_blocks, [&](int block, int lane) {
     const int at = (s.reward_blocks + block) * kPad + lane;
     const int first = s.first_star[block], end = s.first_star[block + 1];
-    Floats gradient = add_listed(load(s.cost + at), s.change, s.pick_lines, block, lane);
+    Floats gradient = add_listed(load(s.cost + at), s.change, s.assignment_lines, block, lane);
     for (int star = first; star < end; ++star) gradient -= load(s.change + star * kPad + lane);
     const Floats owner = -move_amount(at, gradient);
     for (int star = first; star < end; ++star) {
@@ -89,8 +89,8 @@ UGM_INLINE void saddle_step(const Saddle s, float weight) {
     }
   });
   each_vector(s.line_blocks, [&](int block, int lane) {
-    const int at = (s.first_star[s.pick_blocks] + block) * kPad + lane;
-    const Floats excess = add_listed(splat(-1.0f), s.reflected, s.line_picks, block, lane);
+    const int at = (s.first_star[s.assignment_blocks] + block) * kPad + lane;
+    const Floats excess = add_listed(splat(-1.0f), s.reflected, s.line_assignments, block, lane);
     move_change(at, lesser(raised(at, excess), load(s.most_change + block * kPad + lane)));
   });
 }

@@ -61,7 +61,7 @@ DdReader::Problems problems_in(const std::string& path) {
       piece.remove_prefix(kByteOrderMark.size());
     reader.feed(piece);
   }
-  std::error_code unused;  // libc++ reads a folder as an empty file
+  std::error_code unused;  // libc++ reads a presolve as an empty file
   if (!file.eof() || std::filesystem::is_directory(path, unused))
     throw std::runtime_error("cannot read " + path);
   return reader.finish();
@@ -113,7 +113,7 @@ Problem Problem::from_qap(const Matrix& flow, const Matrix& distance) {
   const Index size = flow.size();
   const std::vector<double> flows = flattened("flow", flow, size, size);
   const std::vector<double> distances = flattened("distance", distance, size, size);
-  return Problem(koopmans_model(flows.data(), distances.data(), size));
+  return Problem(qap_model(flows.data(), distances.data(), size));
 }
 
 Problem Problem::read(const std::string& path) {

@@ -1,5 +1,5 @@
 // Checks a C++ caller's labelings and options, which the core then trusts.
-#include "search/solve.hpp"
+#include "solve/solve.hpp"
 
 #include <cmath>
 
@@ -43,6 +43,15 @@ void check_options(const Model& model, const Options& options) {
   if (std::isnan(options.cutoff)) reject("cutoff is NaN");
   if (options.initial) check_labeling(model, "initial", *options.initial);
   check_fixed(model, options.fixed);
+  for (const auto& [node, label] : options.forbidden) {
+    if (node < 0 || node >= model.nodes)
+      reject("node index out of range: forbidden names node ", node, " of ", model.nodes);
+    check_label(model, "forbidden", node, label);
+  }
+  if (options.matches &&
+      !(0 <= options.matches->first && options.matches->first <= options.matches->second))
+    reject("matches must be the least and the most, from 0 up, not ", options.matches->first,
+           " and ", options.matches->second);
 }
 
 }  // namespace

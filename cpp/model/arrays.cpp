@@ -40,12 +40,12 @@ void add_announced(Builder& builder, Index entries, Each each) {
   const Lookup at(builder.model(), entries);
   each(at, [&](int i, int j, auto terms) {
     Index count = 0;
-    terms([&](Assignment a, Assignment b, double cost) { count += Builder::payable(a, b, cost); });
+    terms([&](Candidate a, Candidate b, double cost) { count += Builder::payable(a, b, cost); });
     builder.expect_pairs(i, j, count);
   });
   builder.make_room();
   each(at, [&](int, int, auto terms) {
-    terms([&](Assignment a, Assignment b, double cost) { builder.add(a, b, cost); });
+    terms([&](Candidate a, Candidate b, double cost) { builder.add(a, b, cost); });
   });
 }
 
@@ -93,7 +93,7 @@ void add_tables(Builder& builder, const Index* edges, const double* tables, Inde
       table(i, j, [&](auto term) {
         for (int s = 0; s < labels; ++s) {
           Pace::spend(20 + 5 * Work{labels});
-          const Assignment a = at(i, s);
+          const Candidate a = at(i, s);
           for (int t = 0; t < labels; ++t, ++cost)
             if (*cost != 0) term(a, at(j, t), checked(*cost, "pairwise", e, s, t));
         }
@@ -141,7 +141,7 @@ void add_triples(Builder& builder, const Index* rows, const double* costs, Index
   const Lookup at(builder.model(), count);
   for (Index k = 0; k < count; ++k) {
     Pace::step(k, 50);
-    Assignment a[3];
+    Candidate a[3];
     for (int d = 0; d < 3; ++d) {
       const int node = checked_index("triples", rows, 6, k, 2 * d, "node", nodes);
       a[d] = at(node, checked_index("triples", rows, 6, k, 2 * d + 1, "label", labels));
@@ -179,7 +179,7 @@ void add_tensor(Builder& builder, const char* name, const double* tensor) {
       for (int j = 0; j < nodes; ++j)
         for (int t = 0; t < labels; ++t)
           if (const double cost = checked(*tensor++, name, i, s, j, t); cost != 0)
-            builder.add(builder.assignment(i, s), builder.assignment(j, t), cost);
+            builder.add(builder.candidate(i, s), builder.candidate(j, t), cost);
     }
 }
 

@@ -39,17 +39,15 @@ void Builder::close_candidates(std::optional<std::vector<double>> unmatched) {
   }
 }
 
-void Builder::add(Assignment a, double cost) {
+void Builder::add(Candidate a, double cost) {
   if (a.choice < 0) return;
   double& total = model_.cost[model_.first[a.node] + a.choice];
   total = sum_rounded_down(total, cost);
   forbade_candidate_ |= total > kMaxCost;
 }
 
-void Builder::add(Assignment a, Assignment b, Assignment c, double cost) {
-  const auto same = [](Assignment x, Assignment y) {
-    return x.node == y.node && x.label == y.label;
-  };
+void Builder::add(Candidate a, Candidate b, Candidate c, double cost) {
+  const auto same = [](Candidate x, Candidate y) { return x.node == y.node && x.label == y.label; };
   if (same(a, c) || same(b, c)) return add(a, b, cost);
   if (same(a, b)) return add(a, c, cost);
   if (cost == 0 || a.choice < 0 || b.choice < 0 || c.choice < 0) return;

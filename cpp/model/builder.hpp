@@ -16,7 +16,7 @@ const char* cost_fault(double cost);
 void check_size(std::int64_t nodes, std::int64_t labels, std::int64_t candidates);
 
 // Node `node` takes its candidate number `choice`, which is `label`.
-struct Assignment {
+struct Candidate {
   int node, choice, label;
 };
 
@@ -36,23 +36,23 @@ class Builder {
   void close_candidates(std::optional<std::vector<double>> unmatched);
 
   const Model& model() const { return model_; }
-  Assignment assignment(int node, int label) const {
+  Candidate candidate(int node, int label) const {
     return {node, model_.choice(node, label), label};
   }
 
-  static bool payable(Assignment a, Assignment b, double cost) {
+  static bool payable(Candidate a, Candidate b, double cost) {
     return cost != 0 && a.choice >= 0 && b.choice >= 0 && !clash(a, b);
   }
 
   // Terms that no matching can pay are dropped, and repeated assignments lower a term's order.
-  void add(Assignment a, double cost);
-  void add(Assignment a, Assignment b, double cost) {
+  void add(Candidate a, double cost);
+  void add(Candidate a, Candidate b, double cost) {
     if (a.node == b.node && a.label == b.label) return add(a, cost);
     if (!payable(a, b, cost)) return;
     if (a.node > b.node) std::swap(a, b);
     pairs_.add({a.node, b.node}, {{a.choice, b.choice}, cost});
   }
-  void add(Assignment a, Assignment b, Assignment c, double cost);
+  void add(Candidate a, Candidate b, Candidate c, double cost);
 
   // Terms take less time and memory if they are announced: `expect` them all, then call
   // `make_room`, then add them. The counts need not be right.
@@ -75,7 +75,7 @@ class Builder {
   Model finish();
 
  private:
-  static bool clash(Assignment a, Assignment b) { return a.node == b.node || a.label == b.label; }
+  static bool clash(Candidate a, Candidate b) { return a.node == b.node || a.label == b.label; }
 
   Model model_;
   TermCollector<2> pairs_;

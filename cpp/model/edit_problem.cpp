@@ -176,12 +176,13 @@ Sum EditProblem::least_change(const EditCosts& costs, const std::vector<Graph::T
   return total;
 }
 
-Model EditProblem::model(const Options& options, Budget& budget) const {
+Model EditProblem::model(const Options& options, Budget& budget, bool all) const {
   Model model;
   model.nodes = graph1_.size();
   model.labels = graph2_.size();
   model.unmatched.assign(model.nodes, 0);
-  add_candidates(model, options, budget);
+  add_candidates(model, options,
+                 all || !options.forbidden.empty() || options.matches || options.rule, budget);
   add_terms(model, budget);
   return model;
 }
@@ -194,8 +195,11 @@ double EditProblem::node_cost(int node, int label) const {
   return cost.rounded_down();
 }
 
-void EditProblem::add_candidates(Model& model, const Options& options, Budget& budget) const {
-  const Settled settled = settle_isolated_nodes(*this, options.fixed, budget);
+void EditProblem::add_candidates(Model& model, const Options& options, bool all,
+                                 Budget& budget) const {
+  const Settled settled = all ? Settled{std::vector(model.nodes, Settled::kOpen),
+                                        std::vector(model.labels, Settled::kOpen)}
+                              : settle_isolated_nodes(*this, options.fixed, budget);
   std::vector<int> open_labels, labels;
   for (int s = 0; s < model.labels; ++s)
     if (settled.node_of[s] == Settled::kOpen) open_labels.push_back(s);

@@ -69,8 +69,8 @@ class EditProblem {
   int labels() const { return graph2_.size(); }
 
   // Its costs are rounded down: constant() plus an energy is at most that matching's cost(). It
-  // allows the initial matching, and some best one of those that agree with the fixed nodes.
-  Model model(const Options& options, Budget& budget) const;
+  // allows the initial matching and some best one under the options' rules, or `all` matchings.
+  Model model(const Options& options, Budget& budget, bool all = false) const;
   // The model's cost of an assignment, which is infinite if it is forbidden.
   double node_cost(int node, int label) const;
   const Sum& constant() const { return constant_; }
@@ -98,7 +98,7 @@ class EditProblem {
   void substitute_edge(int kind1, int kind2, Sum& total) const;
   Sum least_change(const EditCosts& costs, const std::vector<Graph::Tally>& side1,
                    const std::vector<Graph::Tally>& side2, Budget& budget) const;
-  void add_candidates(Model& model, const Options& options, Budget& budget) const;
+  void add_candidates(Model& model, const Options& options, bool all, Budget& budget) const;
   void add_terms(Model& model, Budget& budget) const;
 
   const Graph &graph1_, &graph2_;

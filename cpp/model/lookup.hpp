@@ -22,7 +22,7 @@ class Lookup {
         choices_[i * labels_ + model.label[model.first[i] + k]] = static_cast<Choice>(k);
   }
 
-  Assignment operator()(int node, int label) const {
+  Candidate operator()(int node, int label) const {
     if (dense_) return {node, label, label};
     return {node, choices_.empty() ? model_.choice(node, label) : choices_[node * labels_ + label],
             label};

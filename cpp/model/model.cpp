@@ -13,6 +13,25 @@ int Model::choice(int node, int wanted) const {
   return found != end && *found == wanted ? static_cast<int>(found - begin) : -1;
 }
 
+bool Model::priced() const {
+  const auto finite = [](double price) { return price != kInfinity; };
+  return !cover_labels &&
+         (nodes > labels || std::any_of(unmatched.begin(), unmatched.end(), finite));
+}
+
+bool Model::has_integer_costs() const {
+  const auto whole = [](double value) { return value == std::floor(value); };
+  const auto all_whole = [&](const auto& terms) {
+    return std::all_of(terms.begin(), terms.end(),
+                       [&](const auto& term) { return whole(term.cost); });
+  };
+  bool all = std::all_of(cost.begin(), cost.end(), whole) &&
+             std::all_of(unmatched.begin(), unmatched.end(), whole) && all_whole(pairs.terms) &&
+             all_whole(triples.terms) && constant - std::floor(constant.value()) == 0;
+  return all && (!networks || (networks->flow.has_integer_entries() &&
+                               networks->distance.has_integer_entries()));
+}
+
 Sum Model::energy(const Labeling& labeling) const {
   Sum total = constant;
   std::vector<int> chosen(nodes, -1);

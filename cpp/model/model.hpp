@@ -19,10 +19,12 @@ inline constexpr std::int64_t kMaxTerms = 200'000'000;       // pair terms, and 
 // Larger costs forbid, like +inf. No sum of the costs below it overflows.
 inline constexpr double kMaxCost = 1e290;
 
-// A node with one of its labels, or with kUnmatched.
-struct Pick {
-  int node, label;
-};
+inline bool operator==(Assignment a, Assignment b) {
+  return a.node == b.node && a.label == b.label;
+}
+inline bool operator<(Assignment a, Assignment b) {
+  return a.node < b.node || (a.node == b.node && a.label < b.label);
+}
 
 // A cost that is paid when each of N nodes takes its `choice`: an index among its candidates.
 template <int N>
@@ -47,6 +49,11 @@ struct TermSet {
   double paid(const Group<N>& group, const std::vector<int>& choice) const {
     int wanted[N];
     for (int k = 0; k < N; ++k) wanted[k] = choice[group.node[k]];
+    return cost_of(group, wanted);
+  }
+
+  // The same, given the choices of the group's own nodes.
+  double cost_of(const Group<N>& group, const int* wanted) const {
     const Term<N>* end = terms.data() + group.end;
     const Term<N>* found =
         std::partition_point(terms.data() + group.begin, end, [&](const Term<N>& term) {
@@ -61,7 +68,7 @@ struct Networks;
 inline constexpr int kMaxDenseSize = 128;
 
 // A plain problem's networks as dense matrices, for the exact search of up to kMaxDenseSize nodes.
-struct Koopmans {
+struct DenseQap {
   std::vector<double> flow, distance;
 
   // What two of the n nodes pay when i takes s and j takes t, rounded as `Networks` does.
@@ -83,11 +90,17 @@ struct Model {
   TermSet<2> pairs;
   TermSet<3> triples;
   std::shared_ptr<const Networks> networks;  // in place of `pairs`
-  bool open = false;  // with networks: any node may take any label at no cost, listed or not
-  std::optional<Koopmans> koopmans;  // beside `networks`; every pair is then listed
+  // With networks: any node may take any label at no cost, listed or not, unless it is `banned`.
+  bool implicit = false;
+  std::vector<Assignment> banned;     // sorted
+  std::optional<DenseQap> dense_qap;  // beside `networks`; the candidates are then listed
 
   int count(int node) const { return first[node + 1] - first[node]; }
   bool linear() const { return pairs.groups.empty() && triples.groups.empty() && !networks; }
+
+  // Whether staying unmatched has prices. If not, the whole smaller side is matched.
+  bool priced() const;
+  bool has_integer_costs() const;
 
   // The index of a label among a node's candidates, or -1.
   int choice(int node, int wanted) const;

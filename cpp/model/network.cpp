@@ -92,6 +92,12 @@ void Network::connect(const std::vector<Entries>& matrices) {
   first.pop_back();
 }
 
+bool Network::has_integer_entries() const {
+  const auto whole = [](double entry) { return entry == std::floor(entry); };
+  return std::all_of(weights_.begin(), weights_.end(), whole) &&
+         std::all_of(loops_.begin(), loops_.end(), whole);
+}
+
 std::vector<double> Network::dense(int layer) const {
   const std::size_t n = size;
   std::vector<double> matrix = paced_zeros<double>(n * n);

@@ -49,6 +49,7 @@ class Network {
   }
 
   std::vector<double> dense(int layer) const;
+  bool has_integer_entries() const;
 
   int size, layers;
   std::vector<std::size_t> first;  // node i's links are first[i] .. first[i + 1] - 1

@@ -8,12 +8,12 @@ namespace {
 
 // Lists every pair as a candidate, at no cost.
 void list_all(Model& model) {
-  if (!model.open || !model.label.empty()) return;
+  if (!model.implicit || !model.label.empty()) return;
   check_size(model.nodes, model.labels, std::int64_t{model.nodes} * model.labels);
   for (int i = 0; i < model.nodes; ++i) {
     Pace::spend(5 * Work{model.labels});
-    for (int s = 0; s < model.labels; ++s) model.label.push_back(s);
-    model.first[i + 1] = model.first[i] + model.labels;
+    each_candidate(model, i, [&](int s, double) { model.label.push_back(s); });
+    model.first[i + 1] = static_cast<int>(model.label.size());
   }
   model.cost.resize(model.label.size());
 }
@@ -50,38 +50,51 @@ Model networks_model(std::int64_t nodes, std::int64_t labels, const std::vector<
   Builder unary(nodes, labels, 0);
   unary.close_candidates(std::nullopt);
   Model model = networks_model(unary, flows, distances);
-  model.open = true;
+  model.implicit = true;
   if (is_plain(model) && model.nodes <= kMaxDenseSize) {
-    model.koopmans = {model.networks->flow.dense(0), model.networks->distance.dense(0)};
+    model.dense_qap = {model.networks->flow.dense(0), model.networks->distance.dense(0)};
     list_all(model);
   }
   return model;
 }
 
-Model koopmans_model(const double* flow, const double* distance, std::int64_t size) {
+Model qap_model(const double* flow, const double* distance, std::int64_t size) {
   return networks_model(size, size, {{"flow", flow}}, {{"distance", distance}});
 }
 
 bool is_plain(const Model& model) {
-  return model.open && model.networks->flow.layers == 1 && model.nodes == model.labels;
+  return model.implicit && model.networks->flow.layers == 1 && model.nodes == model.labels;
 }
 
-Model seeded(const Model& model, const std::vector<std::pair<int, int>>& fixed) {
+Model listed(const Model& model, const Subproblem& subproblem) {
   Model all = model;
   list_all(all);
-  Model out = restricted(all, agreeing(all, fixed));
+  Model out = restricted(all, agreeing(all, subproblem));
   out.networks = model.networks;
+  out.dense_qap = model.dense_qap;
+  return out;
+}
+
+Model without(const Model& model, std::vector<Assignment> banned) {
+  if (!model.implicit || model.dense_qap) return listed(model, {{}, std::move(banned)});
+  std::sort(banned.begin(), banned.end());
+  banned.erase(std::unique(banned.begin(), banned.end()), banned.end());
+  Model out = model;
+  out.banned = std::move(banned);
   return out;
 }
 
 double unary_cost(const Model& model, int node, int label) {
-  if (model.open) return 0;
+  if (model.implicit)
+    return std::binary_search(model.banned.begin(), model.banned.end(), Assignment{node, label})
+               ? kInfinity
+               : 0;
   const int choice = model.choice(node, label);
   return choice < 0 ? kInfinity : model.cost[model.first[node] + choice];
 }
 
 double candidate_count(const Model& model) {
-  if (!model.open) return static_cast<double>(model.label.size());
+  if (!model.implicit) return static_cast<double>(model.label.size());
   return static_cast<double>(model.nodes) * model.labels;
 }
 
@@ -99,7 +112,7 @@ void add_pair_costs(const Networks& networks, const Labeling& labeling, Sum& ene
 
 double expanded_size(const Model& model) {
   const auto& [flow, distance] = *model.networks;
-  if (model.open)
+  if (model.implicit)
     return static_cast<double>(flow.links() / 2) * static_cast<double>(distance.links());
   double terms = 0;
   for (int i = 0; i < model.nodes; ++i) {
@@ -121,9 +134,10 @@ Model expanded(const Model& model, Budget& budget) {
   const Network& flow = networks.flow;
   Model out = model;
   list_all(out);
-  out.koopmans.reset();
+  out.dense_qap.reset();
   out.networks.reset();
-  out.open = false;
+  out.implicit = false;
+  out.banned.clear();
   std::vector<Term<2>>& terms = out.pairs.terms;
   terms.reserve(static_cast<std::size_t>(most));
   for (int i = 0; i < out.nodes; ++i) {

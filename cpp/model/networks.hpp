@@ -28,25 +28,31 @@ struct Networks {
 // `unary` holds the candidates and the prices of staying unmatched.
 Model networks_model(Builder& unary, const std::vector<Entries>& flows,
                      const std::vector<Entries>& distances);
-// An open model: it has no unary costs, and the whole smaller side is matched.
+// An implicit model: it has no unary costs, and the whole smaller side is matched.
 Model networks_model(std::int64_t nodes, std::int64_t labels, const std::vector<Entries>& flows,
                      const std::vector<Entries>& distances);
 // One layer of two dense matrices.
-Model koopmans_model(const double* flow, const double* distance, std::int64_t size);
+Model qap_model(const double* flow, const double* distance, std::int64_t size);
 
 // The rest is for models with networks.
 
 // Whether it is one layer of two equally large matrices, and nothing else.
 bool is_plain(const Model& model);
 
-// Infinite if the pick is forbidden.
+// Infinite if the assignment is forbidden.
 double unary_cost(const Model& model, int node, int label);
 
 // Calls visit(label, unary cost) for a node's candidates.
 template <class Visit>
 void each_candidate(const Model& model, int node, Visit visit) {
-  if (model.open) {
-    for (int label = 0; label < model.labels; ++label) visit(label, 0.0);
+  if (model.implicit) {
+    auto ban = std::lower_bound(model.banned.begin(), model.banned.end(), Assignment{node, 0});
+    for (int label = 0; label < model.labels; ++label) {
+      if (ban != model.banned.end() && *ban == Assignment{node, label})
+        ++ban;
+      else
+        visit(label, 0.0);
+    }
   } else {
     for (int c = model.first[node]; c < model.first[node + 1]; ++c)
       visit(model.label[c], model.cost[c]);
@@ -54,8 +60,10 @@ void each_candidate(const Model& model, int node, Visit visit) {
 }
 double candidate_count(const Model& model);
 
-// The model with its candidates listed, and only those that agree with the (node, label) pairs.
-Model seeded(const Model& model, const std::vector<std::pair<int, int>>& fixed);
+// The model with its candidates listed, and only those of the subproblem.
+Model listed(const Model& model, const Subproblem& subproblem);
+// The model without these assignments. It lists no candidates that it had not listed.
+Model without(const Model& model, std::vector<Assignment> banned);
 
 // What the links of a matching's nodes pay.
 void add_pair_costs(const Networks& networks, const Labeling& labeling, Sum& energy);

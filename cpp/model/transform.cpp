@@ -1,6 +1,7 @@
 #include "model/transform.hpp"
 
 #include "model/networks.hpp"
+#include "model/subproblem.hpp"
 
 namespace ugm {
 namespace {
@@ -71,10 +72,13 @@ Model restricted(const Model& model, const Selection& keep) {
   return out;
 }
 
-Selection agreeing(const Model& model, const std::vector<std::pair<int, int>>& fixed) {
+Selection agreeing(const Model& model, const Subproblem& subproblem) {
   Selection keep(model, true);
   std::vector<int> owner(model.labels, -1);
-  for (const auto& [node, label] : fixed) {
+  const Allowed allowed(subproblem);
+  for (const auto& [node, label] : subproblem.taken) {
+    if (!allowed(Assignment{node, label}))
+      throw Infeasible(text("node ", node, " is fixed to label ", label, ", which is forbidden"));
     if (label == kUnmatched) {
       if (model.unmatched[node] == kInfinity)
         throw Infeasible(text("node ", node, " is fixed to -1 but must be matched"));
@@ -95,7 +99,21 @@ Selection agreeing(const Model& model, const std::vector<std::pair<int, int>>& f
     for (int c = model.first[i]; c < model.first[i + 1]; ++c)
       if (const int holder = owner[model.label[c]]; holder >= 0 && holder != i)
         keep.candidate[c] = false;
+  for (const auto& [node, label] : subproblem.banned) {
+    if (label == kUnmatched)
+      keep.unmatched[node] = false;
+    else if (const int choice = model.choice(node, label); choice >= 0)
+      keep.candidate[model.first[node] + choice] = false;
+  }
   return keep;
+}
+
+Model with_free_nodes(const Model& model) {
+  Model out = model.networks ? listed(model, {}) : model;
+  out.unmatched.assign(model.nodes, 0);
+  out.cover_labels = false;
+  out.dense_qap.reset();
+  return out;
 }
 
 Model shifted(Model model, const std::vector<double>& shift) {
@@ -129,7 +147,7 @@ Model transposed(const Model& model, Budget& budget) {
   const auto swapped = [&](const auto& group, const auto& term, int d) {
     budget.spend(15);
     const int node = group.node[d];
-    return builder.assignment(model.label[model.first[node] + term.choice[d]], node);
+    return builder.candidate(model.label[model.first[node] + term.choice[d]], node);
   };
   builder.reserve_pairs(model.pairs.terms.size());
   for (const Group<2>& group : model.pairs.groups)

@@ -23,8 +23,11 @@ struct Selection {
 // The same nodes and labels with fewer options. It loses its networks.
 Model restricted(const Model& model, const Selection& keep);
 
-// The options that agree with the (node, label) pairs. Throws Infeasible if the pairs cannot hold.
-Selection agreeing(const Model& model, const std::vector<std::pair<int, int>>& fixed);
+// The options that lie in the subproblem. Throws Infeasible if its taken assignments cannot hold.
+Selection agreeing(const Model& model, const Subproblem& subproblem);
+
+// The same costs, but any node may stay unmatched for free. Networks get their candidates listed.
+Model with_free_nodes(const Model& model);
 
 // Adds shift[label] >= 0 to each label's costs, takes it from the constant, and moves each node's
 // lowest cost there too. A matching's energy stays, or falls by the shifts of the labels that it

@@ -137,22 +137,22 @@ void Cut::add_costs(const Pair& pair, Builder& builder, std::vector<int>& member
   const int near = straight ? pair.one : pair.two, far = pair.other(near);
   for (int b = 0; b < graphs_.size(far); ++b) member[parts(far)[b]] = b;
 
-  std::vector<Assignment> listed;
+  std::vector<Candidate> listed;
   std::vector<int> place(model.label.size(), -1);  // of each candidate, in `listed`
   Work work = pair.scan_work();
   for (int a = 0; a < graphs_.size(near); ++a) {
     const int row = parts(near)[a];
     work += 10 * merged.count(row);
     for (int k = 0; k < merged.count(row); ++k) {
-      const Assignment assignment{row, k, merged.label[merged.first[row] + k]};
-      const int b = member[assignment.label], node = straight ? a : b;
+      const Candidate candidate{row, k, merged.label[merged.first[row] + k]};
+      const int b = member[candidate.label], node = straight ? a : b;
       if (b < 0) continue;
       const int choice = model.choice(node, straight ? b : a), c = model.first[node] + choice;
-      builder.add(assignment,
+      builder.add(candidate,
                   choice < 0 ? pair.surcharge(node) : model.cost[c] - model.unmatched[node]);
       if (choice < 0) continue;
       place[c] = static_cast<int>(listed.size());
-      listed.push_back(assignment);
+      listed.push_back(candidate);
     }
   }
   each_term(model, model.pairs, [&](const int* c, double cost) {

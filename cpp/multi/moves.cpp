@@ -1,7 +1,7 @@
 #include "multi/moves.hpp"
 
-#include "core/tuning.hpp"
-#include "search/solve.hpp"
+#include "multi/tuning.hpp"
+#include "solve/solve.hpp"
 
 namespace ugm::multi {
 

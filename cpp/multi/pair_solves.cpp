@@ -1,7 +1,8 @@
 #include "multi/pair_solves.hpp"
 
 #include "core/tuning.hpp"
-#include "search/solve.hpp"
+#include "multi/tuning.hpp"
+#include "solve/solve.hpp"
 
 namespace ugm::multi {
 

@@ -5,6 +5,7 @@
 #include "multi/forest.hpp"
 #include "multi/moves.hpp"
 #include "multi/pair_solves.hpp"
+#include "multi/tuning.hpp"
 
 namespace ugm::multi {
 namespace {

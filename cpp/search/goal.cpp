@@ -2,15 +2,19 @@
 
 namespace ugm {
 
-void Ties::add(Total bound, const std::vector<Pick>& picks) {
+void Ties::add(Total bound, const std::vector<Assignment>& assignments) {
   bound_ = std::min(bound_, bound);
-  picks_.insert(picks_.end(), picks.begin(), picks.end());
-  if (picks_.size() <= 2 * distinct_) return;
-  const auto key = [](Pick pick) { return std::pair(pick.node, pick.label); };
-  std::sort(picks_.begin(), picks_.end(), [&](Pick a, Pick b) { return key(a) < key(b); });
-  const auto same = [&](Pick a, Pick b) { return key(a) == key(b); };
-  picks_.erase(std::unique(picks_.begin(), picks_.end(), same), picks_.end());
-  distinct_ = picks_.size();
+  assignments_.insert(assignments_.end(), assignments.begin(), assignments.end());
+  if (assignments_.size() <= 2 * distinct_) return;
+  const auto key = [](Assignment assignment) {
+    return std::pair(assignment.node, assignment.label);
+  };
+  std::sort(assignments_.begin(), assignments_.end(),
+            [&](Assignment a, Assignment b) { return key(a) < key(b); });
+  const auto same = [&](Assignment a, Assignment b) { return key(a) == key(b); };
+  assignments_.erase(std::unique(assignments_.begin(), assignments_.end(), same),
+                     assignments_.end());
+  distinct_ = assignments_.size();
 }
 
 void Ties::keep_below(Total limit) {

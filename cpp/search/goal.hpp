@@ -4,32 +4,34 @@
 #include <algorithm>
 
 #include "costs/grid.hpp"
-#include "dual/relaxation.hpp"
+#include "search/relaxation.hpp"
 
 namespace ugm {
 
 // A grid's rounding, and how much more of a gap may stay open.
 struct Precision {
-  Total grain = 1, blur = 0, slack = 0;
+  Total objective_step = 1, blur = 0, slack = 0;
 
-  Total round_up(Total bound) const { return bound <= 0 ? 0 : (bound + grain - 1) / grain * grain; }
+  Total round_up(Total bound) const {
+    return bound <= 0 ? 0 : (bound + objective_step - 1) / objective_step * objective_step;
+  }
 };
 
-// The picks of regions that hold no better matching as far as this grid can tell, or within the
-// slack. A finer grid has only these left to search.
+// The assignments of subproblems that hold no better matching as far as this grid can tell, or
+// within the slack. A finer grid has only these left to search.
 class Ties {
  public:
-  void add(Total bound, const std::vector<Pick>& picks);
-  void add(const Ties& other) { add(other.bound_, other.picks_); }
+  void add(Total bound, const std::vector<Assignment>& assignments);
+  void add(const Ties& other) { add(other.bound_, other.assignments_); }
   // Drops them if they have all become too dear.
   void keep_below(Total limit);
 
   Total bound() const { return bound_; }
-  const std::vector<Pick>& picks() const { return picks_; }
+  const std::vector<Assignment>& assignments() const { return assignments_; }
 
  private:
   Total bound_ = kNoMatching;
-  std::vector<Pick> picks_;
+  std::vector<Assignment> assignments_;
   std::size_t distinct_ = 0;  // how many there were when repeats were last removed
 };
 
@@ -39,16 +41,16 @@ struct Goal {
   std::optional<Matching> best;
   Ties ties;
 
-  // A region at or above the limit holds nothing of interest. One at or above the cutoff holds
+  // A subproblem at or above the limit holds nothing of interest. One at or above the cutoff holds
   // nothing that is better on this grid.
   Total limit() const {
     if (!best) return ceiling;
-    return std::min(ceiling,
-                    best->total + (precision.blur > 0 ? precision.blur : 1 - precision.grain));
+    return std::min(ceiling, best->total + (precision.blur > 0 ? precision.blur
+                                                               : 1 - precision.objective_step));
   }
   Total cutoff() const { return best ? std::min(best->total, ceiling) : ceiling; }
 
-  // Of the regions that are closed.
+  // Of the subproblems that are closed.
   Total bound() const { return precision.round_up(std::min(cutoff(), ties.bound())); }
 
   void offer(Matching matching) {

@@ -1,7 +1,7 @@
 #include "search/heuristics.hpp"
 
 #include "core/random.hpp"
-#include "core/tuning.hpp"
+#include "search/tuning.hpp"
 
 namespace ugm {
 namespace {
@@ -47,8 +47,10 @@ void Heuristics::attempt() {
   prepare(1);
   Budget& budget = task_.monitor.budget;
   const Work start = budget.spent();
-  const std::optional<Labeling> found = members_[0].improver->step(task_.monitor.best(), budget);
-  const bool better = found && *found != task_.monitor.best() && task_.monitor.offer(*found);
+  const std::optional<Labeling> found =
+      members_[0].improver->step(task_.monitor.incumbent(), budget);
+  const bool better =
+      found && *found != task_.monitor.incumbent() && task_.monitor.offer(*found, "heuristics");
   work_ += std::max<Work>(1, budget.spent() - start);
   if (better) work_to_best_ = work_;
 }
@@ -58,29 +60,29 @@ void Heuristics::prepare(std::size_t count) {
     members_.push_back({factory_(task_.options.seed + Random(members_.size()).next())});
 }
 
-void Heuristics::run(std::size_t index, Lane& lane) {
+void Heuristics::run(std::size_t index, Quota& quota) {
   Member& member = members_[index];
   const Monitor& monitor = task_.monitor;
-  Labeling best = monitor.best();
-  Sum energy = monitor.certificate().energy();
-  while (!lane.over()) {
-    lane.budget.spend(1);
-    std::optional<Labeling> found = member.improver->step(best, lane.budget);
+  Labeling best = monitor.incumbent();
+  Sum energy = monitor.bounds().energy();
+  while (!quota.over()) {
+    quota.budget.spend(1);
+    std::optional<Labeling> found = member.improver->step(best, quota.budget);
     if (!found || *found == best) continue;
-    lane.budget.spend(monitor.energy_work());
+    quota.budget.spend(monitor.energy_work());
     if (const Sum lower = task_.model.energy(*found); lower < energy) {
       energy = lower;
       member.best = best = std::move(*found);
     }
   }
-  member.work = lane.budget.spent();
+  member.work = quota.budget.spent();
 }
 
 void Heuristics::collect() {
   for (Member& member : members_) {
     work_ += std::exchange(member.work, 0);
     const Labeling best = std::exchange(member.best, {});
-    if (!best.empty() && task_.monitor.offer(best)) work_to_best_ = work_;
+    if (!best.empty() && task_.monitor.offer(best, "heuristics")) work_to_best_ = work_;
   }
 }
 

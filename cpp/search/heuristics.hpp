@@ -1,13 +1,11 @@
-// Gives improvers their share of the work, on the calling thread or on a crew's lanes.
+// Gives improvers their share of the work, on the calling thread or on a scheduler's slots.
 #pragma once
 
-#include "dual/relaxation.hpp"
-#include "search/lane.hpp"
+#include "search/quota.hpp"
+#include "search/relaxation.hpp"
 #include "search/task.hpp"
 
 namespace ugm {
-
-using ImproverFactory = std::function<std::unique_ptr<Improver>(std::uint64_t seed)>;
 
 // Improvers that give most of their steps to the specialist's, if there is one.
 ImproverFactory with_specialist(const ImproverFactory& specialist, ImproverFactory general);
@@ -28,7 +26,7 @@ class Heuristics {
 
   // Each of `count` improvers may then run on a thread of its own, and `collect` must follow.
   void prepare(std::size_t count);
-  void run(std::size_t index, Lane& lane);
+  void run(std::size_t index, Quota& quota);
   void collect();
 
  private:

@@ -12,19 +12,40 @@ Monitor::Monitor(const Model& model, const Options& options)
              [this] { poll(); }),
       model_(model),
       options_(options),
-      certificate_(options.tolerance, options.cutoff) {}
+      allowed_(subproblem_of(options)),
+      bounds_(options.tolerance, options.cutoff) {}
 
-void Monitor::transpose() {
-  transposed_ = true;
-  if (certificate_.has_matching()) best_ = inverted(best_, model_.labels);
+Monitor::Monitor(const Model& model, const Options& options, Monitor& outer, Work work)
+    : Monitor(model, options) {
+  parent_ = &outer;
+  budget.set_limits(outer.budget.seconds_left(), work);
+  if (const double ordinary = outer.bounds().scale().ordinary; ordinary > 0)
+    bounds_.limit_ordinary(ordinary);
 }
 
-bool Monitor::offer(const Labeling& labeling) {
-  const Sum energy = model_.energy(transposed_ ? inverted(labeling, model_.nodes) : labeling);
-  const bool better = certificate_.lower_energy(energy);
+void Monitor::set_transposed(bool transposed) {
+  if (std::exchange(transposed_, transposed) != transposed && bounds_.has_matching())
+    incumbent_ = inverted(incumbent_, transposed ? model_.labels : model_.nodes);
+}
+
+Labeling Monitor::user_incumbent() const {
+  return transposed_ ? inverted(incumbent_, model_.nodes) : incumbent_;
+}
+
+bool Monitor::keeps_rules(const Labeling& labeling) const {
+  return allowed_(labeling) && keeps_coupling_rules(labeling, options_);
+}
+
+bool Monitor::offer(const Labeling& labeling, std::string_view method) {
+  const Labeling turned = transposed_ ? inverted(labeling, model_.nodes) : Labeling();
+  const Labeling& given = transposed_ ? turned : labeling;
+  const Sum energy = model_.energy(given);
+  const bool better = energy < bounds_.energy() && keeps_rules(given);
   if (better) {
-    for (Certificate& outer : outer_) outer.lower_energy(energy);
-    best_ = labeling;
+    incumbent_ = labeling;
+    bounds_.lower_energy(energy);
+    for (Bounds& outer : outer_) outer.lower_energy(energy);
+    ledger.found_matching(method);
     record();
   }
   budget.spend(energy_work());
@@ -37,19 +58,19 @@ Work Monitor::energy_work() const {
   return 200 + 25 * Work{model_.nodes} + static_cast<Work>(80 * groups + 8 * links);
 }
 
-void Monitor::raise_bound(const Sum& bound) {
-  if (certificate_.raise_bound(bound) && outer_.empty()) record();
-}
-
-void Monitor::calibrate(const Scale& scale, const Sum& base) {
-  certificate_.calibrate(scale, base);
-  raise_bound(base);
+void Monitor::raise_bound(const Sum& bound, std::string_view method) {
+  if (bounds_.scale().unit == 0 && !std::exchange(scanned_for_integers_, true) &&
+      model_.has_integer_costs())
+    bounds_.assume_integers();
+  if (!bounds_.raise_bound(std::min(bound, set_aside_)) || !outer_.empty()) return;
+  ledger.found_bound(method);
+  record();
 }
 
 Sum Monitor::bound_of_case(const std::function<void()>& search) {
-  outer_.push_back(certificate_);
+  outer_.push_back(bounds_);
   search();
-  const Sum bound = std::exchange(certificate_, outer_.back()).bound();
+  const Sum bound = std::exchange(bounds_, outer_.back()).bound();
   outer_.pop_back();
   return bound;
 }
@@ -61,6 +82,12 @@ std::int64_t Monitor::iterations_left() const {
 void Monitor::count_iterations(std::int64_t count) {
   if (count > iterations_left()) throw Halt{Status::kIterationLimit};
   iterations_ += count;
+}
+
+void Monitor::charge(const Result& inner) {
+  iterations_ += inner.iterations;
+  budget.owe(inner.stats.work);
+  ledger.include(inner.stats);
 }
 
 Progress Monitor::progress() const {
@@ -80,31 +107,34 @@ void Monitor::notify() {
   if (!options_.callback) return;
   const Progress now = progress();
   notified_ = now.seconds;
-  if (options_.callback(now)) throw Halt{Status::kStopped};
+  if (options_.callback(now)) poller_.stop();
 }
 
 void Monitor::poll() {
+  if (parent_) return parent_->poll();
   const double now = budget.elapsed();
-  if (now - polled_ < tuning::kPollSeconds) return;
-  polled_ = now;
-  if (options_.interrupted && options_.interrupted()) throw Halt{Status::kStopped};
+  if (!poller_.poll(now)) return;
   if (now - notified_ > tuning::kCallbackSeconds) notify();
+  if (!options_.save || now - saved_ < tuning::kSaveSeconds) return;
+  saved_ = now;
+  options_.save(snapshot());
 }
 
 Result Monitor::result(Status status) {
   const Progress last = progress();
   history_.push_back(last);
   Result result;
-  result.labels = transposed_ ? inverted(best_, model_.nodes) : best_;
+  result.labels = user_incumbent();
   result.labels.resize(model_.nodes, kUnmatched);
   result.energy = last.energy;
   result.lower_bound = last.lower_bound;
   result.seconds = last.seconds;
-  result.status = whole().optimal()         ? Status::kOptimal
-                  : whole().beyond_cutoff() ? Status::kStopped
-                                            : status;
+  result.status = whole().beyond_cutoff() ? Status::kCutoff
+                  : whole().optimal()     ? Status::kOptimal
+                                          : status;
   result.iterations = iterations_;
   result.history = std::move(history_);
+  result.stats = ledger.close();
   return result;
 }
 

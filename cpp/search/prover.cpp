@@ -1,6 +1,6 @@
 #include "search/prover.hpp"
 
-#include "core/tuning.hpp"
+#include "search/tuning.hpp"
 
 namespace ugm {
 namespace {
@@ -8,8 +8,8 @@ namespace {
 // Half of the allowed gap is for the search, and half for rounding to the grid.
 Precision precision_of(const Task& task) {
   const Grid& grid = task.grid;
-  const double slack = grid.exact() ? 0 : task.monitor.certificate().allowed_gap() / 2;
-  return {grid.grain(), grid.blur(), std::min(grid.steps_in(slack), grid.ceiling())};
+  const double slack = grid.exact() ? 0 : task.monitor.bounds().allowed_gap() / 2;
+  return {grid.objective_step(), grid.blur(), std::min(grid.steps_in(slack), grid.ceiling())};
 }
 
 }  // namespace
@@ -20,9 +20,9 @@ Prover::Prover(const Task& task, std::shared_ptr<Relaxation> root, ImproverFacto
       root_(std::move(root)),
       precision_(precision_of(task)),
       heuristics_(task, std::move(improvers)),
-      crew_(task, heuristics_),
-      forest_{hint_, nullptr, task.options.tree_bytes},
-      first_bound_(task.grid.beyond(monitor_.certificate().bound())) {}
+      scheduler_(task, heuristics_),
+      context_{hint_, nullptr, task.options.tree_bytes},
+      first_bound_(task.grid.beyond(monitor_.bounds().bound())) {}
 
 bool Prover::ascend() {
   monitor_.count_iterations();
@@ -38,43 +38,66 @@ bool Prover::improve(double share) {
   return true;
 }
 
-void Prover::accept(const std::optional<Matching>& matching) {
+void Prover::accept(const std::optional<Matching>& matching, const char* method) {
   if (!matching) return;
   if (matching->total == kNoMatching) return report(kNoMatching);
-  if (matching->total < limit()) publish(matching->picks);
+  if (matching->total < limit()) publish(matching->assignments, method);
   report(bound_);
 }
 
 // Offers the best matching with these nodes changed.
-void Prover::publish(const std::vector<Pick>& picks) {
-  Labeling labeling = monitor_.best();
-  if (labeling.empty() && picks.size() < static_cast<std::size_t>(task_.model.nodes)) return;
+void Prover::publish(const std::vector<Assignment>& assignments, const char* method) {
+  Labeling labeling = monitor_.incumbent();
+  if (labeling.empty() && assignments.size() < static_cast<std::size_t>(task_.model.nodes)) return;
   labeling.resize(task_.model.nodes);
-  for (const auto& [node, label] : picks) labeling[node] = label;
-  if (labeling != monitor_.best()) monitor_.offer(labeling);
+  for (const auto& [node, label] : assignments) labeling[node] = label;
+  if (labeling != monitor_.incumbent()) monitor_.offer(labeling, method);
 }
 
-void Prover::report(Total bound) {
+void Prover::report(Total bound, const char* method) {
   bound = precision_.round_up(bound);
-  monitor_.raise_bound(bound < limit() ? task_.grid.energy(bound) : kInfinity);
+  monitor_.raise_bound(bound < limit() ? task_.grid.energy(bound) : kInfinity, method);
 }
 
-void Prover::finish(std::vector<Pick> ties) { ties_ = std::move(ties); }
+void Prover::finish(std::vector<Assignment> ties) { ties_ = std::move(ties); }
 
+// Saved subproblems have lost mirror images under the original model's symmetries. Those of another
+// model might lose the last image.
 void Prover::plant_tree() {
   symmetry_.emplace(task_.model, monitor_.budget);
-  if (!symmetry_->trivial()) forest_.symmetry = &*symmetry_;
-  if (task_.model.koopmans)  // any other model has lost what disagrees with them
-    for (const auto& [node, label] : task_.options.fixed) forest_.fixed.push_back({node, label});
-  hint_ = monitor_.best();
-  tree_.emplace(root_, forest_, precision_, !symmetry_->trivial());
+  const bool symmetric = !symmetry_->trivial() && (task_.original || !monitor_.has_branched());
+  if (symmetric) context_.symmetry = &*symmetry_;
+  hint_ = monitor_.incumbent();
+  tree_ = std::make_shared<Tree>(root_, context_, precision_, symmetric);
+  if (task_.options.resume) tree_->start_from(monitor_.open_subproblems(), task_.grid);
+  monitor_.ledger.count_subproblems(1);
+  // On a coarser grid, subproblems are closed that a finer one has yet to search.
+  if (monitor_.saved() && 2 * task_.grid.rounding_loss() <= monitor_.bounds().allowed_gap())
+    let_monitor_track();
 }
 
-Crew& Prover::crew() {
+void Prover::let_monitor_track() {
+  context_.listed = true;
+  const auto frontier = [tree = tree_, grid = task_.grid, original = task_.original] {
+    const auto energy = [&](Total total) {
+      return total < grid.ceiling() ? grid.energy(total) : kInfinity;
+    };
+    Frontier left{{}, energy(tree->goal.bound())};
+    for (auto& [subproblem, bound] : tree->list()) {
+      subproblem.bound = energy(bound).rounded_down();
+      subproblem.symmetric &= original;
+      left.open.push_back(std::move(subproblem));
+    }
+    return left;
+  };
+  monitor_.track(frontier, monitor_.ledger.engine());
+}
+
+Scheduler& Prover::scheduler() {
   using namespace tuning::heuristics;
-  crew_.heuristic_share =
+  scheduler_.heuristic_share =
       std::min(most_heuristic_share, std::clamp(relative_gap() / 2, kLeastShare, kMostShare));
-  return crew_;
+  return scheduler_;
 }
 
 void Prover::search(Work work) {
@@ -82,12 +105,17 @@ void Prover::search(Work work) {
   if (!tree_) plant_tree();
   for (const Work start = monitor_.budget.spent();
        !done() && monitor_.budget.spent() - start < work;) {
-    hint_ = monitor_.best();
+    hint_ = monitor_.incumbent();
     tree_->goal.ceiling = limit();
-    if (const std::vector<Pick> found = tree_->advance(crew()); !found.empty()) publish(found);
-    report(std::max(bound_, tree_->bound()));
-    if (tree_->finished()) finish(tree_->goal.ties.picks());
-    if (!done()) crew_.settle();
+    const Work before = monitor_.budget.spent();
+    if (!tree_->finished())
+      if (const std::vector<Assignment> found = tree_->advance(scheduler()); !found.empty())
+        publish(found, "tree");
+    report(std::max(bound_, tree_->bound()), "tree");
+    if (tree_->finished()) finish(tree_->goal.ties.assignments());
+    if (done()) return;
+    scheduler_.settle();
+    monitor_.pause_if_due(in_tree_ += monitor_.budget.spent() - before);
   }
 }
 
@@ -97,7 +125,7 @@ void Prover::renew_tree() {
 
 void Prover::ascend_root() {
   for (bool rising = true; rising && !done();) {
-    rising = ascend();
+    rising = ascend() && !monitor_.hurried();
     if (!done()) accept(root_->round(limit(), monitor_.budget));
     while (improve(tuning::heuristics::kRootShare)) {
     }
@@ -105,27 +133,27 @@ void Prover::ascend_root() {
 }
 
 Outcome Prover::run() {
-  using namespace tuning::schedule;
+  using namespace tuning::root;
   Total before = kNoBound;
   for (int idle = 0; !done();) {
     ascend_root();
     if (task_.options.branch) search(kEndless);
-    idle = static_cast<double>(bound_ - before) > kIdleAlone * gap() ? 0 : idle + 1;
-    if (!done() && idle >= kIdleRoundsTightening) return {true};
+    idle = static_cast<double>(bound_ - before) > kIdleGain * gap() ? 0 : idle + 1;
+    if (!done() && idle >= kIdleRounds) return {true};
     before = bound_;
   }
   return outcome();
 }
 
 Outcome Prover::outcome() const {
-  if (monitor_.certificate().closed()) return {};
+  if (monitor_.bounds().closed()) return {};
   if (ties_ && task_.grid.exact()) return {true};
   Selection keep(task_.model, false);
   if (ties_) {
     for (const auto& [node, label] : *ties_) keep.insert(task_.model, node, label);
   } else {
-    for (const auto& [pick, cost] : root_->reduced_costs())
-      keep.insert(task_.model, pick.node, pick.label);
+    for (const auto& [assignment, cost] : root_->reduced_costs())
+      keep.insert(task_.model, assignment.node, assignment.label);
   }
   return {false, std::move(keep)};
 }

@@ -14,26 +14,27 @@ class Prover {
   // One attempt at a better matching, unless those have had this share of the work.
   bool improve(double share);
   // Takes what a relaxation's `round` returned.
-  void accept(const std::optional<Matching>& matching);
+  void accept(const std::optional<Matching>& matching, const char* method = "rounding");
   // Goes on with the tree for about this much work.
   void search(Work work);
-  // The root has improved so much that waiting regions should start from it again.
+  // The root has improved so much that waiting subproblems should start from it again.
   void renew_tree();
 
-  // Takes a bound from elsewhere, and the end of a search from elsewhere with the picks that tie.
-  void report(Total bound);
-  void finish(std::vector<Pick> ties);
+  // Takes a bound from elsewhere, and the end of a search from elsewhere with the assignments that
+  // tie.
+  void report(Total bound, const char* method = "ascent");
+  void finish(std::vector<Assignment> ties);
 
   // Ascends, with rounding and heuristics, while that pays.
   void ascend_root();
   // The moves in their plain order: ascent while it pays, and then the tree to its end.
   Outcome run();
 
-  // The certificate is closed, or this grid has told all that it can.
-  bool done() const { return ties_ || monitor_.certificate().closed(); }
+  // The gap is closed, or this grid has told all that it can.
+  bool done() const { return ties_ || monitor_.bounds().closed(); }
   Outcome outcome() const;
 
-  Total limit() const { return task_.grid.beyond(monitor_.certificate().wanted()); }
+  Total limit() const { return task_.grid.beyond(monitor_.bounds().wanted()); }
   Total bound() const { return bound_; }
   double gap() const { return static_cast<double>(limit() - bound_); }  // at the root
   // As a share of what it was before any ascent, given the best matching.
@@ -41,27 +42,29 @@ class Prover {
     return gap() / static_cast<double>(std::max<Total>(1, limit() - first_bound_));
   }
   Precision precision() const { return precision_; }
-  Crew& crew();  // for one round
+  Scheduler& scheduler();  // for one round
   const Heuristics& heuristics() const { return heuristics_; }
 
   double most_heuristic_share = 1;  // of the work in the tree
 
  private:
-  void publish(const std::vector<Pick>& picks);
+  void publish(const std::vector<Assignment>& assignments, const char* method);
   void plant_tree();
+  void let_monitor_track();
 
   const Task& task_;
   Monitor& monitor_;
   std::shared_ptr<Relaxation> root_;
   Precision precision_;
   Heuristics heuristics_;
-  Crew crew_;
+  Scheduler scheduler_;
   std::optional<Symmetry> symmetry_;
   Labeling hint_;
-  Forest forest_;
-  std::optional<Tree> tree_;
-  Total first_bound_, bound_ = 0;          // before any ascent, and the root's best
-  std::optional<std::vector<Pick>> ties_;  // once the search has ended
+  TreeContext context_;
+  std::shared_ptr<Tree> tree_;  // the monitor may list it after a limit has ended the attempt
+  Work in_tree_ = 0;
+  Total first_bound_, bound_ = 0;                // before any ascent, and the root's best
+  std::optional<std::vector<Assignment>> ties_;  // once the search has ended
 };
 
 }  // namespace ugm

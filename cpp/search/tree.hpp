@@ -1,32 +1,41 @@
 // Branch and bound on any relaxation. It can be stopped and taken up again at any iteration.
 #pragma once
 
-#include "search/crew.hpp"
 #include "search/goal.hpp"
+#include "search/scheduler.hpp"
 #include "symmetry/symmetry.hpp"
 
 namespace ugm {
 
 // What a tree and the trees of its parts have in common.
-struct Forest {
-  const Labeling& hint;          // its restriction to a part is that part's first matching
-  const Symmetry* symmetry;      // null if there is none
-  std::size_t max_bytes;         // for the multipliers of waiting regions
-  std::vector<Pick> fixed = {};  // taken at the root, though the model allows others
+struct TreeContext {
+  const Labeling& hint;              // its restriction to a part is that part's first matching
+  const Symmetry* symmetry;          // null if there is none
+  std::size_t max_bytes;             // for the multipliers of waiting subproblems
+  const Allowed* allowed = nullptr;  // if set, only these assignments may be in a matching
+  bool listed = false;               // `Tree::list` may be called in the middle of a round
 };
 
 class Tree {
  public:
   // The root's multipliers and pruning may improve between calls, but not during one.
-  Tree(std::shared_ptr<const Relaxation> root, const Forest& forest, Precision precision,
+  Tree(std::shared_ptr<const Relaxation> root, const TreeContext& context, Precision precision,
        bool symmetric = false);
   ~Tree();
 
+  // Searches only these subproblems, the last one first.
+  void start_from(const std::vector<Subproblem>& subproblems, const Grid& grid);
+
+  // The subproblems that are still open, each with its bound.
+  using Listing = std::vector<std::pair<Subproblem, Total>>;
+  Listing list() const;
+
   // Searches depth first, on this thread.
-  void dive(Lane& lane);
-  // One round on the crew's lanes. Returns a better matching of some or all nodes, or no picks.
-  std::vector<Pick> advance(Crew& crew);
-  // Waiting regions give up their multipliers, and start from the root's when their turn comes.
+  void dive(Quota& quota);
+  // One round on the scheduler's slots. Returns a better matching of some or all nodes, or no
+  // assignments.
+  std::vector<Assignment> advance(Scheduler& scheduler);
+  // Waiting subproblems give up their multipliers, and start from the root's when their turn comes.
   void cool();
 
   bool finished() const { return frontier_.empty(); }
@@ -37,14 +46,14 @@ class Tree {
 
  private:
   struct Decision {
-    Pick pick;
+    Assignment assignment;
     bool take;
   };
 
-  struct Region {
+  struct OpenSubproblem {
     std::vector<Decision> path;  // from the root
     Total bound = 0;
-    bool symmetric = false;  // some symmetry may keep the path's picks in place
+    bool symmetric = false;  // some symmetry may keep the path's assignments in place
 
     // What follows can be worked out again from the path.
     struct Warm {
@@ -59,26 +68,29 @@ class Tree {
 
     std::size_t bytes() const;
   };
-  using Stack = std::vector<Region>;
+  using Stack = std::vector<OpenSubproblem>;
 
-  void explore(Stack& stack, Goal& aim, Lane& lane) const;
-  // Each of these returns whether the region is still open.
-  bool iterate(Stack& stack, Goal& aim, Lane& lane) const;
-  bool branch(Stack& stack, Goal& aim, Budget& budget) const;
-  bool collect_part(Region& region, Goal& aim) const;
-  bool raise(Region& region, Total bound, Goal& aim) const;
+  void explore(Stack& stack, Goal& aim, Quota& quota) const;
+  // Each of these returns whether the subproblem is still open.
+  bool iterate(Stack& stack, Goal& aim, Quota& quota) const;
+  bool branch(Stack& stack, Goal& aim, Quota& quota) const;
+  bool collect_part(OpenSubproblem& subproblem, Goal& aim) const;
+  bool raise(OpenSubproblem& subproblem, Total bound, Goal& aim) const;
 
-  void warm_up(Region& region) const;
-  void split(Region& region, Goal& aim, Lane& lane) const;
-  Tree& next_part(Region& region, const Goal& aim) const;
-  static void offer(const Region& region, std::optional<Matching> rest, Goal& aim);
+  void warm_up(OpenSubproblem& subproblem) const;
+  void split(OpenSubproblem& subproblem, Goal& aim, Quota& quota) const;
+  Tree& next_part(OpenSubproblem& subproblem, const Goal& aim) const;
+  void offer(const OpenSubproblem& subproblem, std::optional<Matching> rest, Goal& aim) const;
+  bool allows(const Matching& matching) const;
+  static void list(const OpenSubproblem& subproblem, Listing& listing);
 
-  std::vector<Stack> deal(int lanes);
+  std::vector<Stack> deal(int slots);
   void save_memory();
 
   std::shared_ptr<const Relaxation> root_;
-  const Forest& forest_;
+  const TreeContext& context_;
   Stack frontier_;
+  Listing dealt_;  // as they were when the running round began
 };
 
 }  // namespace ugm

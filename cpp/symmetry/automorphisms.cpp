@@ -91,6 +91,30 @@ class Search {
 
 }  // namespace
 
+// Each digraph gets an apex that is joined to all its vertices. An isomorphism swaps the two.
+bool isomorphic(const Digraph& one, const Digraph& two, Budget& budget) {
+  constexpr int kApex = -1, kToApex = -1, kFromApex = -2;
+  Digraph both;
+  for (const Digraph* graph : {&one, &two}) {
+    const int first = both.size(), apex = first + graph->size();
+    for (int vertex = 0; vertex < graph->size(); ++vertex) {
+      for (const ColouredArc& arc : graph->from(vertex))
+        both.arcs.push_back({first + arc.head, arc.colour});
+      both.arcs.push_back({apex, kToApex});
+      both.first.push_back(both.arcs.size());
+    }
+    for (int vertex = first; vertex < apex; ++vertex) both.arcs.push_back({vertex, kFromApex});
+    both.first.push_back(both.arcs.size());
+    both.colour.insert(both.colour.end(), graph->colour.begin(), graph->colour.end());
+    both.colour.push_back(kApex);
+  }
+  const Partition cells(both, budget);
+  if (cells.alone(one.size())) return false;
+  Search search(both, budget);
+  return search.maps(search.singling_out(one.size(), cells),
+                     search.singling_out(both.size() - 1, cells));
+}
+
 Automorphisms::Automorphisms(Digraph graph, Budget& budget)
     : graph_(std::move(graph)),
       cells_(graph_, budget),

@@ -7,6 +7,9 @@
 
 namespace ugm {
 
+// False too if the search for an isomorphism grows long. Colours must not be negative.
+bool isomorphic(const Digraph& one, const Digraph& two, Budget& budget);
+
 class Automorphisms {
  public:
   Automorphisms(Digraph graph, Budget& budget);

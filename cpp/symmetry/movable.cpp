@@ -83,9 +83,9 @@ Movable movable_in(const Model& model, Budget& budget) {
   Signatures nodes(model.nodes), labels(model.labels);
   sign_candidates(model, nodes, labels, budget);
   if (repeated(nodes, budget).empty() && repeated(labels, budget).empty()) return {};
-  if (model.koopmans) {
-    sign_matrix(model.koopmans->flow, nodes, budget);
-    sign_matrix(model.koopmans->distance, labels, budget);
+  if (model.dense_qap) {
+    sign_matrix(model.dense_qap->flow, nodes, budget);
+    sign_matrix(model.dense_qap->distance, labels, budget);
   } else {
     sign_pairs(model, nodes, labels, budget);
   }

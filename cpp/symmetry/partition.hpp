@@ -28,6 +28,9 @@ class Partition {
   }
   bool alone(int vertex) const { return places_[cell_of(vertex)].size == 1; }
 
+  // The same for isomorphic digraphs.
+  Hash history() const { return history_; }
+
   // If so, the cells have the same names and sizes. If not, no automorphism maps these onto those.
   bool resembles(const Partition& other) const;
 

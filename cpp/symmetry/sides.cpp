@@ -110,7 +110,7 @@ Digraph node_digraph(const Model& model, const std::vector<char>& movable, Table
       add(j, {i, transpose[table], 0});
       budget.spend(10);
     }
-    if (model.koopmans) describe_matrix(model.koopmans->flow, model.nodes, add, budget);
+    if (model.dense_qap) describe_matrix(model.dense_qap->flow, model.nodes, add, budget);
   };
   return digraph_of(movable, each, budget);
 }
@@ -132,7 +132,7 @@ Digraph label_digraph(const Model& model, const std::vector<char>& movable, cons
       }
       budget.spend(Work{4} * tables.distinct[table].size());
     }
-    if (model.koopmans) describe_matrix(model.koopmans->distance, model.labels, add, budget);
+    if (model.dense_qap) describe_matrix(model.dense_qap->distance, model.labels, add, budget);
   };
   return digraph_of(movable, each, budget);
 }

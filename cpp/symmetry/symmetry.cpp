@@ -1,7 +1,5 @@
 #include "symmetry/symmetry.hpp"
 
-#include "symmetry/sides.hpp"
-
 namespace ugm {
 namespace {
 
@@ -17,33 +15,33 @@ struct SideOrbit {
   bool rigid;
 };
 
-SideOrbit orbit_on(const std::optional<Automorphisms>& group, int Pick::* side, Pick pick,
-                   const std::vector<Pick>& taken, Budget& budget) {
-  if (!group) return {{pick.*side}, true};
+SideOrbit orbit_on(const std::optional<Automorphisms>& group, int Assignment::* side,
+                   Assignment assignment, const std::vector<Assignment>& taken, Budget& budget) {
+  if (!group) return {{assignment.*side}, true};
   std::vector<int> fixed;
   fixed.reserve(taken.size());
-  for (const Pick& each : taken)
+  for (const Assignment& each : taken)
     if (each.*side != kUnmatched) fixed.push_back(each.*side);
   const Partition cells = group->fixing(fixed, budget);
-  if (pick.*side == kUnmatched) return {{kUnmatched}, cells.discrete()};
-  return {group->orbit(pick.*side, cells, budget), cells.discrete()};
+  if (assignment.*side == kUnmatched) return {{kUnmatched}, cells.discrete()};
+  return {group->orbit(assignment.*side, cells, budget), cells.discrete()};
 }
 
 }  // namespace
 
-Symmetry::Symmetry(const Model& model, Budget& budget) {
-  Sides sides = sides_of(model, budget);
+Symmetry::Symmetry(Sides sides, Budget& budget) {
   nodes_ = unless_rigid(std::move(sides.nodes), budget);
   labels_ = unless_rigid(std::move(sides.labels), budget);
 }
 
-Symmetry::Orbit Symmetry::orbit(Pick pick, const std::vector<Pick>& taken, Budget& budget) const {
-  const SideOrbit nodes = orbit_on(nodes_, &Pick::node, pick, taken, budget);
-  const SideOrbit labels = orbit_on(labels_, &Pick::label, pick, taken, budget);
+Symmetry::Orbit Symmetry::orbit(Assignment assignment, const std::vector<Assignment>& taken,
+                                Budget& budget) const {
+  const SideOrbit nodes = orbit_on(nodes_, &Assignment::node, assignment, taken, budget);
+  const SideOrbit labels = orbit_on(labels_, &Assignment::label, assignment, taken, budget);
   Orbit orbit{{}, nodes.rigid && labels.rigid};
-  orbit.picks.reserve(nodes.members.size() * labels.members.size());
+  orbit.assignments.reserve(nodes.members.size() * labels.members.size());
   for (int node : nodes.members) {
-    for (int label : labels.members) orbit.picks.push_back({node, label});
+    for (int label : labels.members) orbit.assignments.push_back({node, label});
     budget.spend(labels.members.size());
   }
   return orbit;

@@ -1,12 +1,12 @@
 // Checks the bounds for networks against enumeration, and the heuristics against their own
 // accounts.
-#include "align/bounds.hpp"
-#include "align/greedy.hpp"
-#include "align/growth.hpp"
-#include "align/pieces.hpp"
-#include "align/realigner.hpp"
-#include "align/swaps.hpp"
-#include "align/tabu.hpp"
+#include "alignment/bounds.hpp"
+#include "alignment/greedy.hpp"
+#include "alignment/growth.hpp"
+#include "alignment/pieces.hpp"
+#include "alignment/realigner.hpp"
+#include "alignment/swaps.hpp"
+#include "alignment/tabu.hpp"
 #include "tests/expect.hpp"
 
 namespace ugm {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "model/arrays.hpp"
-#include "search/edit_distance.hpp"
+#include "solve/edit_distance.hpp"
 #include "tests/expect.hpp"
 #include "tests/random_model.hpp"
 
@@ -63,7 +63,7 @@ void check_all(int seed) {
   std::vector<double> numbers(100 * size * size);
   for (double& number : numbers) number = seed % 2 ? random.uniform() : random.below(20);
   check_model("linear", seed, dense_unary("costs", &numbers[0], 3 * size, 10 * size, {}).finish());
-  check_model("qap", seed, koopmans_model(&numbers[0], &numbers[size * size], 8 + seed));
+  check_model("qap", seed, qap_model(&numbers[0], &numbers[size * size], 8 + seed));
 
   const Graph one = random_graph(random, size), two = random_graph(random, size + 1);
   const EditCosts costs({1, 1}, {1, 1}, {0, 1, 1, 0});

@@ -54,7 +54,7 @@ Drawn draw(Random& random) {
   }
   builder.close_candidates(prices);
 
-  const auto at = [&](int node, int label) { return builder.assignment(node, label); };
+  const auto at = [&](int node, int label) { return builder.candidate(node, label); };
   const auto any = [&](int node) { return at(node, random.below(labels)); };
   const int share = 1 + random.below(4), listed = 1 + random.below(8);
   for (int i = 0; i < nodes; ++i)

@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "kernels/dispatch.hpp"
-#include "search/solve.hpp"
+#include "solve/solve.hpp"
 
 namespace ugm {
 

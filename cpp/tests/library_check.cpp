@@ -86,8 +86,8 @@ void check_options() {
   expect_error("node 0 label -2", [&] { problem.energy({-2, 0}); });
 }
 
-void check_files(const std::filesystem::path& folder) {
-  const std::string path = (folder / "library_check.dd").string();
+void check_files(const std::filesystem::path& presolve) {
+  const std::string path = (presolve / "library_check.dd").string();
   const auto read = [&](const char* text) {
     std::ofstream(path, std::ios::binary) << text;
     return Problem::read(path);
@@ -102,7 +102,7 @@ void check_files(const std::filesystem::path& folder) {
                [&] { read("gm 0 1\np 1 1 0 0\ngm 0 2\np 1 1 0 0\ngm 1 2\np 1 1 0 0\n"); });
   std::filesystem::remove(path);
   expect_error<std::runtime_error>("cannot read " + path, [&] { Problem::read(path); });
-  expect_error<std::runtime_error>("cannot read", [&] { Problem::read(folder.string()); });
+  expect_error<std::runtime_error>("cannot read", [&] { Problem::read(presolve.string()); });
 }
 
 }  // namespace

@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "core/random.hpp"
+#include "dense_qap/relaxation.hpp"
 #include "kernels/dispatch.hpp"
 #include "model/arrays.hpp"
-#include "qap/relaxation.hpp"
 
 namespace ugm {
 namespace {
@@ -60,7 +60,8 @@ struct Known {
   Total total;
 };
 
-std::vector<Known> all_matchings(const Model& model, const qap::Products& products, int seed) {
+std::vector<Known> all_matchings(const Model& model, const dense_qap::Products& products,
+                                 int seed) {
   std::vector<Known> all;
   Labeling labels(model.nodes);
   std::iota(labels.begin(), labels.end(), 0);
@@ -78,32 +79,33 @@ std::vector<Known> all_matchings(const Model& model, const qap::Products& produc
   return all;
 }
 
-// `wanted` is every matching of the region that is below the limit.
-void check_region(Relaxation& region, std::vector<Known> wanted, Total limit, int seed) {
+// `wanted` is every matching of the subproblem that is below the limit.
+void check_subproblem(Relaxation& subproblem, std::vector<Known> wanted, Total limit, int seed) {
   for (;;) {
     for (bool rising = true; rising;) {
-      rising = region.ascend(limit, budget);
-      const std::vector<ReducedCost> alive = region.reduced_costs();
+      rising = subproblem.ascend(limit, budget);
+      const std::vector<ReducedCost> alive = subproblem.reduced_costs();
       for (const Known& known : wanted) {
-        std::size_t picks = 0;
-        for (const auto& [pick, cost] : alive)
-          picks += known.labels[pick.node] == pick.label && region.bound() + cost <= known.total;
-        expect(picks == known.labels.size(), "bounds and pruning keep a matching", seed);
+        std::size_t assignments = 0;
+        for (const auto& [assignment, cost] : alive)
+          assignments += known.labels[assignment.node] == assignment.label &&
+                         subproblem.bound() + cost <= known.total;
+        expect(assignments == known.labels.size(), "bounds and pruning keep a matching", seed);
       }
     }
-    if (region.bound() >= limit) return;
-    const std::optional<Pick> pick = region.branching_pick(limit, budget);
-    if (!pick) {
-      const Total total = region.round(limit, budget)->total;
+    if (subproblem.bound() >= limit) return;
+    const std::optional<Assignment> assignment = subproblem.branching_assignment(limit, budget);
+    if (!assignment) {
+      const Total total = subproblem.round(limit, budget)->total;
       return expect(wanted.size() == 1 && wanted[0].total == total, "a leaf is exact", seed);
     }
     const auto with = std::partition(wanted.begin(), wanted.end(), [&](const Known& known) {
-      return known.labels[pick->node] != pick->label;
+      return known.labels[assignment->node] != assignment->label;
     });
-    const std::unique_ptr<Relaxation> child = region.clone();
-    child->restrict(*pick, true);
-    check_region(*child, {with, wanted.end()}, limit, seed);
-    region.restrict(*pick, false);
+    const std::unique_ptr<Relaxation> child = subproblem.clone();
+    child->restrict(*assignment, true);
+    check_subproblem(*child, {with, wanted.end()}, limit, seed);
+    subproblem.restrict(*assignment, false);
     wanted.erase(with, wanted.end());
   }
 }
@@ -112,11 +114,11 @@ void check(int seed) {
   Random random(seed);
   const int n = 1 + seed % 7;
   const std::vector<double> flow = random_matrix(random, n), distance = random_matrix(random, n);
-  const Model model = koopmans_model(flow.data(), distance.data(), n);
+  const Model model = qap_model(flow.data(), distance.data(), n);
   const auto products =
-      std::make_shared<const qap::Products>(model, qap::extent_of(model, 1e-6, budget));
+      std::make_shared<const dense_qap::Products>(model, dense_qap::extent_of(model, 1e-6, budget));
   const std::unique_ptr<Relaxation> root =
-      qap::relax(products, *available_kernels()[seed / 7 % available_kernels().size()]);
+      dense_qap::relax(products, *available_kernels()[seed / 7 % available_kernels().size()]);
 
   std::vector<Known> wanted = all_matchings(model, *products, seed);
   const auto keep = [&](auto holds) {
@@ -125,10 +127,12 @@ void check(int seed) {
   for (int round = random.below(3); round > 0; --round) {
     root->ascend(products->grid.ceiling(), budget);
     for (int count = random.below(n + 1); count > 0; --count) {
-      const Pick pick{random.below(n), random.below(n)};
+      const Assignment assignment{random.below(n), random.below(n)};
       const bool take = random.below(5) == 0;
-      root->restrict(pick, take);
-      keep([&](const Known& known) { return (known.labels[pick.node] == pick.label) == take; });
+      root->restrict(assignment, take);
+      keep([&](const Known& known) {
+        return (known.labels[assignment.node] == assignment.label) == take;
+      });
     }
   }
   Total limit = products->grid.ceiling();
@@ -136,7 +140,7 @@ void check(int seed) {
   if (const std::size_t rank = random.below(8); rank < wanted.size())
     limit = wanted[rank].total + 1;
   keep([&](const Known& known) { return known.total < limit; });
-  check_region(*root, wanted, limit, seed);
+  check_subproblem(*root, wanted, limit, seed);
 }
 
 }  // namespace

@@ -19,8 +19,8 @@ inline Model random_model(Random& random, int nodes, int labels, int reach, bool
 
   const Model& model = builder.model();
   const auto any = [&](int node) {
-    return builder.assignment(node,
-                              model.label[model.first[node] + random.below(model.count(node))]);
+    return builder.candidate(node,
+                             model.label[model.first[node] + random.below(model.count(node))]);
   };
   for (int table = 0; table < 3 * nodes; ++table) {
     const int i = random.below(nodes);
@@ -28,7 +28,7 @@ inline Model random_model(Random& random, int nodes, int labels, int reach, bool
     const int j = near(), k = near();
     const bool triple = ternary && table < 3;
     for (int terms = random.below(std::min(200, 3 * reach * reach)); terms > 0; --terms) {
-      const Assignment a = any(i), b = any(j), c = any(k);
+      const Candidate a = any(i), b = any(j), c = any(k);
       triple ? builder.add(a, b, c, cost()) : builder.add(a, b, cost());
     }
   }

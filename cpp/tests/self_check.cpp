@@ -67,7 +67,7 @@ void check_threaded_trees() {
   const Model model = random_model(random, 16, 16, 16, false);
   check_threads_agree(model, Method::kAmp, 3000);
   check_threads_agree(model, Method::kTwoSided, 150);
-  check_threads_agree(koopmans_model(&numbers[0], &numbers[196], 14), Method::kAuto, 3000);
+  check_threads_agree(qap_model(&numbers[0], &numbers[196], 14), Method::kAuto, 3000);
   check_threads_agree(random_model(random, 400, 400, 3, false), Method::kAuto, 3000);
 }
 
@@ -79,7 +79,7 @@ void check_larger_problems() {
   std::vector<Model> models;
   for (int k = 0; k < 8; ++k) models.push_back(random_model(random, 20 + 10 * k, 90, 90, k % 2));
   models.push_back(dense_unary("costs", numbers.data(), 300, 300, {}).finish());
-  models.push_back(koopmans_model(&numbers[0], &numbers[200], 12));
+  models.push_back(qap_model(&numbers[0], &numbers[200], 12));
   std::vector<Job> jobs;
   for (const Model& model : models) {
     jobs.push_back({&model, options_for(static_cast<int>(jobs.size())), {}, {}});
@@ -100,7 +100,7 @@ void check_shared_model() {
   Random random(0);
   std::vector<double> numbers(2 * 20 * 20);
   for (double& number : numbers) number = random.below(1000);
-  const Model endless = koopmans_model(&numbers[0], &numbers[400], 20);
+  const Model endless = qap_model(&numbers[0], &numbers[400], 20);
   const Model small = random_model(random, 9, 9, 9, false);
   std::vector<Job> same(8, {&small, options_for(0), {}, {}});
   solve_all(same, 4, [](std::size_t) { return false; });

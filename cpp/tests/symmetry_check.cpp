@@ -17,7 +17,7 @@ namespace {
 
 using Permutation = std::vector<int>;
 using Matrix = std::function<double(int, int)>;
-using Picks = std::set<std::pair<int, int>>;
+using Assignments = std::set<std::pair<int, int>>;
 
 Budget budget(kInfinity, Work{1} << 60, [] {});
 
@@ -37,7 +37,7 @@ Model flows_and_distances(int size, const Matrix& flow, const Matrix& distance) 
   std::vector<double> flows, distances;
   for (int u = 0; u < size; ++u)
     for (int v = 0; v < size; ++v) flows.push_back(flow(u, v)), distances.push_back(distance(u, v));
-  return koopmans_model(flows.data(), distances.data(), size);
+  return qap_model(flows.data(), distances.data(), size);
 }
 
 // With few colours, and constant along the cycles of a random permutation, so often symmetric.
@@ -75,34 +75,35 @@ Model two_graphs(Random& random, int nodes, int labels) {
   for (int a = 0; a < nodes * nodes; ++a)
     for (int b = 0; b < labels * labels; ++b) {
       const int i = a / nodes, j = a % nodes, s = b / labels, t = b % labels;
-      builder.add(builder.assignment(i, s), builder.assignment(j, t),
+      builder.add(builder.candidate(i, s), builder.candidate(j, t),
                   i == j ? 0 : edge_cost[int(first(i, j))][int(second(s, t))]);
     }
   const auto any = [&] {
     const int node = random.below(nodes);
-    return builder.assignment(node, random.below(labels));
+    return builder.candidate(node, random.below(labels));
   };
-  const Assignment a = any(), b = any(), c = any();
+  const Candidate a = any(), b = any(), c = any();
   if (random.below(6) == 0) builder.add(a, b, 1);
   if (random.below(6) == 0) builder.add(a, b, c, 1);
   return builder.finish();
 }
 
 // Every cost of a model, under the new names of the nodes and labels that pay it.
-std::map<Picks, double> renamed_costs(const Model& model, const Permutation& node,
-                                      const Permutation& label) {
-  std::map<Picks, double> costs;
-  const auto pick = [&](int i, int choice) {
+std::map<Assignments, double> renamed_costs(const Model& model, const Permutation& node,
+                                            const Permutation& label) {
+  std::map<Assignments, double> costs;
+  const auto assignment = [&](int i, int choice) {
     return std::pair(node[i], label[model.label[model.first[i] + choice]]);
   };
   for (int i = 0; i < model.nodes; ++i) {
     costs[{{node[i], kUnmatched}}] = model.unmatched[i];
-    for (int k = 0; k < model.count(i); ++k) costs[{pick(i, k)}] = model.cost[model.first[i] + k];
+    for (int k = 0; k < model.count(i); ++k)
+      costs[{assignment(i, k)}] = model.cost[model.first[i] + k];
   }
   for (const Group<2>& group : model.pairs.groups)
     for (std::size_t k = group.begin; k < group.end; ++k) {
       const auto& [choice, cost] = model.pairs.terms[k];
-      costs[{pick(group.node[0], choice[0]), pick(group.node[1], choice[1])}] = cost;
+      costs[{assignment(group.node[0], choice[0]), assignment(group.node[1], choice[1])}] = cost;
     }
   return costs;
 }
@@ -114,8 +115,8 @@ std::vector<Permutation> group_of(const Model& model, bool of_nodes) {
   const int size = static_cast<int>(moved.size());
   const auto costs = renamed_costs(model, node, label);
   const auto keeps_costs = [&] {
-    if (model.koopmans) {
-      const auto& matrix = of_nodes ? model.koopmans->flow : model.koopmans->distance;
+    if (model.dense_qap) {
+      const auto& matrix = of_nodes ? model.dense_qap->flow : model.dense_qap->distance;
       for (int k = 0; k < size * size; ++k)
         if (matrix[k] != matrix[moved[k / size] * size + moved[k % size]]) return false;
       return true;
@@ -144,7 +145,7 @@ void keep_those_that_fix(int k, std::vector<Permutation>& group) {
   group.erase(std::remove_if(group.begin(), group.end(), moves), group.end());
 }
 
-// Returns how many of the orbits had more than one pick.
+// Returns how many of the orbits had more than one assignment.
 int check_against_all_permutations(int seed) {
   Random random(seed);
   const int n = 1 + random.below(seed % 2 ? 5 : 7), m = seed % 2 ? 1 + random.below(5) : n;
@@ -153,27 +154,28 @@ int check_against_all_permutations(int seed) {
   std::vector<Permutation> nodes = group_of(model, true), labels = group_of(model, false);
   const Symmetry symmetry(model, budget);
   expect(!symmetry.trivial() || nodes.size() * labels.size() == 1, "trivial is true", seed);
-  std::vector<Pick> taken;
+  std::vector<Assignment> taken;
   int proper = 0;
   for (int depth = 0; depth < 4; ++depth) {
-    Pick pick{};
+    Assignment assignment{};
     for (int trial = 0; trial < 4; ++trial) {
-      pick = {random.below(n), random.below(m + 1) - 1};
+      assignment = {random.below(n), random.below(m + 1) - 1};
       std::set<int> node_images, label_images;
-      for (const Permutation& each : nodes) node_images.insert(each[pick.node]);
-      for (const Permutation& each : labels) label_images.insert(image(each, pick.label));
-      const Symmetry::Orbit orbit = symmetry.orbit(pick, taken, budget);
-      expect(orbit.picks.size() == node_images.size() * label_images.size(), "orbits' sizes", seed);
-      const Pick* found = orbit.picks.data();
+      for (const Permutation& each : nodes) node_images.insert(each[assignment.node]);
+      for (const Permutation& each : labels) label_images.insert(image(each, assignment.label));
+      const Symmetry::Orbit orbit = symmetry.orbit(assignment, taken, budget);
+      expect(orbit.assignments.size() == node_images.size() * label_images.size(), "orbits' sizes",
+             seed);
+      const Assignment* found = orbit.assignments.data();
       for (int i : node_images)
         for (int s : label_images) expect(found->node == i && found++->label == s, "orbits", seed);
       // No graph this small is both rigid and too regular for refinement to show it.
       expect(orbit.rigid == (nodes.size() * labels.size() == 1), "rigid is exact", seed);
-      proper += orbit.picks.size() > 1;
+      proper += orbit.assignments.size() > 1;
     }
-    taken.push_back(pick);
-    keep_those_that_fix(pick.node, nodes);
-    keep_those_that_fix(pick.label, labels);
+    taken.push_back(assignment);
+    keep_those_that_fix(assignment.node, nodes);
+    keep_those_that_fix(assignment.label, labels);
   }
   return proper;
 }
@@ -186,9 +188,9 @@ double order_of(int size, const Matrix& distance) {
   const Matrix renamed = [&](int u, int v) { return distance(name[u], name[v]); };
   const Symmetry symmetry(flows_and_distances(size, distinct, renamed), budget);
   double order = 1;
-  std::vector<Pick> taken;
+  std::vector<Assignment> taken;
   for (int s = 0; s < size; taken.push_back({s, s}), ++s)
-    order *= symmetry.orbit({s, s}, taken, budget).picks.size();
+    order *= symmetry.orbit({s, s}, taken, budget).assignments.size();
   return order;
 }
 
@@ -224,14 +226,15 @@ std::size_t orbit_among_rings(int length) {
   for (int k = 0; k < 2 * kNodes; ++k) builder.add_candidate(k / 2, k % 2, 0);
   builder.close_candidates(std::vector<double>(kNodes, 1));
   for (int i = 0; i < kNodes; ++i)
-    builder.add(builder.assignment(i, 0), builder.assignment(i - i % length + (i + 1) % length, 1),
+    builder.add(builder.candidate(i, 0), builder.candidate(i - i % length + (i + 1) % length, 1),
                 -1);
   const Work before = budget.spent();
   const Symmetry symmetry(builder.finish(), budget);
-  const std::vector<Pick> picks = symmetry.orbit({length, 0}, {{0, 1}}, budget).picks;
+  const std::vector<Assignment> assignments =
+      symmetry.orbit({length, 0}, {{0, 1}}, budget).assignments;
   expect(budget.spent() - before < 50'000'000, "the work is bounded", length);
-  expect(picks.front().node == length, "the ring with a fixed node stays apart", length);
-  return picks.size();
+  expect(assignments.front().node == length, "the ring with a fixed node stays apart", length);
+  return assignments.size();
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// A smaller program for the same region, which carries on from the same prices and amounts.
+// A smaller program for the same subproblem, which carries on from the same prices and amounts.
 #include <algorithm>
 
 #include "two_sided/program.hpp"
@@ -8,10 +8,10 @@ namespace {
 
 class Compactor {
  public:
-  explicit Compactor(const Region& region)
-      : old_(*region.program),
-        old_point_(region.point),
-        pick_(old_.picks.size(), kDead),
+  explicit Compactor(const Subprogram& subprogram)
+      : old_(*subprogram.program),
+        old_point_(subprogram.point),
+        assignment_(old_.assignments.size(), kDead),
         line_(old_.first_penalty_line(), kDead),
         star_(old_.stars(), kNoStar) {
     program_.constant = old_.constant;
@@ -21,72 +21,72 @@ class Compactor {
     program_.most_line_price = old_.most_line_price;
   }
 
-  Region run(Budget& budget) {
+  Subprogram run(Budget& budget) {
     budget.spend(1000 + 6 * old_.size());
-    keep_picks();
+    keep_assignments();
     keep_labels();
     keep_stars();
     budget.spend(6 * old_.size());
     keep_rewards();
     keep_penalties();
-    return finished_region(std::move(program_), std::move(point_), budget);
+    return finished_subprogram(std::move(program_), std::move(point_), budget);
   }
 
  private:
   static constexpr int kDead = -1, kFixed = -2;
 
-  void keep_picks() {
-    Picks& picks = program_.picks;
-    const std::uint8_t* alive = old_point_.pick_alive.data();
-    for (int i = 0; i < old_.picks.nodes; ++i) {
-      const int first = old_.picks.first[i], end = old_.picks.first[i + 1];
+  void keep_assignments() {
+    Assignments& assignments = program_.assignments;
+    const std::uint8_t* alive = old_point_.assignment_alive.data();
+    for (int i = 0; i < old_.assignments.nodes; ++i) {
+      const int first = old_.assignments.first[i], end = old_.assignments.first[i + 1];
       const bool open = std::count(alive + first, alive + end, 1) > 1;
       for (int a = first; a < end; ++a) {
         if (!alive[a]) continue;
         if (!open) {
-          pick_[a] = kFixed;
-          program_.constant += old_.picks.cost[a];
+          assignment_[a] = kFixed;
+          program_.constant += old_.assignments.cost[a];
           program_.fixed.push_back(old_.origin[a]);
           continue;
         }
-        pick_[a] = picks.size();
-        picks.node.push_back(picks.nodes);
-        picks.label.push_back(old_.label_line(a));
-        picks.cost.push_back(old_.picks.cost[a]);
+        assignment_[a] = assignments.size();
+        assignments.node.push_back(assignments.nodes);
+        assignments.label.push_back(old_.label_line(a));
+        assignments.cost.push_back(old_.assignments.cost[a]);
         program_.origin.push_back(old_.origin[a]);
         point_.x.push_back(old_point_.x[a]);
       }
       if (!open) continue;
-      line_[i] = picks.nodes++;
-      picks.first.push_back(picks.size());
+      line_[i] = assignments.nodes++;
+      assignments.first.push_back(assignments.size());
       point_.prices.line.push_back(old_point_.prices.line[i]);
     }
   }
 
   void keep_labels() {
-    Picks& picks = program_.picks;
-    for (int line : picks.label) line_[line] = 0;
-    for (int line = old_.picks.nodes; line < old_.first_penalty_line(); ++line) {
+    Assignments& assignments = program_.assignments;
+    for (int line : assignments.label) line_[line] = 0;
+    for (int line = old_.assignments.nodes; line < old_.first_penalty_line(); ++line) {
       if (line_[line] == kDead) continue;
-      line_[line] = picks.nodes + picks.labels++;
+      line_[line] = assignments.nodes + assignments.labels++;
       point_.prices.line.push_back(old_point_.prices.line[line]);
     }
-    for (int& label : picks.label) label = line_[label] - picks.nodes;
+    for (int& label : assignments.label) label = line_[label] - assignments.nodes;
   }
 
-  // A fixed pick's star bounds the same amounts as its line, which takes over the price.
+  // A fixed assignment's star bounds the same amounts as its line, which takes over the price.
   void keep_stars() {
     point_.prices.star.reserve(old_.stars());
     program_.star_line.reserve(old_.stars());
     point_.prices.star.push_back(0);
-    for (int a = 0; a < old_.picks.size(); ++a) {
-      if (pick_[a] == kDead) continue;
-      if (pick_[a] != kFixed) program_.first_star.push_back(program_.stars());
+    for (int a = 0; a < old_.assignments.size(); ++a) {
+      if (assignment_[a] == kDead) continue;
+      if (assignment_[a] != kFixed) program_.first_star.push_back(program_.stars());
       for (int star = old_.first_star[a]; star < old_.first_star[a + 1]; ++star) {
         const int line = line_[old_.star_line[star]];
         const Total price = old_point_.prices.star[star];
         if (line == kDead) continue;
-        if (pick_[a] == kFixed) {
+        if (assignment_[a] == kFixed) {
           Total& sum = point_.prices.line[line];
           sum = std::min(sum + price, program_.most_line_price);
           continue;
@@ -99,11 +99,12 @@ class Compactor {
     program_.first_star.push_back(program_.stars());
   }
 
-  // Folds a term into the costs if a pick of it is fixed. Returns whether it is still a term.
-  bool survives(const int (&picks)[2], Total cost) {
-    const auto [low, high] = std::minmax(pick_[picks[0]], pick_[picks[1]]);
+  // Folds a term into the costs if an assignment of it is fixed. Returns whether it is still a
+  // term.
+  bool survives(const int (&assignments)[2], Total cost) {
+    const auto [low, high] = std::minmax(assignment_[assignments[0]], assignment_[assignments[1]]);
     if (low == kFixed && high == kFixed) program_.constant += cost;
-    if (low == kFixed && high >= 0) program_.picks.cost[high] += cost;
+    if (low == kFixed && high >= 0) program_.assignments.cost[high] += cost;
     return low >= 0;
   }
 
@@ -115,8 +116,8 @@ class Compactor {
     for (std::size_t e = 0; e < old_.rewards.size(); ++e) {
       if (!old_point_.reward_alive[e]) continue;
       Reward reward = old_.rewards[e];
-      if (!survives(reward.pick, -reward.worth)) continue;
-      for (int& pick : reward.pick) pick = pick_[pick];
+      if (!survives(reward.assignment, -reward.worth)) continue;
+      for (int& assignment : reward.assignment) assignment = assignment_[assignment];
       for (int& star : reward.star) star = star_[star];
       program_.rewards.push_back(reward);
       point_.y.push_back(old_point_.y[e]);
@@ -126,22 +127,25 @@ class Compactor {
   void keep_penalties() {
     const Total* price = old_point_.prices.line.data() + old_.first_penalty_line();
     for (std::size_t k = 0; k < old_.penalties.size(); ++k) {
-      const auto& [pick, cost] = old_.penalties[k];
-      if (!survives(pick, cost)) continue;
-      program_.penalties.push_back({{pick_[pick[0]], pick_[pick[1]]}, cost});
+      const auto& [assignment, cost] = old_.penalties[k];
+      if (!survives(assignment, cost)) continue;
+      program_.penalties.push_back(
+          {{assignment_[assignment[0]], assignment_[assignment[1]]}, cost});
       point_.prices.line.push_back(price[k]);
     }
   }
 
   const Program& old_;
   const Point& old_point_;
-  std::vector<int> pick_, line_, star_;  // the new number of each old one
+  std::vector<int> assignment_, line_, star_;  // the new number of each old one
   Program program_;
   Point point_;
 };
 
 }  // namespace
 
-Region compacted(const Region& region, Budget& budget) { return Compactor(region).run(budget); }
+Subprogram compacted(const Subprogram& subprogram, Budget& budget) {
+  return Compactor(subprogram).run(budget);
+}
 
 }  // namespace ugm::two_sided

@@ -57,8 +57,8 @@ class Run {
 
   void store() {
     std::copy_n(saddle_.amount, point_.y.size(), point_.y.begin());
-    for (int a = 0; a < program_.picks.size(); ++a)
-      point_.x[a] = saddle_.amount[layout_.pick_slot[a]];
+    for (int a = 0; a < program_.assignments.size(); ++a)
+      point_.x[a] = saddle_.amount[layout_.assignment_slot[a]];
     const auto move = [&](Total& price, int slot, Total least, Total most) {
       const float change = std::min(kFar, std::max(-kFar, saddle_.change[slot]));
       price = std::clamp(price + static_cast<Total>(change), least, most);
@@ -73,7 +73,7 @@ class Run {
   static constexpr float kFar = 0x1p60f;
 
   Total least_price(int line) const {
-    return line < program_.picks.nodes ? -program_.most_line_price : 0;
+    return line < program_.assignments.nodes ? -program_.most_line_price : 0;
   }
   Total most_price(int line) const {
     const int penalty = line - program_.first_penalty_line();
@@ -101,13 +101,13 @@ class Run {
     for (int line = 0; line < program_.lines(); ++line)
       if (layout_.line_slot[line] == layout_.prices) point_.prices.line[line] = 0;
     std::vector<Total> reduced;
-    price_picks(program_, point_.prices, reduced);
+    price_assignments(program_, point_.prices, reduced);
     for (const Penalty& penalty : program_.penalties)  // counted in place of the step
-      for (int pick : penalty.pick) ++amount_step_[layout_.pick_slot[pick]];
-    for (int a = 0; a < program_.picks.size(); ++a) {
-      const int slot = layout_.pick_slot[a];
+      for (int assignment : penalty.assignment) ++amount_step_[layout_.assignment_slot[assignment]];
+    for (int a = 0; a < program_.assignments.size(); ++a) {
+      const int slot = layout_.assignment_slot[a];
       const auto stars = static_cast<float>(program_.first_star[a + 1] - program_.first_star[a]);
-      load_amount(slot, point_.pick_alive[a], point_.x[a], reduced[a],
+      load_amount(slot, point_.assignment_alive[a], point_.x[a], reduced[a],
                   stars + amount_step_[slot] + 2 * tuning::kLineWeight);
     }
   }

@@ -18,49 +18,50 @@ std::optional<Labeling> Diver::step(const Labeling& best, Budget& budget) {
   if (diving)
     dive(budget);
   else if (current_.empty() || (root_.runs() > 0 && random_.below(2) == 0))
-    round(root_.region(), budget);
+    round(root_.subprogram(), budget);
   else
     kick(budget);
   (diving ? dive_work_ : local_work_) += budget.spent() - start;
 
   if (total_ >= given_total_) return std::nullopt;
   Labeling found;
-  for (int pick : current_) found.push_back(terms_.in_model(pick).label);
+  for (int assignment : current_) found.push_back(terms_.in_model(assignment).label);
   return found;
 }
 
-// Takes the likeliest picks of a share of the open nodes, solves for the rest, and repeats.
+// Takes the likeliest assignments of a share of the open nodes, solves for the rest, and repeats.
 void Diver::dive(Budget& budget) {
-  budget.spend(root_.region().program->size());
+  budget.spend(root_.subprogram().program->size());
   TwoSided rest = root_;
   const double share = tuning::kLeastDiveShare + tuning::kDiveShareRange * random_.uniform();
-  const auto limit = [&] { return total_ - terms_.grain + 1; };
+  const auto limit = [&] { return total_ - terms_.objective_step + 1; };
   while (rest.open_nodes() > 0) {
-    std::vector<int> picks = likeliest_picks(rest.region(), &random_, budget);
+    std::vector<int> assignments = likeliest_assignments(rest.subprogram(), &random_, budget);
     const auto left = static_cast<int>((1 - share) * rest.open_nodes());
     const int was_open = rest.open_nodes();
-    picks.resize(std::min<std::size_t>(picks.size(), terms_.picks.nodes - left));
-    for (int pick : picks) rest.restrict(terms_.in_model(pick), true);
+    assignments.resize(std::min<std::size_t>(assignments.size(), terms_.assignments.nodes - left));
+    for (int assignment : assignments) rest.restrict(terms_.in_model(assignment), true);
     for (int run = 0; run < tuning::kDiveRuns; ++run)
       if (!rest.ascend(limit(), budget)) break;
     if (rest.bound() >= limit()) return;
-    round(rest.region(), budget);
+    round(rest.subprogram(), budget);
     if (rest.bound() >= limit() || rest.open_nodes() == was_open) return;
   }
 }
 
-// Gives a few nodes a random pick, and then mends the matching.
+// Gives a few nodes a random assignment, and then mends the matching.
 void Diver::kick(Budget& budget) {
   LocalSearch search(terms_, budget);
-  for (int pick : current_) search.take(pick);
+  for (int assignment : current_) search.take(assignment);
   for (int k = 1 + random_.below(tuning::kMostKicked); k > 0; --k)
-    search.force(random_.below(terms_.picks.size()));
+    search.force(random_.below(terms_.assignments.size()));
   finish(search);
 }
 
-void Diver::round(const Region& region, Budget& budget) {
+void Diver::round(const Subprogram& subprogram, Budget& budget) {
   LocalSearch search(terms_, budget);
-  for (int pick : likeliest_picks(region, &random_, budget)) search.take(pick);
+  for (int assignment : likeliest_assignments(subprogram, &random_, budget))
+    search.take(assignment);
   finish(search);
 }
 

@@ -3,7 +3,7 @@
 
 #include "core/random.hpp"
 #include "two_sided/local_search.hpp"
-#include "two_sided/two_sided.hpp"
+#include "two_sided/relaxation.hpp"
 
 namespace ugm::two_sided {
 
@@ -18,7 +18,7 @@ class Diver final : public Improver {
  private:
   void dive(Budget& budget);
   void kick(Budget& budget);
-  void round(const Region& region, Budget& budget);
+  void round(const Subprogram& subprogram, Budget& budget);
   void finish(LocalSearch& search);
 
   const TwoSided& root_;

@@ -29,23 +29,23 @@ int* Layout::Blocks::add(int rows, int padding) {
 }
 
 Layout::Layout(const Program& program, Budget& budget)
-    : pick_slot(program.picks.size()),
+    : assignment_slot(program.assignments.size()),
       star_slot(program.stars()),
       line_slot(program.lines()),
       reward_blocks_(blocks_for(program.rewards.size())),
-      pick_blocks_(blocks_for(pick_slot.size())) {
+      assignment_blocks_(blocks_for(assignment_slot.size())) {
   budget.spend(2000 + 15 * program.size());
-  amounts = (reward_blocks_ + pick_blocks_) * kPad;
-  place_picks(program, budget);
+  amounts = (reward_blocks_ + assignment_blocks_) * kPad;
+  place_assignments(program, budget);
   place_lines(program);
-  link_picks_to_lines(program);
+  link_assignments_to_lines(program);
   budget.spend(5 * program.size());
   link_rewards_to_stars(program);
 }
 
-// Each pick's stars go in descending order of size, so that those of a block match.
-void Layout::place_picks(const Program& program, Budget& budget) {
-  const int count = program.picks.size();
+// Each assignment's stars go in descending order of size, so that those of a block match.
+void Layout::place_assignments(const Program& program, Budget& budget) {
+  const int count = program.assignments.size();
   const auto size = [&](int star) { return program.star_rewards[star].size(); };
   const auto stars_of = [&](int a) { return program.first_star[a + 1] - program.first_star[a]; };
   std::vector<int> order(count), members(count), stars(program.stars()), owner(stars);
@@ -64,7 +64,7 @@ void Layout::place_picks(const Program& program, Budget& budget) {
     const int* block = &order[begin];
     int lanes = std::min(kPad, count - begin);
     for (int lane = 0; lane < lanes; ++lane)
-      pick_slot[block[lane]] = reward_blocks_ * kPad + begin + lane;
+      assignment_slot[block[lane]] = reward_blocks_ * kPad + begin + lane;
     for (int k = 0; k < stars_of(block[0]); ++k) {
       while (stars_of(block[lanes - 1]) <= k) --lanes;
       const auto star = [&](int lane) { return stars[program.first_star[block[lane]] + k]; };
@@ -83,13 +83,13 @@ void Layout::place_picks(const Program& program, Budget& budget) {
   first_line_slot = first_star_.back() * kPad;
 }
 
-// A label with one pick needs no constraint.
+// A label with one assignment needs no constraint.
 void Layout::place_lines(const Program& program) {
-  const auto size = [&](int line) { return program.line_picks[line].size(); };
+  const auto size = [&](int line) { return program.line_assignments[line].size(); };
   std::vector<int> order;
   order.reserve(program.lines());
   for (int line = 0; line < program.lines(); ++line)
-    if (line < program.picks.nodes || size(line) > 1) order.push_back(line);
+    if (line < program.assignments.nodes || size(line) > 1) order.push_back(line);
   order = by_descending(order, size);
   line_blocks_ = blocks_for(order.size());
   prices = first_line_slot + line_blocks_ * kPad;
@@ -97,28 +97,29 @@ void Layout::place_lines(const Program& program) {
   star_slot[kNoStar] = prices;
   int* top = nullptr;
   for (int k = 0; k < static_cast<int>(order.size()); ++k) {
-    if (k % kPad == 0) top = line_picks_.add(size(order[k]), amounts);
+    if (k % kPad == 0) top = line_assignments_.add(size(order[k]), amounts);
     line_slot[order[k]] = first_line_slot + k;
     std::ptrdiff_t at = k % kPad;
-    for (int pick : program.line_picks[order[k]]) top[at] = pick_slot[pick], at += kPad;
+    for (int assignment : program.line_assignments[order[k]])
+      top[at] = assignment_slot[assignment], at += kPad;
   }
 }
 
-void Layout::link_picks_to_lines(const Program& program) {
-  std::vector<int> count(pick_blocks_ * kPad);
+void Layout::link_assignments_to_lines(const Program& program) {
+  std::vector<int> count(assignment_blocks_ * kPad);
   const auto each = [&](auto visit) {
     for (int line = 0; line < program.lines(); ++line)
       if (line_slot[line] != prices)
-        for (int pick : program.line_picks[line])
-          visit(pick_slot[pick] - reward_blocks_ * kPad, line_slot[line]);
+        for (int assignment : program.line_assignments[line])
+          visit(assignment_slot[assignment] - reward_blocks_ * kPad, line_slot[line]);
   };
   each([&](int at, int) { ++count[at]; });
-  pick_lines_.index.reserve(2 * count.size());
+  assignment_lines_.index.reserve(2 * count.size());
   for (auto block = count.begin(); block != count.end(); block += kPad)
-    pick_lines_.add(*std::max_element(block, block + kPad), prices);
+    assignment_lines_.add(*std::max_element(block, block + kPad), prices);
   each([&](int at, int slot) {
-    const std::size_t row = pick_lines_.first[at / kPad] + --count[at];
-    pick_lines_.index[row * kPad + at % kPad] = slot;
+    const std::size_t row = assignment_lines_.first[at / kPad] + --count[at];
+    assignment_lines_.index[row * kPad + at % kPad] = slot;
   });
 }
 
@@ -132,19 +133,19 @@ void Layout::link_rewards_to_stars(const Program& program) {
 Saddle Layout::structure() const {
   Saddle saddle{};
   saddle.reward_blocks = reward_blocks_;
-  saddle.pick_blocks = pick_blocks_;
+  saddle.assignment_blocks = assignment_blocks_;
   saddle.line_blocks = line_blocks_;
   saddle.first_star = first_star_.data();
   saddle.reward_stars = reward_stars_.data();
   saddle.star_rewards = star_rewards_.view();
-  saddle.pick_lines = pick_lines_.view();
-  saddle.line_picks = line_picks_.view();
+  saddle.assignment_lines = assignment_lines_.view();
+  saddle.line_assignments = line_assignments_.view();
   return saddle;
 }
 
 std::size_t Layout::indices() const {
-  return reward_stars_.size() + star_rewards_.index.size() + pick_lines_.index.size() +
-         line_picks_.index.size();
+  return reward_stars_.size() + star_rewards_.index.size() + assignment_lines_.index.size() +
+         line_assignments_.index.size();
 }
 
 Work Layout::step_work() const {
@@ -153,7 +154,7 @@ Work Layout::step_work() const {
 }
 
 std::size_t Layout::bytes() const {
-  return sizeof(int) * (indices() + pick_slot.size() + star_slot.size() + line_slot.size());
+  return sizeof(int) * (indices() + assignment_slot.size() + star_slot.size() + line_slot.size());
 }
 
 }  // namespace ugm::two_sided

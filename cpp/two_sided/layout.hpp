@@ -1,5 +1,5 @@
-// A program in blocks of kPad, as the kernels read it. Picks of like shape share a block, so that a
-// vector holds one star of each and little is padding.
+// A program in blocks of kPad, as the kernels read it. Assignments of like shape share a block, so
+// that a vector holds one star of each and little is padding.
 #pragma once
 
 #include "kernels/kernels.hpp"
@@ -17,7 +17,7 @@ class Layout {
   std::size_t bytes() const;
 
   // Rewards keep their numbers. The slots `amounts` and `prices`, after the last, hold zeros.
-  std::vector<int> pick_slot, star_slot, line_slot;
+  std::vector<int> assignment_slot, star_slot, line_slot;
   int amounts = 0, prices = 0, first_line_slot = 0;
 
  private:
@@ -29,15 +29,15 @@ class Layout {
     BlockLists view() const { return {first.data(), index.data()}; }
   };
 
-  void place_picks(const Program& program, Budget& budget);
+  void place_assignments(const Program& program, Budget& budget);
   void place_lines(const Program& program);
-  void link_picks_to_lines(const Program& program);
+  void link_assignments_to_lines(const Program& program);
   void link_rewards_to_stars(const Program& program);
   std::size_t indices() const;
 
-  int reward_blocks_, pick_blocks_, line_blocks_ = 0;
+  int reward_blocks_, assignment_blocks_, line_blocks_ = 0;
   std::vector<int> first_star_{0}, reward_stars_;
-  Blocks star_rewards_, pick_lines_, line_picks_;
+  Blocks star_rewards_, assignment_lines_, line_assignments_;
 };
 
 }  // namespace ugm::two_sided

@@ -6,12 +6,12 @@
 namespace ugm::two_sided {
 namespace {
 
-class Assignment {
+class ShortestPaths {
  public:
-  Assignment(const Program& program, const std::uint8_t* alive, std::vector<Total>& price,
-             std::vector<Total>& reduced, Budget& budget)
+  ShortestPaths(const Program& program, const std::uint8_t* alive, std::vector<Total>& price,
+                std::vector<Total>& reduced, Budget& budget)
       : program_(program),
-        nodes_(program.picks.nodes),
+        nodes_(program.assignments.nodes),
         alive_(alive),
         price_(price),
         cost_(reduced),
@@ -26,13 +26,13 @@ class Assignment {
       if (!take_cheapest(i)) return std::nullopt;
     for (int line = 0; line < static_cast<int>(lines_.size()); ++line) {
       const bool wanting = line < nodes_ || price_[line] + lines_[line].raise > 0;
-      if (lines_[line].pick == kNone && wanting && !augment(line)) return std::nullopt;
+      if (lines_[line].assignment == kNone && wanting && !augment(line)) return std::nullopt;
     }
-    for (int a = 0; a < program_.picks.size(); ++a)
-      cost_[a] += lines_[program_.picks.node[a]].raise + lines_[program_.label_line(a)].raise;
+    for (int a = 0; a < program_.assignments.size(); ++a)
+      cost_[a] += lines_[program_.assignments.node[a]].raise + lines_[program_.label_line(a)].raise;
     for (std::size_t line = 0; line < lines_.size(); ++line) price_[line] += lines_[line].raise;
     Choice choice(nodes_);
-    for (int i = 0; i < nodes_; ++i) choice[i] = lines_[i].pick;
+    for (int i = 0; i < nodes_; ++i) choice[i] = lines_[i].assignment;
     return choice;
   }
 
@@ -41,24 +41,24 @@ class Assignment {
 
   struct Line {
     Total raise = 0, distance = kFar;
-    int pick = kNone, via = kNone;
+    int assignment = kNone, via = kNone;
   };
 
-  int across(int line, int pick) const {
-    return line < nodes_ ? program_.label_line(pick) : program_.picks.node[pick];
+  int across(int line, int assignment) const {
+    return line < nodes_ ? program_.label_line(assignment) : program_.assignments.node[assignment];
   }
 
   bool take_cheapest(int node) {
     int best = kNone;
     Total least = kFar;
-    for (int a = program_.picks.first[node]; a < program_.picks.first[node + 1]; ++a)
+    for (int a = program_.assignments.first[node]; a < program_.assignments.first[node + 1]; ++a)
       if (alive_[a] && cost_[a] <= least &&
-          (cost_[a] < least || lines_[program_.label_line(best)].pick != kNone))
+          (cost_[a] < least || lines_[program_.label_line(best)].assignment != kNone))
         best = a, least = cost_[a];
     if (best == kNone) return false;
     lines_[node].raise = -least;
     Line& label = lines_[program_.label_line(best)];
-    if (label.pick == kNone) label.pick = lines_[node].pick = best;
+    if (label.assignment == kNone) label.assignment = lines_[node].assignment = best;
     return true;
   }
 
@@ -67,15 +67,15 @@ class Assignment {
     const Total base = distance + lines_[line].raise;
     if (line >= nodes_ && base + price_[line] < nearest_)
       nearest_ = base + price_[line], end_ = line;
-    budget_.spend(20 + 2 * Work{program_.line_picks[line].size()});
-    for (int pick : program_.line_picks[line]) {
-      const int other = across(line, pick);
+    budget_.spend(20 + 2 * Work{program_.line_assignments[line].size()});
+    for (int assignment : program_.line_assignments[line]) {
+      const int other = across(line, assignment);
       Line& to = lines_[other];
-      const Total length = base + cost_[pick] + to.raise;
-      if (length >= std::min(nearest_, to.distance) || !alive_[pick]) continue;
+      const Total length = base + cost_[assignment] + to.raise;
+      if (length >= std::min(nearest_, to.distance) || !alive_[assignment]) continue;
       if (to.distance == kFar) reached_.push_back(other);
-      to.distance = length, to.via = pick;
-      if (to.pick == kNone) {
+      to.distance = length, to.via = assignment;
+      if (to.assignment == kNone) {
         nearest_ = length, end_ = other;
       } else {
         queue_.emplace_back(length, other);
@@ -84,7 +84,7 @@ class Assignment {
     }
   }
 
-  // Finds a pick for a node that has none, or for a label with a price but no pick.
+  // Finds an assignment for a node that has none, or for a label with a price but no assignment.
   bool augment(int start) {
     nearest_ = kFar;
     queue_.clear();
@@ -92,7 +92,7 @@ class Assignment {
       std::pop_heap(queue_.begin(), queue_.end(), std::greater<>());
       const auto [distance, line] = queue_.back();
       queue_.pop_back();
-      if (distance == lines_[line].distance) scan(across(line, lines_[line].pick), distance);
+      if (distance == lines_[line].distance) scan(across(line, lines_[line].assignment), distance);
     }
     if (nearest_ == kFar) return false;
     lines_[start].raise -= nearest_;
@@ -100,15 +100,16 @@ class Assignment {
       const Total raise = nearest_ - std::exchange(lines_[line].distance, kFar);
       if (raise <= 0) continue;
       lines_[line].raise += raise;
-      lines_[across(line, lines_[line].pick)].raise -= raise;
+      lines_[across(line, lines_[line].assignment)].raise -= raise;
     }
     reached_.clear();
     if (end_ == start) return true;
     int line = end_;
-    if (start >= nodes_) line = across(end_, std::exchange(lines_[end_].pick, kNone));
+    if (start >= nodes_) line = across(end_, std::exchange(lines_[end_].assignment, kNone));
     for (;;) {
-      const int pick = lines_[line].pick = lines_[line].via, from = across(line, pick);
-      const int before = std::exchange(lines_[from].pick, pick);
+      const int assignment = lines_[line].assignment = lines_[line].via,
+                from = across(line, assignment);
+      const int before = std::exchange(lines_[from].assignment, assignment);
       if (from == start) return true;
       line = across(from, before);
     }
@@ -131,8 +132,8 @@ class Assignment {
 std::optional<Choice> optimise_line_prices(const Program& program, const std::uint8_t* alive,
                                            std::vector<Total>& price, std::vector<Total>& reduced,
                                            Budget& budget) {
-  budget.spend(100 + 3 * Work{program.picks.size()});
-  return Assignment(program, alive, price, reduced, budget).solve();
+  budget.spend(100 + 3 * Work{program.assignments.size()});
+  return ShortestPaths(program, alive, price, reduced, budget).solve();
 }
 
 }  // namespace ugm::two_sided

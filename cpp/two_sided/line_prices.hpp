@@ -6,8 +6,9 @@
 
 namespace ugm::two_sided {
 
-// Updates `price` and each pick's `reduced` cost under it, which ends at 0 or above if the pick is
-// alive. Returns an assignment with no reduced cost, or nothing if there is no assignment at all.
+// Updates `price` and each assignment's `reduced` cost under it, which ends at 0 or above if the
+// assignment is alive. Returns an assignment with no reduced cost, or nothing if there is no
+// assignment at all.
 std::optional<Choice> optimise_line_prices(const Program& program, const std::uint8_t* alive,
                                            std::vector<Total>& price, std::vector<Total>& reduced,
                                            Budget& budget);

@@ -7,46 +7,48 @@ namespace ugm::two_sided {
 
 LocalSearch::LocalSearch(const Terms& terms, Budget& budget)
     : terms_(terms),
-      picks_(terms.picks),
+      assignments_(terms.assignments),
       budget_(budget),
-      choice_(picks_.nodes, kNone),
-      holder_(picks_.labels, kNone),
-      cost_(picks_.cost),
-      link_(picks_.nodes),
+      choice_(assignments_.nodes, kNone),
+      holder_(assignments_.labels, kNone),
+      cost_(assignments_.cost),
+      link_(assignments_.nodes),
       total_(terms.constant) {
-  budget.spend(100 + picks_.size() / 2);
+  budget.spend(100 + assignments_.size() / 2);
 }
 
-void LocalSearch::take(int pick) {
-  assert(choice_[picks_.node[pick]] == kNone && holder_[picks_.label[pick]] == kNone);
-  budget_.spend(10 + terms_.partners[pick].size());
-  choice_[picks_.node[pick]] = pick;
-  holder_[picks_.label[pick]] = picks_.node[pick];
-  total_ += cost_[pick];
-  for (const auto& [other, cost] : terms_.partners[pick]) cost_[other] += cost;
+void LocalSearch::take(int assignment) {
+  assert(choice_[assignments_.node[assignment]] == kNone &&
+         holder_[assignments_.label[assignment]] == kNone);
+  budget_.spend(10 + terms_.partners[assignment].size());
+  choice_[assignments_.node[assignment]] = assignment;
+  holder_[assignments_.label[assignment]] = assignments_.node[assignment];
+  total_ += cost_[assignment];
+  for (const auto& [other, cost] : terms_.partners[assignment]) cost_[other] += cost;
 }
 
 void LocalSearch::release(int node) {
-  const int pick = std::exchange(choice_[node], kNone);
-  budget_.spend(10 + terms_.partners[pick].size());
-  holder_[picks_.label[pick]] = kNone;
-  total_ -= cost_[pick];
-  for (const auto& [other, cost] : terms_.partners[pick]) cost_[other] -= cost;
+  const int assignment = std::exchange(choice_[node], kNone);
+  budget_.spend(10 + terms_.partners[assignment].size());
+  holder_[assignments_.label[assignment]] = kNone;
+  total_ -= cost_[assignment];
+  for (const auto& [other, cost] : terms_.partners[assignment]) cost_[other] -= cost;
 }
 
-void LocalSearch::force(int pick) {
-  if (choice_[picks_.node[pick]] != kNone) release(picks_.node[pick]);
-  if (const int rival = holder_[picks_.label[pick]]; rival != kNone) release(rival);
-  take(pick);
+void LocalSearch::force(int assignment) {
+  if (choice_[assignments_.node[assignment]] != kNone) release(assignments_.node[assignment]);
+  if (const int rival = holder_[assignments_.label[assignment]]; rival != kNone) release(rival);
+  take(assignment);
 }
 
 bool LocalSearch::complete() {
-  for (int i = 0; i < picks_.nodes; ++i) {
+  for (int i = 0; i < assignments_.nodes; ++i) {
     if (choice_[i] != kNone) continue;
-    budget_.spend(10 + picks_.first[i + 1] - picks_.first[i]);
+    budget_.spend(10 + assignments_.first[i + 1] - assignments_.first[i]);
     int best = kNone;
-    for (int a = picks_.first[i]; a < picks_.first[i + 1]; ++a)
-      if (holder_[picks_.label[a]] == kNone && (best == kNone || cost_[a] < cost_[best])) best = a;
+    for (int a = assignments_.first[i]; a < assignments_.first[i + 1]; ++a)
+      if (holder_[assignments_.label[a]] == kNone && (best == kNone || cost_[a] < cost_[best]))
+        best = a;
     if (best != kNone) {
       take(best);
     } else if (!make_room(i)) {
@@ -58,14 +60,16 @@ bool LocalSearch::complete() {
 
 // Shifts the nodes on a shortest path to a free label.
 bool LocalSearch::make_room(int node) {
-  budget_.spend(picks_.nodes);
-  std::vector<int> queue{node}, displaced_by(picks_.nodes, kNone);
+  budget_.spend(assignments_.nodes);
+  std::vector<int> queue{node}, displaced_by(assignments_.nodes, kNone);
   for (std::size_t k = 0; k < queue.size(); ++k)
-    for (int a = picks_.first[queue[k]]; a < picks_.first[queue[k] + 1]; ++a) {
+    for (int a = assignments_.first[queue[k]]; a < assignments_.first[queue[k] + 1]; ++a) {
       budget_.spend(3);
-      const int holder = holder_[picks_.label[a]];
+      const int holder = holder_[assignments_.label[a]];
       if (holder == kNone) {
-        for (int pick = a; pick != kNone; pick = displaced_by[picks_.node[pick]]) force(pick);
+        for (int assignment = a; assignment != kNone;
+             assignment = displaced_by[assignments_.node[assignment]])
+          force(assignment);
         return true;
       }
       if (displaced_by[holder] == kNone) displaced_by[holder] = a, queue.push_back(holder);
@@ -76,26 +80,27 @@ bool LocalSearch::make_room(int node) {
 // A displaced node takes the label that is given up, or none.
 LocalSearch::Move LocalSearch::best_move(int node) {
   const int old = choice_[node];
-  budget_.spend(20 + 3 * Work{picks_.first[node + 1] - picks_.first[node]} +
+  budget_.spend(20 + 3 * Work{assignments_.first[node + 1] - assignments_.first[node]} +
                 2 * terms_.partners[old].size());
   const auto link = [&](bool on) {
     for (const auto& [other, cost] : terms_.partners[old])
-      if (choice_[picks_.node[other]] == other) link_[picks_.node[other]] = on ? cost : 0;
+      if (choice_[assignments_.node[other]] == other)
+        link_[assignments_.node[other]] = on ? cost : 0;
   };
   link(true);
   Move best;
-  for (int a = picks_.first[node]; a < picks_.first[node + 1]; ++a) {
-    const int rival = holder_[picks_.label[a]];
+  for (int a = assignments_.first[node]; a < assignments_.first[node + 1]; ++a) {
+    const int rival = holder_[assignments_.label[a]];
     const Total own = cost_[a] - cost_[old];
     if (rival == kNone && own < best.change) best = {a, kNone, own};
     // A swap of unlinked nodes that this one does not gain by is found from the other.
     if (rival == kNone || rival == node || (own >= 0 && link_[rival] == 0)) continue;
     const Total rest = own - cost_[choice_[rival]] + link_[rival];
-    for (int label : {picks_.label[old], terms_.model_labels + rival}) {
+    for (int label : {assignments_.label[old], terms_.model_labels + rival}) {
       const int answer = terms_.find(rival, label);
       if (answer == kNone) continue;
       Total change = rest + cost_[answer];
-      if (label != picks_.label[old]) change -= terms_.between(answer, old);
+      if (label != assignments_.label[old]) change -= terms_.between(answer, old);
       // Two nodes seldom gain a term that they had not before.
       const Total hope = link_[rival] == 0 ? 0 : terms_.lowest_term[answer];
       if (change + hope >= best.change) continue;
@@ -110,16 +115,16 @@ LocalSearch::Move LocalSearch::best_move(int node) {
 
 void LocalSearch::apply(const Move& move) {
   [[maybe_unused]] const Total expected = total_ + move.change;
-  force(move.pick);
+  force(move.assignment);
   if (move.answer != kNone) take(move.answer);
   assert(total_ == expected);
 }
 
 void LocalSearch::descend() {
-  for (int node = 0, idle = 0; idle < picks_.nodes; node = (node + 1) % picks_.nodes) {
+  for (int node = 0, idle = 0; idle < assignments_.nodes; node = (node + 1) % assignments_.nodes) {
     const Move move = best_move(node);
-    idle = move.pick == kNone ? idle + 1 : 0;
-    if (move.pick != kNone) apply(move);
+    idle = move.assignment == kNone ? idle + 1 : 0;
+    if (move.assignment != kNone) apply(move);
   }
 }
 

@@ -1,4 +1,5 @@
-// A matching that is built and changed pick by pick, with what each pick would cost in it.
+// A matching that is built and changed assignment by assignment, with what each assignment would
+// cost in it.
 #pragma once
 
 #include "two_sided/terms.hpp"
@@ -13,20 +14,20 @@ class LocalSearch {
   Total total() const { return total_; }
 
   // Its node and its label must be free.
-  void take(int pick);
-  // Takes a pick in place of those on its node and on its label.
-  void force(int pick);
+  void take(int assignment);
+  // Takes an assignment in place of those on its node and on its label.
+  void force(int assignment);
 
-  // Gives every node without a pick one. Returns false if that is impossible.
+  // Gives every node without an assignment one. Returns false if that is impossible.
   bool complete();
 
   // Moves and swaps, until none lowers the total. The matching must be complete.
   void descend();
 
  private:
-  // A node takes `pick`. If that displaces another node, that one takes `answer`.
+  // A node takes `assignment`. If that displaces another node, that one takes `answer`.
   struct Move {
-    int pick = kNone, answer = kNone;
+    int assignment = kNone, answer = kNone;
     Total change = 0;
   };
 
@@ -36,11 +37,11 @@ class LocalSearch {
   bool make_room(int node);
 
   const Terms& terms_;
-  const Picks& picks_;
+  const Assignments& assignments_;
   Budget& budget_;
   Choice choice_;
   std::vector<int> holder_;  // the node on each label
-  std::vector<Total> cost_;  // of each pick, with its terms to the picks that are taken
+  std::vector<Total> cost_;  // of each assignment, with its terms to the assignments that are taken
   std::vector<Total> link_;  // per node: its term with the node that is about to move
   Total total_;
 };

@@ -4,28 +4,29 @@
 
 namespace ugm::two_sided {
 
-std::vector<int> likeliest_picks(const Region& region, Random* random, Budget& budget) {
+std::vector<int> likeliest_assignments(const Subprogram& subprogram, Random* random,
+                                       Budget& budget) {
   constexpr std::size_t kScanPerPop = 16;  // entries that can be sifted in the time of one pop
-  const Program& program = *region.program;
-  const Point& point = region.point;
+  const Program& program = *subprogram.program;
+  const Point& point = subprogram.point;
   std::vector<int> chosen = program.fixed;
-  chosen.reserve(chosen.size() + program.picks.nodes);
+  chosen.reserve(chosen.size() + program.assignments.nodes);
 
   const auto blurred = [&](float value) {
     return random ? value * static_cast<float>(1 + tuning::kBlur * random->uniform()) : value;
   };
-  std::vector<float> score(program.picks.size());
+  std::vector<float> score(program.assignments.size());
   std::vector<std::pair<float, int>> queue;
   queue.reserve(score.size());
-  for (int a = 0; a < program.picks.size(); ++a)
-    if (point.pick_alive[a] && point.x[a] > tuning::kLeastAmount)
+  for (int a = 0; a < program.assignments.size(); ++a)
+    if (point.assignment_alive[a] && point.x[a] > tuning::kLeastAmount)
       queue.emplace_back(score[a] = blurred(point.x[a]), a);
-  budget.spend(100 + 2 * Work{program.picks.size()});
+  budget.spend(100 + 2 * Work{program.assignments.size()});
   std::make_heap(queue.begin(), queue.end());
 
   std::vector<std::uint8_t> taken(program.first_penalty_line());
   const auto is_free = [&](int a) {
-    return !taken[program.picks.node[a]] && !taken[program.label_line(a)];
+    return !taken[program.assignments.node[a]] && !taken[program.label_line(a)];
   };
   for (std::size_t misses = 0; !queue.empty();) {
     budget.spend(40);
@@ -40,15 +41,16 @@ std::vector<int> likeliest_picks(const Region& region, Random* random, Budget& b
       std::make_heap(queue.begin(), queue.end());
       continue;
     }
-    taken[program.picks.node[a]] = taken[program.label_line(a)] = true;
+    taken[program.assignments.node[a]] = taken[program.label_line(a)] = true;
     budget.spend(15 * Work{program.first_star[a + 1] - program.first_star[a]});
     chosen.push_back(program.origin[a]);
     for (int star = program.first_star[a]; star < program.first_star[a + 1]; ++star)
       for (int e : program.star_rewards[star]) {
         const Reward& reward = program.rewards[e];
-        const int end = reward.pick[1] == a, b = reward.pick[1 - end];
+        const int end = reward.assignment[1] == a, b = reward.assignment[1 - end];
         const bool once = star == reward.star_of(end);
-        if (!once || point.y[e] <= tuning::kLeastAmount || !point.pick_alive[b] || !is_free(b))
+        if (!once || point.y[e] <= tuning::kLeastAmount || !point.assignment_alive[b] ||
+            !is_free(b))
           continue;
         score[b] += blurred(point.y[e] / std::max(point.x[a], point.y[e]));
         queue.emplace_back(score[b], b);

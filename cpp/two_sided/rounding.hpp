@@ -6,9 +6,10 @@
 
 namespace ugm::two_sided {
 
-// Picks of Terms that fit together: the fixed ones, and then always the likeliest given those
+// Assignments of Terms that fit together: the fixed ones, and then always the likeliest given those
 // before it, so that a blend of several matchings yields one of them. `random`, if any, blurs the
-// order. Nodes may be left without a pick.
-std::vector<int> likeliest_picks(const Region& region, Random* random, Budget& budget);
+// order. Nodes may be left without an assignment.
+std::vector<int> likeliest_assignments(const Subprogram& subprogram, Random* random,
+                                       Budget& budget);
 
 }  // namespace ugm::two_sided

@@ -10,25 +10,26 @@ struct Pair {
   Total cost;
 };
 
-Picks picks_of(const Model& model, const Survey& survey, const Grid& grid, Budget& budget) {
-  Picks picks;
-  picks.nodes = model.nodes;
-  picks.labels = model.labels + model.nodes;
+Assignments assignments_of(const Model& model, const CostStatistics& statistics, const Grid& grid,
+                           Budget& budget) {
+  Assignments assignments;
+  assignments.nodes = model.nodes;
+  assignments.labels = model.labels + model.nodes;
   const std::size_t most = model.label.size() + model.nodes;
-  picks.first.reserve(model.nodes + 1);
-  picks.node.reserve(most), picks.label.reserve(most), picks.cost.reserve(most);
+  assignments.first.reserve(model.nodes + 1);
+  assignments.node.reserve(most), assignments.label.reserve(most), assignments.cost.reserve(most);
   for (int i = 0; i < model.nodes; ++i) {
     budget.spend(10 + 5 * Work{model.count(i)});
     const auto add = [&](int label, double cost) {
-      picks.node.push_back(i);
-      picks.label.push_back(label);
-      picks.cost.push_back(grid(cost, survey.nodes[i].low));
+      assignments.node.push_back(i);
+      assignments.label.push_back(label);
+      assignments.cost.push_back(grid(cost, statistics.nodes[i].low));
     };
     for (int c = model.first[i]; c < model.first[i + 1]; ++c) add(model.label[c], model.cost[c]);
     if (model.unmatched[i] != kInfinity) add(model.labels + i, model.unmatched[i]);
-    picks.first.push_back(picks.size());
+    assignments.first.push_back(assignments.size());
   }
-  return picks;
+  return assignments;
 }
 
 Total highest_ordinary(std::vector<Total>& costs) {
@@ -43,8 +44,9 @@ Total highest_ordinary(std::vector<Total>& costs) {
 
 // Appends a table's entries relative to a base, which it returns. The base is the cost of what is
 // not listed or, where that would make many penalties, the highest ordinary cost.
-Total add_table(const Picks& picks, const Group<2>& group, const std::vector<Term<2>>& terms,
-                const Span& span, const Grid& grid, std::vector<Pair>& pairs) {
+Total add_table(const Assignments& assignments, const Group<2>& group,
+                const std::vector<Term<2>>& terms, const Span& span, const Grid& grid,
+                std::vector<Pair>& pairs) {
   const auto [i, j] = group.node;
   const Total unlisted = grid(std::clamp(0.0, span.low, span.high), span.low);
   const auto begin = static_cast<std::ptrdiff_t>(pairs.size());
@@ -52,12 +54,12 @@ Total add_table(const Picks& picks, const Group<2>& group, const std::vector<Ter
   for (std::size_t k = group.begin; k < group.end; ++k) {
     const Total cost = grid(terms[k].cost, span.low);
     if (cost == unlisted) continue;
-    pairs.push_back({picks.first[i] + terms[k].choice[0], picks.first[j] + terms[k].choice[1],
-                     cost - unlisted});
+    pairs.push_back({assignments.first[i] + terms[k].choice[0],
+                     assignments.first[j] + terms[k].choice[1], cost - unlisted});
     if (cost > unlisted && cost < grid.top()) penalties.push_back(cost);
   }
-  const Work entries =
-      Work{picks.first[i + 1] - picks.first[i]} * (picks.first[j + 1] - picks.first[j]);
+  const Work entries = Work{assignments.first[i + 1] - assignments.first[i]} *
+                       (assignments.first[j + 1] - assignments.first[j]);
   const bool many = static_cast<Work>(penalties.size()) * tuning::kEntriesPerPenalty >= entries;
   if (!many || begin + entries > kMaxTerms) return unlisted;
   const Total highest = highest_ordinary(penalties);
@@ -65,46 +67,46 @@ Total add_table(const Picks& picks, const Group<2>& group, const std::vector<Ter
   const std::vector<Pair> listed(pairs.begin() + begin, pairs.end());
   pairs.erase(pairs.begin() + begin, pairs.end());
   auto next = listed.begin();
-  for (int a = picks.first[i]; a < picks.first[i + 1]; ++a)
-    for (int b = picks.first[j]; b < picks.first[j + 1]; ++b) {
+  for (int a = assignments.first[i]; a < assignments.first[i + 1]; ++a)
+    for (int b = assignments.first[j]; b < assignments.first[j + 1]; ++b) {
       Total cost = unlisted - highest;
       if (next != listed.end() && next->one == a && next->other == b) cost += next++->cost;
-      if (cost != 0 && picks.label[a] != picks.label[b]) pairs.push_back({a, b, cost});
+      if (cost != 0 && assignments.label[a] != assignments.label[b]) pairs.push_back({a, b, cost});
     }
   return highest;
 }
 
 }  // namespace
 
-Terms::Terms(const Model& model, const Survey& survey, const Grid& grid, Budget& budget)
-    : picks(picks_of(model, survey, grid, budget)),
-      grain(grid.grain()),
+Terms::Terms(const Model& model, const CostStatistics& statistics, const Grid& grid, Budget& budget)
+    : assignments(assignments_of(model, statistics, grid, budget)),
+      objective_step(grid.objective_step()),
       model_labels(model.labels) {
   std::vector<Pair> all;
   all.reserve(model.pairs.terms.size());
-  for (std::size_t g = 0; g < survey.pairs.size(); ++g) {
+  for (std::size_t g = 0; g < statistics.pairs.size(); ++g) {
     const std::size_t before = all.size();
-    constant +=
-        add_table(picks, model.pairs.groups[g], model.pairs.terms, survey.pairs[g], grid, all);
+    constant += add_table(assignments, model.pairs.groups[g], model.pairs.terms,
+                          statistics.pairs[g], grid, all);
     budget.spend(20 + 10 * static_cast<Work>(all.size() - before));
   }
   pairs = static_cast<Work>(all.size());
-  partners = Lists<Partner>(picks.size(), [&](auto add) {
+  partners = Lists<Partner>(assignments.size(), [&](auto add) {
     for (const Pair& pair : all) {
       budget.spend(3);
       add(pair.one, {pair.other, pair.cost});
       add(pair.other, {pair.one, pair.cost});
     }
   });
-  lowest_term.resize(picks.size());
+  lowest_term.resize(assignments.size());
   for (const Pair& pair : all)
-    for (int pick : {pair.one, pair.other})
-      lowest_term[pick] = std::min(lowest_term[pick], pair.cost);
+    for (int assignment : {pair.one, pair.other})
+      lowest_term[assignment] = std::min(lowest_term[assignment], pair.cost);
 }
 
 int Terms::find(int node, int label) const {
-  const int first = picks.first[node], count = picks.first[node + 1] - first;
-  const int *begin = picks.label.data() + first, *end = begin + count;
+  const int first = assignments.first[node], count = assignments.first[node + 1] - first;
+  const int *begin = assignments.label.data() + first, *end = begin + count;
   if (label < count && begin[label] == label) return first + label;
   if (count > 0 && end[-1] == label) return first + count - 1;
   const int* found = std::lower_bound(begin, end, label);
@@ -123,24 +125,25 @@ Choice Terms::choice_of(const Labeling& labeling) const {
 
 Matching Terms::matching(const Choice& choice, Total total) const {
   Matching found{{}, total};
-  found.picks.reserve(choice.size());
-  for (int pick : choice) found.picks.push_back(in_model(pick));
+  found.assignments.reserve(choice.size());
+  for (int assignment : choice) found.assignments.push_back(in_model(assignment));
   return found;
 }
 
-Total Terms::between(int pick, int other) const {
-  const auto list = partners[pick];
+Total Terms::between(int assignment, int other) const {
+  const auto list = partners[assignment];
   const Partner* found = std::partition_point(
-      list.begin(), list.end(), [&](const Partner& partner) { return partner.pick < other; });
-  return found != list.end() && found->pick == other ? found->cost : 0;
+      list.begin(), list.end(), [&](const Partner& partner) { return partner.assignment < other; });
+  return found != list.end() && found->assignment == other ? found->cost : 0;
 }
 
 Total Terms::total(const Choice& choice) const {
   Total sum = constant;
-  for (int pick : choice) {
-    sum += picks.cost[pick];
-    for (const Partner& partner : partners[pick])
-      if (partner.pick < pick && choice[picks.node[partner.pick]] == partner.pick)
+  for (int assignment : choice) {
+    sum += assignments.cost[assignment];
+    for (const Partner& partner : partners[assignment])
+      if (partner.assignment < assignment &&
+          choice[assignments.node[partner.assignment]] == partner.assignment)
         sum += partner.cost;
   }
   return sum;

@@ -1,12 +1,12 @@
-// A model's costs on a grid, as a list of terms per pick. Every total comes from here.
+// A model's costs on a grid, as a list of terms per assignment. Every total comes from here.
 #pragma once
 
 #include <vector>
 
 #include "core/lists.hpp"
-#include "core/tuning.hpp"
 #include "costs/grid.hpp"
-#include "dual/relaxation.hpp"
+#include "search/relaxation.hpp"
+#include "two_sided/tuning.hpp"
 
 namespace ugm::two_sided {
 
@@ -14,13 +14,13 @@ namespace tuning = ugm::tuning::two_sided;
 
 inline constexpr int kNone = -1;
 
-// The pick of each node, or kNone.
+// The assignment of each node, or kNone.
 using Choice = std::vector<int>;
 
-// The picks of some nodes. Staying unmatched is a pick too, with a label of its own.
-struct Picks {
+// The assignments of some nodes. Staying unmatched is an assignment too, with a label of its own.
+struct Assignments {
   int nodes = 0, labels = 0;
-  std::vector<int> first{0};     // node i has the picks first[i] .. first[i + 1] - 1
+  std::vector<int> first{0};     // node i has the assignments first[i] .. first[i + 1] - 1
   std::vector<int> node, label;  // labels ascend within a node
   std::vector<Total> cost;
 
@@ -29,34 +29,39 @@ struct Picks {
 
 struct Terms {
   struct Partner {
-    int pick;
+    int assignment;
     Total cost;  // a reward if negative, and a penalty if positive
   };
 
-  Terms(const Model& model, const Survey& survey, const Grid& grid, Budget& budget);
+  Terms(const Model& model, const CostStatistics& statistics, const Grid& grid, Budget& budget);
 
-  // The pick of a node with this label, or kNone.
+  // The assignment of a node with this label, or kNone.
   int find(int node, int label) const;
-  int find(Pick pick) const {
-    return find(pick.node, pick.label == kUnmatched ? model_labels + pick.node : pick.label);
+  int find(Assignment assignment) const {
+    return find(assignment.node,
+                assignment.label == kUnmatched ? model_labels + assignment.node : assignment.label);
   }
-  Pick in_model(int pick) const {
-    return {picks.node[pick], picks.label[pick] < model_labels ? picks.label[pick] : kUnmatched};
+  Assignment in_model(int assignment) const {
+    return {assignments.node[assignment], assignments.label[assignment] < model_labels
+                                              ? assignments.label[assignment]
+                                              : kUnmatched};
   }
 
-  // Empty if the labeling is, or if it has a pick that the model lacks.
+  // Empty if the labeling is, or if it has an assignment that the model lacks.
   Choice choice_of(const Labeling& labeling) const;
   Matching matching(const Choice& choice, Total total) const;
 
-  // What two picks pay together.
-  Total between(int pick, int other) const;
+  // What two assignments pay together.
+  Total between(int assignment, int other) const;
   Total total(const Choice& choice) const;
-  Work total_work() const { return picks.nodes * (20 + 2 * pairs / (picks.size() + 1)); }
+  Work total_work() const {
+    return assignments.nodes * (20 + 2 * pairs / (assignments.size() + 1));
+  }
 
-  Picks picks;                     // node i is unmatched with the label model_labels + i
-  Lists<Partner> partners;         // per pick, ascending
-  std::vector<Total> lowest_term;  // per pick, and at most 0
-  Total constant = 0, grain;       // the grain divides every total
+  Assignments assignments;             // node i is unmatched with the label model_labels + i
+  Lists<Partner> partners;             // per assignment, ascending
+  std::vector<Total> lowest_term;      // per assignment, and at most 0
+  Total constant = 0, objective_step;  // the objective_step divides every total
   int model_labels;
   Work pairs = 0;
 };

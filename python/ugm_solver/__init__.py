@@ -5,34 +5,42 @@
 array([1, 0])
 """
 
+from ._alternatives import Margins, Matchings, best_matchings, margins
 from ._atlas import Atlas, Naming
 from ._batch import solve_batch
 from ._graphs.matrix import edit_distances
-from ._graphs.pair import common_subgraph, graph_edit_distance
-from ._graphs.results import CommonSubgraph, Edit, EditDistance, EditDistances
+from ._graphs.pair import best_edits, common_subgraph, graph_edit_distance
+from ._graphs.results import BestEdits, CommonSubgraph, Edit, EditDistance, EditDistances
 from ._multi.solve import solve_multi
 from ._multi.synchronise import synchronise
 from ._problem import Problem, read, read_multi
-from ._result import InfeasibleError, MultiResult, Progress, Result
+from ._result import InfeasibleError, MultiResult, Progress, Result, Stats
 from ._scipy import linear_sum_assignment, quadratic_assignment
 from ._solve import solve
 
 __all__ = [
     "Atlas",
+    "BestEdits",
     "CommonSubgraph",
     "Edit",
     "EditDistance",
     "EditDistances",
     "InfeasibleError",
+    "Margins",
+    "Matchings",
     "MultiResult",
     "Naming",
     "Problem",
     "Progress",
     "Result",
+    "Stats",
+    "best_edits",
+    "best_matchings",
     "common_subgraph",
     "edit_distances",
     "graph_edit_distance",
     "linear_sum_assignment",
+    "margins",
     "quadratic_assignment",
     "read",
     "read_multi",

@@ -6,15 +6,16 @@ import math
 import signal
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from ._input.options import METHODS
+from ._input.pace import OutOfTimeError
 from ._multi.solve import solve_multi
 from ._problem import read_multi
 from ._result import MultiResult, Result
-from ._running.deadline import Deadline, OutOfTimeError, delayed, unsolved
+from ._running.deadline import Deadline, delayed, unsolved
 from ._running.display import ProgressLine, summary
 from ._solve import solve
 
@@ -62,6 +63,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--no-tighten", action="store_true", help="add no triplet factors")
     add("--seed", type=int, default=0)
     add("--threads", type=_threads, metavar="N", help="by default, every core")
+    add("--checkpoint", metavar="PATH", help="save the search there, and go on from it next time")
+    add("--verbose", action="store_true", help="say what ran, and who found what")
     add("--json", action="store_true", help="print one JSON object per file")
     add("--plot", type=_picture, metavar="OUT.png", help="draw energy, bound and gap over time")
     return parser
@@ -90,6 +93,7 @@ def _report(file: str, result: Result | MultiResult, as_json: bool) -> None:
     fields["labels"] = [labels.tolist() for labels in result.labels]
     if isinstance(result, Result):
         fields["iterations"] = result.iterations
+        fields["stats"] = asdict(result.stats)
         fields["history"] = [[_finite(value) for value in row] for row in result.history.tolist()]
     print(json.dumps(fields), flush=True)
 
@@ -97,14 +101,20 @@ def _report(file: str, result: Result | MultiResult, as_json: bool) -> None:
 def _solve_file(file: str, args: argparse.Namespace) -> Result | MultiResult:
     deadline, line = Deadline(args.time_limit), ProgressLine()
     try:
-        with deadline.enforced():
+        with (Deadline() if args.checkpoint else deadline).enforced():
             problems = read_multi(file)
     except OutOfTimeError as late:
         return unsolved(late.shape, deadline.elapsed())
     reading, limit = deadline.elapsed(), deadline.left()
     try:
         if len(problems) > 1:
-            if args.method != "auto" or args.no_branch or args.no_tighten or args.plot:
+            if (
+                args.method != "auto"
+                or args.no_branch
+                or args.no_tighten
+                or args.plot
+                or args.checkpoint
+            ):
                 raise ValueError(
                     "a file of several graphs takes only --time-limit, --seed, --threads and --json"
                 )
@@ -118,7 +128,9 @@ def _solve_file(file: str, args: argparse.Namespace) -> Result | MultiResult:
             tighten=not args.no_tighten,
             seed=args.seed,
             threads=args.threads,
-            callback=line if sys.stderr.isatty() else None,
+            checkpoint=args.checkpoint,
+            verbose=args.verbose,
+            callback=line if sys.stderr.isatty() and not args.verbose else None,
         )
         return delayed(result, reading)
     except ValueError as error:
@@ -128,7 +140,10 @@ def _solve_file(file: str, args: argparse.Namespace) -> Result | MultiResult:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    args = _parser().parse_args(arguments)
+    parser = _parser()
+    args = parser.parse_args(arguments)
+    if args.checkpoint and len(args.files) > 1:
+        parser.error("a checkpoint belongs to one problem, so give one file")
     solves, code = [], 0
     for file in args.files:
         try:

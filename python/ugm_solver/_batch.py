@@ -8,17 +8,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from . import _core
-from ._input.options import options_for
+from ._input.options import as_pairs, options_for, takes_options
+from ._input.pace import OutOfTimeError
 from ._problem import Problem
-from ._result import InfeasibleError, Result
+from ._result import InfeasibleError, Result, Stats
 from ._running.callbacks import hook_for, on_main_thread
 from ._running.chunks import Workers, spread
-from ._running.deadline import Deadline, OutOfTimeError, unsolved
+from ._running.deadline import Deadline, unsolved
 from ._running.display import ProgressBar, summary
 from ._running.memory import explained
 from ._solve import as_problem
 
 
+@takes_options(but=["checkpoint"])
 def solve_batch(
     problems: Iterable[Any],
     *,
@@ -84,6 +86,8 @@ class _Solver:
         self._threads, self._options = threads, dict(options)
         self._callback = self._options.pop("callback", None)
         hook_for(self._callback, None)
+        if options.get("forbidden") is not None:  # it is read once for each shape
+            self._options["forbidden"] = as_pairs(options["forbidden"])
 
     def __call__(self, chunk: tuple[int, list[_Item | Path]]) -> list[Result | None]:
         first, items = chunk
@@ -105,7 +109,8 @@ class _Solver:
                     options_for(item.problem.shape, **self._options)
                     shapes.add(item.problem.shape)
             except ValueError as error:
-                raise ValueError(f"{error} (in problems[{index}])") from None
+                kind = InfeasibleError if isinstance(error, InfeasibleError) else ValueError
+                raise kind(f"{error} (in problems[{index}])") from None
         return items
 
     def _read(self, costs: Any) -> _Item:
@@ -133,7 +138,7 @@ class _Solver:
                 results[k] = item.problem
         if not problems:
             return
-        answers: list[_core._Fields | None] = []
+        answers: list[dict[str, Any] | None] = []
         try:
             failure = _core.solve_many(
                 [(own._model, first + k, items[k].seconds) for k, own in problems.items()],
@@ -148,6 +153,8 @@ class _Solver:
             raise InfeasibleError(*infeasible.args) from None
         finally:
             for k, fields in zip(problems, answers, strict=False):
-                results[k] = fields and Result(*fields, problems[k].shape)
+                if fields:
+                    fields["stats"] = Stats.of(fields["stats"])
+                    results[k] = Result(**fields, shape=problems[k].shape)
         if failure is not None:
             raise failure

@@ -1,22 +1,21 @@
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._result import Status
-
 _Reals: TypeAlias = NDArray[np.float64]
 _Indices: TypeAlias = NDArray[np.int64]
 _Hook: TypeAlias = Callable[[float, float, float, int], bool] | None
-# labels, energy, lower bound, status, iterations, seconds, history
-_Fields: TypeAlias = tuple[_Indices, float, float, Status, int, float, _Reals]
+_Record: TypeAlias = dict[str, Any]  # a struct of cpp/bindings/records.hpp
+_Answer: TypeAlias = tuple[_Record, BaseException | None]  # with what stopped the search
 
 class Infeasible(ValueError): ...
+class BadSavedSearch(ValueError): ...
 
 class Model:
     @staticmethod
-    def koopmans(flow: _Reals, distance: _Reals, /) -> Model: ...
+    def qap(flow: _Reals, distance: _Reals, /) -> Model: ...
     @staticmethod
     def networks(
         shape: tuple[int, int],
@@ -30,9 +29,9 @@ class Model:
     @property
     def sizes(self) -> tuple[int, int, int]: ...
     @property
-    def is_koopmans(self) -> bool: ...
+    def has_networks(self) -> bool: ...
     @property
-    def is_open(self) -> bool: ...
+    def is_implicit(self) -> bool: ...
     def layers(self) -> tuple[list[tuple[_Reals, _Indices, _Indices]], ...]: ...
     def energy(self, labels: Sequence[int], /) -> float: ...
     def candidates(self) -> tuple[NDArray[np.int32], NDArray[np.int32], _Reals]: ...
@@ -80,21 +79,25 @@ class EditCosts:
     def __init__(self, remove: _Reals, insert: _Reals, substitute: _Reals, /) -> None: ...
 
 def compare_two(
+    one: _Side, two: _Side, nodes: EditCosts, edges: EditCosts, options: _Record, hooks: _Record, /
+) -> _Answer: ...
+def best_edits(
     one: _Side,
     two: _Side,
     nodes: EditCosts,
     edges: EditCosts,
-    options: Options,
-    hook: _Hook,
-    main_thread: bool,
+    count: int,
+    within: float,
+    options: _Record,
+    hooks: _Record,
     /,
-) -> tuple[tuple[list[int], float, float, int, float], BaseException | None]: ...
+) -> _Answer: ...
 def compare_all(
     rows: Sequence[_Side],
     columns: Sequence[_Side],
     nodes: EditCosts,
     edges: EditCosts,
-    options: Options,
+    options: _Record,
     hook: _Hook,
     report: Callable[[int], None] | None,
     main_thread: bool,
@@ -124,44 +127,32 @@ class DdReader:
     def feed(self, piece: str, /) -> None: ...
     def finish(self) -> dict[tuple[int, int], Model]: ...
 
-class Options:
-    def __init__(
-        self,
-        method: int,
-        tighten: bool,
-        branch: bool,
-        time_limit: float | None,
-        max_iterations: int | None,
-        tolerance: float,
-        initial: Sequence[int] | None,
-        fixed: Sequence[tuple[int, int]],
-        seed: int,
-        kernels: str,
-        threads: int,
-        cutoff: float,
-        /,
-    ) -> None: ...
-
 def check_size(nodes: int, labels: int, candidates: int, /) -> None: ...
 def set_heed(heed: Callable[[], None], /) -> None: ...
 def kernels() -> list[str]: ...
-def solve(
-    model: Model, options: Options, hook: _Hook, main_thread: bool, /
-) -> tuple[_Fields, BaseException | None]: ...
+def check_kernels(name: str, /) -> None: ...
+def check_saved_search(search: _Record, /) -> None: ...
+def solve(model: Model, options: _Record, hooks: _Record, /) -> _Answer: ...
+def best_matchings(
+    model: Model, count: int, within: float, options: _Record, hooks: _Record, /
+) -> _Answer: ...
+def margins(
+    model: Model, labels: Sequence[int] | None, count: int, options: _Record, hooks: _Record, /
+) -> _Answer: ...
 def solve_many(
     models: Sequence[tuple[Model, int, float]],
-    options: Options,
+    options: _Record,
     hook: _Hook,
     report: Callable[[int], None] | None,
     threads: int,
     main_thread: bool,
-    answers: list[_Fields | None],
+    answers: list[_Record | None],
     /,
 ) -> BaseException | None: ...
 def solve_multi(
     sizes: Sequence[int],
     pairs: Sequence[tuple[int, int, Model, bool]],
-    options: Options,
+    options: _Record,
     main_thread: bool,
     /,
 ) -> tuple[tuple[_Indices, float, float, int, list[int]], BaseException | None]: ...

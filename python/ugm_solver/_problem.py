@@ -1,5 +1,6 @@
 """The problem: costs that have been checked, in the solver's own layout."""
 
+import copyreg
 import os
 from typing import Any
 
@@ -191,8 +192,8 @@ class Problem:
 
     def __reduce__(self) -> tuple[Any, ...]:
         model = self._model
-        unary = () if model.is_open else narrowed(*model.candidates(), model.unmatched())
-        if model.is_koopmans:
+        unary = () if model.is_implicit else narrowed(*model.candidates(), model.unmatched())
+        if model.has_networks:
             sides = map(networks.packed, model.layers(), self.shape)
             return _unpickle_networks, (self.shape, unary, *sides)
         terms = narrowed(*model.pairs()), narrowed(*model.triples())
@@ -204,7 +205,7 @@ class Problem:
 
     def __repr__(self) -> str:
         n, m = self.shape
-        if self._model.is_koopmans:
+        if self._model.has_networks:
             return f"<Problem: {n} x {m}, flows times distances>"
         return "<Problem: {} x {}, {} assignments, {} pair terms, {} ternary terms>".format(
             n, m, *self._model.sizes
@@ -243,6 +244,14 @@ def _unpickle_networks(shape: tuple[int, int], unary: Any, *sides: Any) -> Probl
         costs = _core.Builder.sparse("unary", first, label, cost, shape[1], unmatched)
     flows, distances = (networks.unpacked(side) for side in sides)
     return Problem._of(_core.Model.networks(shape, costs, flows, distances))
+
+
+def _model_of(problem: Problem) -> _core.Model:
+    return problem._model
+
+
+# The workers of a shared search get the extension's own model.
+copyreg.pickle(_core.Model, lambda model: (_model_of, (Problem._of(model),)))
 
 
 def _both(first_name: str, first: object, second_name: str, second: object) -> bool:

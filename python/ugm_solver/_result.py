@@ -1,6 +1,6 @@
 """What a solve reports."""
 
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field, fields
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -31,7 +31,57 @@ class Progress(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Stats:
+    """What a search has done. A finder is an engine, a method, or "engine: method"."""
+
+    __module__ = "ugm_solver"
+
+    engines: dict[str, float] = field(default_factory=dict)
+    """The seconds of each engine that ran, in the order in which they began."""
+    subproblems: int = 0
+    """How many were searched by branch and bound."""
+    work: int = 0
+    """As counted for the default limit. A unit takes about a nanosecond."""
+    matching_by: str = ""
+    """Who found the best matching."""
+    bound_by: str = ""
+    """Who found the lower bound."""
+
+    @classmethod
+    def of(cls, record: dict[str, Any]) -> "Stats":
+        record["engines"] = dict(record["engines"])
+        return cls(**record)
+
+    def __str__(self) -> str:
+        parts = {
+            "ran": ", ".join(f"{name} {took:.3f} s" for name, took in self.engines.items()),
+            "subproblems": self.subproblems,
+            "matching by": self.matching_by,
+            "bound by": self.bound_by,
+        }
+        return "; ".join(f"{name} {value}" for name, value in parts.items() if value)
+
+
+NO_STATS = Stats()  # of an answer that no search has made, or that was pickled without them
+
+
+class Answer:
+    """A dataclass whose arrays cannot be written to, after unpickling too."""
+
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A field that an earlier release did not have gets its default."""
+        known = fields(self)  # type: ignore[arg-type]
+        self.__dict__.update({f.name: f.default for f in known if f.default is not MISSING} | state)
+        self.__post_init__()
+
+
+@dataclass(frozen=True, eq=False)
+class Result(Answer):
     """A matching and what is known of its quality."""
 
     __module__ = "ugm_solver"
@@ -49,13 +99,7 @@ class Result:
     """Rows of (seconds, lower_bound, energy)."""
     shape: tuple[int, int] = field(repr=False)
     """The problem's numbers of nodes and of labels."""
-
-    def __post_init__(self) -> None:
-        self.labels.flags.writeable = self.history.flags.writeable = False
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
-        self.__post_init__()
+    stats: Stats = field(default=NO_STATS, repr=False, kw_only=True)
 
     @property
     def gap(self) -> float:

@@ -23,10 +23,11 @@ from ._input.convert import (
     is_sparse,
     reals,
 )
-from ._input.pace import pieces
+from ._input.options import takes_options
+from ._input.pace import OutOfTimeError, pieces
 from ._problem import Problem
 from ._result import InfeasibleError, Status
-from ._running.deadline import Deadline, OutOfTimeError
+from ._running.deadline import Deadline
 from ._solve import solve
 
 _COMMON_OPTIONS = {"maximize", "partial_match", "rng"}
@@ -131,6 +132,7 @@ def _invalid_entry(costs: Any, sign: float) -> ValueError:
     )
 
 
+@takes_options(but=["fixed"])
 def quadratic_assignment(
     A: Any, B: Any, method: str = "faq", options: Mapping[str, Any] | None = None, **limits: Any
 ) -> QuadraticAssignment:
@@ -199,7 +201,7 @@ def _warn_of(unknown: set[str]) -> None:
         category = OptimizeWarning
     names = ", ".join(sorted(map(str, unknown)))
     message = f"Unknown solver options: {names}. They are ignored; give those of solve as keywords."
-    warnings.warn(message, category, stacklevel=3)
+    warnings.warn(message, category, stacklevel=4)
 
 
 def _square(name: str, given: Any) -> Any:

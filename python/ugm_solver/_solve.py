@@ -1,36 +1,22 @@
 """Solves one problem."""
 
+import inspect
 import os
-import sys
-from collections.abc import Mapping
 from typing import Any
 
 from . import _core
 from ._input.convert import as_array, builder, is_sparse
-from ._input.options import options_for
+from ._input.options import Options, takes_options
+from ._input.pace import OutOfTimeError
 from ._problem import Problem, read
-from ._result import InfeasibleError, Result
-from ._running.callbacks import Callback, hook_for, on_main_thread
-from ._running.deadline import Deadline, OutOfTimeError, delayed, unsolved
-from ._running.display import ProgressLine, summary
+from ._result import Result
+from ._running.deadline import Deadline, unsolved
+from ._running.display import summary
+from ._running.search import delivered, run
 
 
-def solve(
-    costs: Any,
-    *,
-    method: str = "auto",
-    tighten: bool = True,
-    branch: bool = True,
-    time_limit: float | None = None,
-    max_iterations: int | None = None,
-    tolerance: float = 1e-6,
-    initial: Any = None,
-    fixed: Mapping[int, int] | None = None,
-    seed: int = 0,
-    callback: Callback | None = None,
-    verbose: bool = False,
-    threads: int | None = None,
-) -> Result:
+@takes_options()
+def solve(costs: Any, **options: Any) -> Result:
     """Finds the matching of least energy, and a lower bound that proves it.
 
     Args:
@@ -46,53 +32,47 @@ def solve(
             costs. Where the costs are multiples of a unit, such as integers, "optimal" is exact.
         initial: A labeling to start from. The result is never worse.
         fixed: Maps nodes to the labels they must take, or to -1.
+        forbidden: Pairs (node, label) that are not taken. A label of -1 forbids staying unmatched.
+        matches: How many nodes are matched: a number, or (least, most). It replaces the rule that
+            the whole smaller side is.
+        cutoff: Only an energy of at most this is wanted. Once the bound exceeds it, the status is
+            "cutoff".
         seed: For the randomised searches.
         callback: Gets a `Progress` at each improvement, and every 0.1 s. Returns True to stop.
-        verbose: Show progress on standard error.
-        threads: How many may share a long search; None is every core. The answer is the same.
+        verbose: Show progress on standard error, and then what ran.
+        threads: How many may share a long search. None is every core, or one for each of an
+            executor's workers. The answer is the same.
+        checkpoint: A file. The open search is saved there every minute and at any stop, and goes
+            on from there if the file exists.
+        executor: Any `concurrent.futures.Executor`, whose workers share this one search.
 
     Raises:
         InfeasibleError: No matching exists.
-        KeyboardInterrupt: On Ctrl-C. Its `result` attribute holds the best matching so far.
+        KeyboardInterrupt, MemoryError: Its `result` attribute holds the best matching so far.
     """
-    deadline = Deadline(time_limit)
+    given = Options(**options)
+    deadline = Deadline(given.time_limit)
     try:
-        # A result is never worse than `initial`, whose energy needs the whole problem.
-        problem = as_problem(costs, deadline if initial is None else Deadline())
+        problem = problem_for(costs, given, deadline)
     except OutOfTimeError as late:
         return unsolved(late.shape, deadline.elapsed())
-    before = deadline.elapsed()
-    options = options_for(
-        problem.shape,
-        method=method,
-        tighten=tighten,
-        branch=branch,
-        time_limit=deadline.left(),
-        max_iterations=max_iterations,
-        tolerance=tolerance,
-        initial=initial,
-        fixed=fixed,
-        seed=seed,
-        threads=threads,
-    )
-    line = ProgressLine() if verbose else None
-    try:
-        fields, error = _core.solve(
-            problem._model, options, hook_for(callback, line, before), on_main_thread()
-        )
-    except _core.Infeasible as infeasible:
-        raise InfeasibleError(*infeasible.args) from None
-    finally:
-        if line:
-            line.clear()
-    result = delayed(Result(*fields, problem.shape), before)
-    if error is not None:
-        if isinstance(error, KeyboardInterrupt):
-            error.result = result  # type: ignore[attr-defined]
-        raise error
-    if verbose:
-        print(summary(result), file=sys.stderr)
-    return result
+    fields, error = run(_core.solve, (problem._model,), problem.shape, given, deadline)
+    seconds = deadline.elapsed()
+    fields["history"][:, 0] += seconds - fields.pop("seconds")
+    result = Result(**fields, seconds=seconds, shape=problem.shape)
+    return delivered(result, error, given.verbose, summary)
+
+
+_SIGNATURE = inspect.signature(solve)
+solve.__signature__ = _SIGNATURE.replace(  # type: ignore[attr-defined]
+    parameters=[_SIGNATURE.parameters["costs"], *inspect.signature(Options).parameters.values()]
+)
+
+
+def problem_for(costs: Any, options: Options, deadline: Deadline) -> Problem:
+    """A result is never worse than `initial` or a checkpoint, which need the whole problem."""
+    starts = options.initial is not None or options.checkpoint is not None
+    return as_problem(costs, Deadline() if starts else deadline)
 
 
 def as_problem(costs: Any, deadline: Deadline) -> Problem:

@@ -4,6 +4,7 @@
 // is least. Bad input throws std::invalid_argument, which names the cause.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -31,14 +32,45 @@ struct Infeasible : std::invalid_argument {
   std::string why;
 };
 
+// A saved search is damaged, or belongs to another problem.
+struct BadSavedSearch : std::invalid_argument {
+  using std::invalid_argument::invalid_argument;
+};
+
 enum class Method { kAuto, kGm, kAmcf, kAmp, kTwoSided };
 
-enum class Status { kOptimal, kTimeLimit, kIterationLimit, kStalled, kStopped };
+enum class Status { kOptimal, kTimeLimit, kIterationLimit, kStalled, kStopped, kCutoff };
+
+// A node with one of its labels, or with kUnmatched.
+struct Assignment {
+  int node, label;
+};
+
+// The matchings that have all of some assignments and none of some others.
+struct Subproblem {
+  std::vector<Assignment> taken, banned;
+  double bound = -kInfinity;  // on their energy
+  // Set by the search while it may still ban all mirror images of an assignment at once.
+  bool symmetric = false;
+};
+
+// A search that has stopped, as plain data. Some best matching is the incumbent, or lies in an open
+// subproblem whose bound holds for it, or has an energy of at least `closed`.
+struct SavedSearch {
+  std::uint64_t problem = 0;  // a hash of the costs, `fixed`, `forbidden` and `matches`
+  std::optional<Labeling> incumbent;
+  std::vector<Subproblem> open;
+  std::array<double, 2> closed{kInfinity, 0};  // their sum
+  std::string engine;                          // that made the subproblems
+  std::int64_t work = 0;                       // of all solves so far
+};
 
 struct Progress {
   double seconds, lower_bound, energy;
   std::int64_t iterations;
 };
+
+class Workers;
 
 struct Options {
   Method method = Method::kAuto;
@@ -49,6 +81,11 @@ struct Options {
   double tolerance = 1e-6;  // the gap that is optimal, relative to an ordinary cost difference
   std::optional<Labeling> initial;         // the result is never worse
   std::vector<std::pair<int, int>> fixed;  // (node, label)
+  std::vector<std::pair<int, int>> forbidden;
+  // The least and the most nodes that are matched, in place of the whole smaller side.
+  std::optional<std::pair<int, int>> matches;
+  // Any other rule that a matching must keep. Those that break it are ruled out one by one.
+  std::function<bool(const Labeling&)> rule;
   std::uint64_t seed = 0;
   std::string kernels;  // the name of an instruction set, or empty for the best
   // Either may end the solve by returning true. `interrupted` is asked every 20 ms.
@@ -58,11 +95,25 @@ struct Options {
   double cutoff = kInfinity;  // the solve stops once no matching can have at most this energy
   std::size_t tree_bytes = 256 << 20;  // for the multipliers of the regions that wait in the tree
 
+  std::optional<SavedSearch> resume;
+  std::function<void(const SavedSearch&)> save;  // at the start, every minute and at the end
+  // If not 0, the search is one worker's share. It stops after about this much work in its tree.
+  std::int64_t turn = 0;
+  Workers* workers = nullptr;  // of the Python package's executor
+
   // A method as Swoboda et al. give it: only its own rounding finds matchings, and there is no
   // momentum until triplets have been added.
   bool published() const {
     return method != Method::kAuto && method != Method::kTwoSided && !branch;
   }
+};
+
+// What a solve has done.
+struct Stats {
+  std::vector<std::pair<std::string, double>> engines;  // with their seconds, as they first ran
+  std::int64_t subproblems = 0;                         // that were searched in a tree
+  std::int64_t work = 0;                                // counted; a unit takes about a nanosecond
+  std::string matching_by, bound_by;                    // "engine" or "engine: method"
 };
 
 struct Result {
@@ -73,6 +124,7 @@ struct Result {
   Status status = Status::kStalled;
   std::int64_t iterations = 0;
   std::vector<Progress> history;
+  Stats stats;
 };
 
 struct Model;

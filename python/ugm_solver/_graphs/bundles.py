@@ -10,7 +10,7 @@ from .. import _core
 from .._input.convert import Reals, builder
 from .._input.options import options_for
 from .._input.pace import heed
-from .._running.callbacks import hook_for, on_main_thread
+from .._running.callbacks import hook_for, hooks
 from .graph import Graph
 
 Bundle: TypeAlias = tuple[int, ...]  # the sorted kinds of its edges
@@ -83,9 +83,9 @@ def _large_assignment(costs: Reals) -> list[tuple[int, int]]:
     model = builder("edge costs", costs, None).finish()
     options, hook = options_for(model.shape, time_limit=math.inf), hook_for(lambda _: heed(), None)
     try:
-        fields, error = _core.solve(model, options, hook, on_main_thread())
+        fields, error = _core.solve(model, options, hooks(hook))
     except _core.Infeasible:
         return []
     if error is not None:
         raise error
-    return [(row, column) for row, column in enumerate(fields[0].tolist()) if column >= 0]
+    return [(row, column) for row, column in enumerate(fields["labels"].tolist()) if column >= 0]

@@ -1,44 +1,63 @@
 """The search for the cheapest edits between two graphs, and those edits."""
 
 import math
-import sys
 from collections.abc import Iterator
 from itertools import product
 from typing import Any, Literal, TypeVar
 
 from .. import _core
-from .._input.options import options_for
-from .._result import Status
-from .._running.callbacks import hook_for, on_main_thread
-from .._running.deadline import Deadline, OutOfTimeError
-from .._running.display import ProgressLine
-from .._running.memory import explained
+from .._input.listing import Listing
+from .._input.pace import OutOfTimeError
+from .._result import NO_STATS, Status
+from .._running.deadline import Deadline
+from .._running.search import delivered, run
 from .block import Block, Prices
 from .costs import Rule
 from .graph import check_sizes, read_graphs
-from .request import MAX_EDGE_PAIRS, STATUSES, Request
-from .results import Edit
+from .request import MAX_EDGE_PAIRS, Request
+from .results import Edit, EditDistance
 
 _Answer = TypeVar("_Answer")
 
+# Edits can be carried out in this order: no edge is ever without its nodes.
+_ORDER = [
+    ("delete", "edge"),
+    ("delete", "node"),
+    ("substitute", "node"),
+    ("substitute", "edge"),
+    ("insert", "node"),
+    ("insert", "edge"),
+]
+
 
 class Comparison:
-    """Searches on construction."""
+    """Searches on construction: for the cheapest edits, or for a listing of the cheapest few."""
 
     def __init__(
-        self, graph1: Any, graph2: Any, nodes: Rule, edges: Rule, request: Request
+        self,
+        graph1: Any,
+        graph2: Any,
+        nodes: Rule,
+        edges: Rule,
+        request: Request,
+        listing: Listing | None = None,
     ) -> None:
         self._deadline, self._request = Deadline(request.time_limit), request
         first, second = read_graphs({"graph1": graph1, "graph2": graph2}, edges.attributes)
         check_sizes([first], [second], MAX_EDGE_PAIRS)
-        self._initial = request.initial(first, second)
-        options_for((0, 0), **request.keywords())  # which raises before any pricing if they are bad
+        self._shape = len(first.number), len(second.number)
+        self._options = request.options(first, second)
+        self._checked = self._options.for_core(self._shape)  # before any pricing
+        self._listing = listing and (listing.count(*self._shape), listing.within)
         self._blocks = Block(nodes, edges), Block(nodes, edges)
         self.one, self.two = self._blocks[0].add(first), self._blocks[1].add(second)
         self._sides = request.first(self.one), request.second(self.two)
         self._prices: Prices | None = None
         self._error: BaseException | None = None
         self.status: Status
+        self.stats = NO_STATS
+        self.found: list[tuple[float, list[int]]] = []
+        """Distances and their labels, the cheapest first."""
         self.bound = 0.0 if nodes.never_negative and edges.never_negative else -math.inf
         try:
             with self._deadline.enforced():
@@ -51,43 +70,52 @@ class Comparison:
             self._stay_at_start("stopped")
         else:
             self._search(*costs)
-        if self.status != "optimal" and self.bound > request.cutoff:
+        if listing is None:
+            self.distance, self._labels = self.found[0]
+        if self.bound > request.cutoff and not (listing and self.found):
             self.status = "cutoff"
 
     def _search(self, nodes: _core.EditCosts, edges: _core.EditCosts) -> None:
-        request, deadline = self._request, self._deadline
-        shape = len(self.one.node_kinds), len(self.two.node_kinds)
-        line = ProgressLine() if request.verbose else None
-        try:
-            fields, self._error = _core.compare_two(
-                *self._sides,
-                nodes,
-                edges,
-                options_for(
-                    shape, initial=self._initial, time_limit=deadline.left(), **request.keywords()
-                ),
-                hook_for(request.callback, line, deadline.elapsed()),
-                on_main_thread(),
+        search = _core.best_edits if self._listing else _core.compare_two
+        arguments = *self._sides, nodes, edges, *(self._listing or ())
+        fields, self._error = run(search, arguments, self._shape, self._options, self._deadline)
+        self.bound, self.status, self.stats = (
+            fields["lower_bound"],
+            fields["status"],
+            fields["stats"],
+        )
+        if self._listing:
+            self.found = list(
+                zip(fields["energies"].tolist(), fields["labels"].tolist(), strict=True)
             )
-        finally:
-            if line:
-                line.clear()
-        self._labels, self.distance, self.bound, status, _ = fields
-        self.status = STATUSES[status]
+        else:
+            self.found = [(fields["energy"], fields["labels"].tolist())]
 
     def _stay_at_start(self, status: Status) -> None:
         """With too few costs for a search, the initial or the fixed nodes alone are kept."""
+        self.status = status
+        if self._listing:
+            return
         fixed = dict(zip(self._sides[0][1], self._sides[1][1], strict=True))
-        least = [fixed.get(i, -1) for i in range(len(self.one.node_kinds))]
-        starts = [least]
-        if (initial := self._initial) is not None:
-            taken = [label for label in initial if label >= 0]
-            if len(set(taken)) == len(taken) and all(initial[i] == s for i, s in fixed.items()):
-                starts.insert(0, initial)
+        starts = [[fixed.get(i, -1) for i in range(self._shape[0])]]
+        if (initial := self._checked["initial"]) is not None:
+            starts.insert(0, initial)
         if self._prices is None and (fixed or initial is not None):
             self._prices = Prices(*self._blocks)
-        self.distance, self._labels = min((self._cost_of(labels), labels) for labels in starts)
-        self.status = "optimal" if self.distance == self.bound else status
+        allowed = [labels for labels in starts if self._keeps_rules(labels, fixed)]
+        priced = [(self._cost_of(labels), labels) for labels in allowed]
+        self.found = [min(priced, default=(math.inf, starts[-1]))]
+        if self.found[0][0] == self.bound:
+            self.status = "optimal"
+
+    def _keeps_rules(self, labels: list[int], fixed: dict[int, int]) -> bool:
+        taken = [label for label in labels if label >= 0]
+        least, most = self._checked["matches"] or (0, len(taken))
+        return (
+            least <= len(set(taken)) == len(taken) <= most
+            and all(labels[i] == s for i, s in fixed.items())
+            and not any(labels[i] == s for i, s in self._checked["forbidden"])
+        )
 
     def _cost_of(self, labels: list[int]) -> float:
         if self._prices is None:
@@ -102,13 +130,19 @@ class Comparison:
         return self._deadline.elapsed()
 
     def report(self, answer: _Answer) -> _Answer:
-        if self._error is not None:
-            if isinstance(self._error, KeyboardInterrupt | MemoryError):
-                self._error.result = answer  # type: ignore[union-attr]
-            raise explained(self._error)
-        if self._request.verbose:
-            print(answer, file=sys.stderr)
-        return answer
+        return delivered(answer, self._error, self._request.verbose)
+
+    def edit_distance(self, rank: int = 0) -> EditDistance:
+        """Of one of those that were found. In a listing, its bound is on the edits after it."""
+        distance, self._labels = self.found[rank]
+        edits = [*self.node_edits(), *self.edge_edits()]
+        edits = [edit for edit in edits if edit.action != "substitute" or edit.cost != 0]
+        edits.sort(key=lambda edit: _ORDER.index((edit.action, edit.part)))
+        bound = min(distance, self.bound)
+        status = "optimal" if self._listing and bound == distance else self.status
+        return EditDistance(
+            distance, bound, status, self.mapping(), edits, self.seconds(), self.stats
+        )
 
     def mapping(self) -> dict[Any, Any]:
         names1, names2 = self.one.graph.nodes.names, self.two.graph.nodes.names

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._input.convert import Reals
-from .._input.pace import time_check
-from .._running.deadline import OutOfTimeError
+from .._input.pace import OutOfTimeError, time_check
 from .graph import Attributes, Items
 
 _PLAIN = frozenset({str, int, float, bool, type(None)})

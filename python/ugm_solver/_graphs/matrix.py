@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from .._input.convert import Reals
-from .._input.pace import pieces
+from .._input.options import takes_options
+from .._input.pace import OutOfTimeError, pieces
 from .._result import Status
 from .._running.chunks import Workers, spread
-from .._running.deadline import Deadline, OutOfTimeError
+from .._running.deadline import Deadline
 from .._running.display import ProgressBar
 from .._running.memory import explained
 from .block import Block, Prices, blocks
@@ -25,6 +26,7 @@ from .tiles import Comparer, Place, Tile, cut
 _MAX_PAIRS = 100_000_000  # of graphs; the answers then take 3.3 GB
 
 
+@takes_options(but=["forbidden", "matches", "checkpoint"])
 def edit_distances(
     graphs: Iterable[Any],
     others: Iterable[Any] | None = None,

@@ -3,23 +3,18 @@
 import math
 from typing import Any
 
+from .._input.listing import Listing
+from .._input.options import takes_options
 from .._result import InfeasibleError
 from .comparison import Comparison
 from .costs import ItemCost, Match, PairCost, Rule
 from .request import Request
-from .results import CommonSubgraph, EditDistance
+from .results import BestEdits, CommonSubgraph, EditDistance
 
-# Edits can be carried out in this order: no edge is ever without its nodes.
-_ORDER = [
-    ("delete", "edge"),
-    ("delete", "node"),
-    ("substitute", "node"),
-    ("substitute", "edge"),
-    ("insert", "node"),
-    ("insert", "edge"),
-]
+_LABELS_PER_NODE = 25  # the memory of a node's entry in a mapping and of its edits
 
 
+@takes_options()
 def graph_edit_distance(
     graph1: Any,
     graph2: Any,
@@ -53,7 +48,8 @@ def graph_edit_distance(
         upper_bound: Stop, with the status "cutoff", once `lower_bound` exceeds this.
         timeout: In seconds, for the whole call. Without it, a fixed amount of work is the limit,
             and `math.inf` runs until the distance is proven.
-        options: Those of `solve`. `fixed` and `initial` map nodes of `graph1` to nodes of `graph2`.
+        options: Those of `solve`. `fixed`, `forbidden` and `initial` pair nodes of `graph1` with
+            nodes of `graph2`, or with None for a deletion.
 
     Raises:
         KeyboardInterrupt, MemoryError: Its `result` attribute holds the best edits so far.
@@ -61,14 +57,53 @@ def graph_edit_distance(
     nodes = Rule("node", node_match, node_subst_cost, node_del_cost, node_ins_cost)
     edges = Rule("edge", edge_match, edge_subst_cost, edge_del_cost, edge_ins_cost)
     pair = Comparison(graph1, graph2, nodes, edges, Request(roots, upper_bound, timeout, options))
-    edits = [*pair.node_edits(), *pair.edge_edits()]
-    edits = [edit for edit in edits if edit.action != "substitute" or edit.cost != 0]
-    edits.sort(key=lambda edit: _ORDER.index((edit.action, edit.part)))
-    return pair.report(
-        EditDistance(pair.distance, pair.bound, pair.status, pair.mapping(), edits, pair.seconds())
-    )
+    return pair.report(pair.edit_distance())
 
 
+@takes_options()
+def best_edits(
+    graph1: Any,
+    graph2: Any,
+    k: int | None = None,
+    *,
+    within: float | None = 0,
+    node_match: Match = None,
+    edge_match: Match = None,
+    node_subst_cost: PairCost = None,
+    node_del_cost: ItemCost = None,
+    node_ins_cost: ItemCost = None,
+    edge_subst_cost: PairCost = None,
+    edge_del_cost: ItemCost = None,
+    edge_ins_cost: ItemCost = None,
+    roots: tuple[Any, Any] | None = None,
+    upper_bound: float | None = None,
+    timeout: float | None = None,
+    **options: Any,
+) -> BestEdits:
+    """All the cheapest ways to edit one graph into the other, or those that are nearly as cheap.
+
+    Of the mappings that the graphs' symmetries turn into each other, it lists one. The other
+    arguments are those of `graph_edit_distance`.
+
+    Args:
+        k: At most so many. The limit is 1,000,000, and 2,000,000 nodes of `graph1` in all.
+        within: Only those that cost at most this much more than the distance. None is any.
+
+    Raises:
+        KeyboardInterrupt, MemoryError: Its `result` attribute holds the best edits so far.
+    """
+    listing = Listing(k, within, _LABELS_PER_NODE)
+    nodes = Rule("node", node_match, node_subst_cost, node_del_cost, node_ins_cost)
+    edges = Rule("edge", edge_match, edge_subst_cost, edge_del_cost, edge_ins_cost)
+    request = Request(roots, upper_bound, timeout, options)
+    pair = Comparison(graph1, graph2, nodes, edges, request, listing)
+    results = [pair.edit_distance(rank) for rank in range(len(pair.found))]
+    best = BestEdits(results, pair.bound, pair.status, pair.seconds(), pair.stats)
+    listing.check(best, len(results))
+    return pair.report(best)
+
+
+@takes_options(also=["timeout"])
 def common_subgraph(
     graph1: Any, graph2: Any, node_match: Match = None, edge_match: Match = None, **options: Any
 ) -> CommonSubgraph:
@@ -84,12 +119,16 @@ def common_subgraph(
     edges = Rule("edge", edge_match, None if edge_match is None else math.inf, 1, 0)
     request = Request(None, None, options.pop("timeout", None), options)
     pair = Comparison(graph1, graph2, nodes, edges, request)
-    if pair.distance == math.inf:
-        raise InfeasibleError("infeasible: fixed pairs nodes that do not match")
+    if pair.distance == pair.bound == math.inf:
+        raise InfeasibleError(
+            "infeasible: fixed pairs nodes that do not match, or the other rules allow no mapping"
+        )
     kept = [edit.source for edit in pair.edge_edits() if edit.action == "substitute"]
     needed = {end for edge in kept for end in edge[:2]} | set(request.fixed)
-    mapping = {node: to for node, to in pair.mapping().items() if node in needed}
+    mapping = pair.mapping()
+    if request.matches is None and options.get("forbidden") is None:  # which may need any node
+        mapping = {node: to for node, to in mapping.items() if node in needed}
     size1, size2 = len(pair.one.edge_kinds), len(pair.two.edge_kinds)
     bound = min(size1 - math.ceil(pair.bound), size2)
     status = "optimal" if bound == len(kept) else pair.status
-    return pair.report(CommonSubgraph(mapping, kept, bound, status, pair.seconds()))
+    return pair.report(CommonSubgraph(mapping, kept, bound, status, pair.seconds(), pair.stats))

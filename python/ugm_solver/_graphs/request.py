@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from .. import _core
 from .._input.convert import labeling, not_negative
-from .._input.options import options_for
+from .._input.options import Options, as_pairs, options_for
 from .._result import Status
 from .block import Member
 from .graph import Graph
@@ -22,10 +22,13 @@ class Request:
     def __init__(
         self, roots: Any, upper_bound: Any, timeout: Any, options: Mapping[str, Any]
     ) -> None:
-        self._options = {"method": "two-sided", "threads": None, **options}
+        self._options = dict(options)
         self.callback = self._options.pop("callback", None)
         self.verbose = bool(self._options.pop("verbose", False))
         self._initial = self._options.pop("initial", None)
+        forbidden = self._options.pop("forbidden", None)
+        self._forbidden = [] if forbidden is None else list(as_pairs(forbidden))
+        self.matches = self._options.pop("matches", None)
         if (cutoff := self._options.pop("cutoff", None)) is not None:
             if upper_bound is not None:
                 raise ValueError("upper_bound and cutoff mean the same; give one of them")
@@ -62,7 +65,18 @@ class Request:
     def second(self, member: Member) -> tuple[_core.Graph, list[int]]:
         return member.compiled, _labels(self._named_by, member.graph, self.fixed)
 
-    def initial(self, one: Graph, two: Graph) -> list[int] | None:
+    def options(self, one: Graph, two: Graph) -> Options:
+        """For one pair of graphs, without `fixed` and the time limit."""
+        return Options(
+            initial=self._initial_labels(one, two),
+            forbidden=self._forbidden_pairs(one, two),
+            matches=self.matches,
+            callback=self.callback,
+            verbose=self.verbose,
+            **self.keywords(),
+        )
+
+    def _initial_labels(self, one: Graph, two: Graph) -> list[int] | None:
         if self._initial is None:
             return None
         if not isinstance(self._initial, Mapping):
@@ -70,6 +84,15 @@ class Request:
         nodes = [_node("initial", one, node) for node in self._initial]
         labels = dict(zip(nodes, _labels("initial", two, self._initial), strict=True))
         return [labels.get(node, -1) for node in range(len(one.number))]
+
+    def _forbidden_pairs(self, one: Graph, two: Graph) -> list[tuple[int, int]] | None:
+        pairs = []
+        for pair in self._forbidden:
+            if isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) != 2:
+                raise ValueError(f"forbidden must list a node of each graph, not {pair!r}")
+            (label,) = _labels("forbidden", two, {None: pair[1]})
+            pairs.append((_node("forbidden", one, pair[0]), label))
+        return pairs or None
 
     def check_for_matrix(self) -> None:
         if self._initial is not None:

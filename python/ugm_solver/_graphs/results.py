@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._result import Status
+from .._result import NO_STATS, Answer, Stats, Status
 
 
 class Edit(NamedTuple):
@@ -29,7 +29,7 @@ Edit.__module__ = "ugm_solver"
 
 
 @dataclass(frozen=True, eq=False)
-class EditDistance:
+class EditDistance(Answer):
     """The cheapest edits that were found, and what is known of their quality."""
 
     __module__ = "ugm_solver"
@@ -44,6 +44,7 @@ class EditDistance:
     edits: list[Edit] = field(repr=False)
     """Without the substitutions that cost nothing."""
     seconds: float
+    stats: Stats = field(default=NO_STATS, repr=False)
 
     @property
     def gap(self) -> float:
@@ -54,7 +55,23 @@ class EditDistance:
 
 
 @dataclass(frozen=True, eq=False)
-class EditDistances:
+class BestEdits:
+    """The cheapest ways to edit one graph into the other, no two of them mirror images."""
+
+    __module__ = "ugm_solver"
+
+    results: list[EditDistance]
+    """The cheapest first. The `lower_bound` of each holds for all edits but those before it."""
+    lower_bound: float
+    """No edits cost less, but for those listed and their mirror images."""
+    status: Status
+    """It is "optimal" if none is missing."""
+    seconds: float
+    stats: Stats = field(default=NO_STATS, repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class EditDistances(Answer):
     """Matrices with a row for each of `graphs` and a column for each of `others`."""
 
     __module__ = "ugm_solver"
@@ -68,17 +85,9 @@ class EditDistances:
     """Where the status is "optimal"."""
     seconds: NDArray[np.float64] = field(repr=False)
 
-    def __post_init__(self) -> None:
-        for matrix in self.distance, self.lower_bound, self.proven, self.seconds:
-            matrix.flags.writeable = False
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
-        self.__post_init__()
-
 
 @dataclass(frozen=True, eq=False)
-class CommonSubgraph:
+class CommonSubgraph(Answer):
     """The most edges that were found in both graphs, and how many there can be."""
 
     __module__ = "ugm_solver"
@@ -91,3 +100,4 @@ class CommonSubgraph:
     """No common subgraph has more edges."""
     status: Status
     seconds: float
+    stats: Stats = field(default=NO_STATS, repr=False)

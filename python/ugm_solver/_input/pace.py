@@ -15,6 +15,13 @@ PIECE = 1 << 20  # entries, which take a few milliseconds
 time_check: ContextVar[Callable[[], None] | None] = ContextVar("time_check", default=None)
 
 
+class OutOfTimeError(Exception):
+    """Leaves the preparations of a call, which then returns what it has as "time_limit"."""
+
+    shape = (0, 0)
+    """Of the problem that was being read, as far as it is known."""
+
+
 def heed() -> None:
     if check := time_check.get():
         check()

@@ -12,8 +12,7 @@ import numpy as np
 
 from .. import _core
 from .._input.convert import Reals
-from .._input.pace import pieces
-from .._running.deadline import OutOfTimeError
+from .._input.pace import OutOfTimeError, pieces
 from .listing import LINE, Listing, lines
 
 Models: TypeAlias = dict[tuple[int, int], _core.Model]  # by their pairs of graphs

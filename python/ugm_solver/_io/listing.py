@@ -17,7 +17,7 @@ class Listing:
     """Assignments are numbered by node, and then by label."""
 
     def __init__(self, model: _core.Model) -> None:
-        if model.is_koopmans:
+        if model.has_networks:
             model = model.expanded()
         n, m = self.shape = model.shape
         self.first, self.label, self.cost = model.candidates()

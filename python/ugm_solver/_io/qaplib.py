@@ -11,8 +11,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from .. import _core
-from .._input.pace import pieces
-from .._running.deadline import OutOfTimeError
+from .._input.pace import OutOfTimeError, pieces
 from .layout import MOST_AT_END, MOST_BESIDE_SIZE, Layout, too_many
 
 MAX_SIZE = 5000
@@ -69,7 +68,7 @@ class _Reader:
                 "line break, so it may lack digits; if the line is whole, end it with one"
             )
         flow, distance = np.frombuffer(self._numbers)[start:end].reshape(2, size, size)
-        return _core.Model.koopmans(flow, distance)
+        return _core.Model.qap(flow, distance)
 
     def _may_lack_digits(self) -> bool:
         """Most files end with the 0 of a diagonal, which starts no other whole number."""
@@ -98,7 +97,7 @@ def _size(value: float, number: int) -> int:
 
 
 def text(model: _core.Model) -> Iterator[str]:
-    if model.is_koopmans and max(model.shape) > MAX_SIZE:
+    if model.has_networks and max(model.shape) > MAX_SIZE:
         raise ValueError(
             f"a QAPLIB file holds a size of at most {MAX_SIZE}, not {max(model.shape)}; "
             "pickle the problem instead"

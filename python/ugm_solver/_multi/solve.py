@@ -11,10 +11,11 @@ import numpy as np
 from .. import _core
 from .._input.convert import Indices, whole
 from .._input.options import options_for
+from .._input.pace import OutOfTimeError
 from .._problem import Problem, read_multi
 from .._result import MultiResult, Status
 from .._running.callbacks import on_main_thread
-from .._running.deadline import Deadline, OutOfTimeError
+from .._running.deadline import Deadline
 
 _MAX_GRAPHS = 500
 
@@ -76,7 +77,7 @@ def solve_multi(
 def _listed(problem: Problem) -> _core.Model:
     """Moves add up listed terms. The extension refuses a problem with no prices, of any form."""
     model = problem._model
-    return model.expanded() if model.is_koopmans and model.unmatched() is not None else model
+    return model.expanded() if model.has_networks and model.unmatched() is not None else model
 
 
 def _labels(clusters: Indices, sizes: list[int]) -> list[Indices]:

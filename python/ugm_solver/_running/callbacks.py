@@ -27,5 +27,12 @@ def hook_for(
     return hook
 
 
+def hooks(
+    callback: object = None, save: object = None, workers: object = None
+) -> dict[str, object]:
+    """The Python objects that one of the extension's searches calls."""
+    return {"callback": callback, "save": save, "workers": workers, "main_thread": on_main_thread()}
+
+
 def on_main_thread() -> bool:
     return threading.current_thread() is threading.main_thread()

@@ -10,7 +10,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
 
-from .._input.options import thread_count
+from .._input.options import check_executor, thread_count
 
 Chunk = TypeVar("Chunk")
 Place = TypeVar("Place")  # where a chunk's answer belongs
@@ -28,11 +28,7 @@ class Workers:
     """The arguments that say where a batch runs. Without an executor, that is on threads here."""
 
     def __init__(self, executor: Executor | None, threads: int | None, chunksize: Any) -> None:
-        if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
-            raise ValueError(
-                "executor must be a concurrent.futures.Executor, such as ProcessPoolExecutor() or "
-                f"a Dask client's get_executor(), not {executor!r}"
-            )
+        check_executor(executor)
         if chunksize is not None and not (hasattr(chunksize, "__index__") and chunksize >= 1):
             raise ValueError(f"chunksize must be an integer from 1 up, not {chunksize!r}")
         self.executor = executor
@@ -56,9 +52,7 @@ def spread(
 
     After an error or Ctrl-C, the answers that have arrived are kept and the rest is cancelled.
     """
-    pools = sys.modules.get("concurrent.futures.process")
-    in_pool = pools is not None and isinstance(executor, pools.ProcessPoolExecutor)
-    pending = _PendingInPool(keep) if in_pool else _Pending(keep)
+    pending = _PendingInPool(keep) if is_process_pool(executor) else _Pending(keep)
     try:
         for place, chunk in chunks:
             # As bytes, a chunk has a known size, and Dask does not search it for futures.
@@ -72,6 +66,11 @@ def spread(
             pending.collect()
     finally:
         pending.abandon()
+
+
+def is_process_pool(executor: Executor) -> bool:
+    pools = sys.modules.get("concurrent.futures.process")
+    return pools is not None and isinstance(executor, pools.ProcessPoolExecutor)
 
 
 def run_chunk(work: Callable[[Any], Answer], packed: bytes, _unique: str) -> Answer:

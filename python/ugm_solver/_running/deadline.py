@@ -9,17 +9,10 @@ from time import perf_counter as clock  # tests put a count of work in its place
 import numpy as np
 
 from .._input.convert import not_negative
-from .._input.pace import time_check
+from .._input.pace import OutOfTimeError, time_check
 from .._result import Result
 
 _INSTANT = 1e-4  # seconds; adding so few would only make small calls slower
-
-
-class OutOfTimeError(Exception):
-    """Leaves the preparations of a call, which then returns what it has as "time_limit"."""
-
-    shape = (0, 0)
-    """Of the problem that was being read, as far as it is known."""
 
 
 class Deadline:

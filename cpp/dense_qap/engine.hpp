@@ -1,0 +1,12 @@
+// The exact search for small flows times distances, as an engine.
+#pragma once
+
+#include "search/task.hpp"
+
+namespace ugm {
+
+// For a model with `dense_qap`, on the wide grid of its `extent_of`. The task's specialist is its
+// only heuristic.
+extern const Engine kDenseQap;
+
+}  // namespace ugm

@@ -1,0 +1,187 @@
+#include "solve/edit_distance.hpp"
+
+#include "core/message.hpp"
+#include "core/out_of_memory.hpp"
+#include "core/poller.hpp"
+#include "solve/edit_symmetry.hpp"
+#include "solve/route.hpp"
+#include "solve/solve.hpp"
+
+namespace ugm {
+namespace {
+
+// The cheapest edits that are known, and what is known of the others.
+class Comparison {
+ public:
+  Comparison(const EditProblem& problem, const Options& options)
+      : problem_(problem),
+        options_(options),
+        budget_(options.time_limit.value_or(kInfinity), kEndless,
+                [this] { poller_.poll(budget_.elapsed()); }),
+        labels_(problem.nodes(), kUnmatched),
+        bound_(problem.least()) {
+    for (const auto& [node, label] : options.fixed) labels_[node] = label;
+    cost_ = keeps_rules(labels_) ? problem.cost(labels_) : kInfinity;
+    stats_.bound_by = "counting";
+  }
+
+  Result run() {
+    try {
+      if (options_.initial) keep_initial();
+      bound_ = std::max(bound_, problem_.counting_bound(budget_));
+      const bool too_far = stated_bound(bound_) > options_.cutoff;
+      return result(too_far && !options_.initial ? Status::kCutoff : search());
+    } catch (const Halt& halt) {
+      return result(halt.status);
+    } catch (const Infeasible&) {  // the rules allow no edits
+      bound_ = kInfinity;
+      return result(Status::kOptimal);
+    } catch (const OutOfMemory<Result>& error) {
+      if (error.best.energy < kInfinity) keep(error.best.labels);
+      // A bound that meets the energy is rounded with it, perhaps up.
+      raise_bound(std::nextafter(error.best.lower_bound, -kInfinity));
+      throw OutOfMemory(result(Status::kStopped));
+    } catch (const std::bad_alloc&) {
+      throw OutOfMemory(result(Status::kStopped));
+    }
+  }
+
+  Matchings list(std::size_t count, double within) {
+    Matchings found{{}, {}, problem_.least(), Status::kOptimal};
+    try {
+      const Model model = problem_.model(options_, budget_, true);
+      EditSymmetry symmetry(problem_, options_, budget_);
+      found = as_edits(best_matchings(model, model_options(), count, within, &symmetry));
+    } catch (const Halt& halt) {
+      found.status = halt.status;
+    } catch (const Infeasible&) {
+      found.lower_bound = kInfinity;
+    } catch (OutOfMemory<Matchings>& error) {
+      throw OutOfMemory(as_edits(std::move(error.best)));
+    }
+    return found;
+  }
+
+ private:
+  // Those with a forbidden edit are dropped.
+  Matchings as_edits(Matchings found) const {
+    std::vector<std::pair<double, Labeling>> edits;
+    for (Labeling& labels : found.labels)
+      if (const double cost = stated_cost(problem_.cost(labels)); cost < kInfinity)
+        edits.emplace_back(cost, std::move(labels));
+    std::stable_sort(edits.begin(), edits.end(),
+                     [](const auto& a, const auto& b) { return a.first < b.first; });
+    found.labels.clear();
+    found.energies.clear();
+    for (auto& [cost, labels] : edits) {
+      found.energies.push_back(cost);
+      found.labels.push_back(std::move(labels));
+    }
+    found.lower_bound = stated_bound(problem_.constant() + found.lower_bound);
+    if (found.lower_bound.value() == kInfinity) found.status = Status::kOptimal;
+    if (found.status == Status::kOptimal && !edits.empty() &&
+        blurred(edits.back().first - found.lower_bound))
+      found.status = Status::kStalled;
+    return found;
+  }
+
+  // In the model's costs, a huge deletion cost can swallow the others. Its proof then is none.
+  bool blurred(double gap) const {
+    const double allowed = options_.tolerance * problem_.ordinary();
+    return problem_.rounding() > allowed && gap > allowed;
+  }
+
+  double stated_cost(const Sum& cost) const {
+    return cost.value() > problem_.most() ? kInfinity : cost.value();
+  }
+
+  double stated_bound(const Sum& bound) const {
+    const double below = bound.rounded_down();
+    return below > problem_.most() ? kInfinity : std::max(below, problem_.least());
+  }
+
+  // From distances to the model's energies.
+  Options model_options() const {
+    const auto above = [](double value) { return std::nextafter(value, kInfinity); };
+    Options options = options_;
+    options.method = method_for_edit_distances(options.method);
+    if (options.time_limit) options.time_limit = std::max(0.0, budget_.seconds_left());
+    if (const double cutoff = std::min(options.cutoff, problem_.most()); std::isfinite(cutoff))
+      options.cutoff = above(above(cutoff) - problem_.constant());
+    if (options.callback)
+      options.callback = [this](Progress progress) {
+        progress.energy = stated_cost(problem_.constant() + progress.energy);
+        progress.lower_bound = stated_bound(problem_.constant() + progress.lower_bound);
+        return options_.callback(progress);
+      };
+    return options;
+  }
+
+  void keep(const Labeling& labels) {
+    if (const Sum cost = problem_.cost(labels); !(cost_ < cost)) {
+      labels_ = labels;
+      cost_ = cost;
+    }
+  }
+
+  void raise_bound(const Sum& energy) { bound_ = std::max(bound_, problem_.constant() + energy); }
+
+  // A limit may end the comparison before the search has seen it. The search reports its faults.
+  void keep_initial() {
+    const Labeling& initial = *options_.initial;
+    std::vector<char> taken(problem_.labels());
+    for (int label : initial)
+      if (label != kUnmatched && std::exchange(taken[label], true)) return;
+    if (keeps_rules(initial)) keep(initial);
+  }
+
+  bool keeps_rules(const Labeling& labels) const {
+    return Allowed(subproblem_of(options_))(labels) && keeps_coupling_rules(labels, options_);
+  }
+
+  Status search() {
+    const Model model = problem_.model(options_, budget_);
+    Result found = solve(model, model_options());
+    stats_ = std::move(found.stats);
+    if (found.energy < kInfinity) keep(found.labels);
+    Sum energy_bound = found.lower_bound;
+    if (found.energy < kInfinity && found.lower_bound == found.energy)  // perhaps rounded up
+      energy_bound = std::min(energy_bound, model.energy(found.labels));
+    raise_bound(energy_bound);
+    return found.status == Status::kOptimal && blurred(cost_ - bound_) ? Status::kStalled
+                                                                       : found.status;
+  }
+
+  Result result(Status status) {
+    Result result;
+    result.labels = std::move(labels_);
+    result.energy = stated_cost(cost_);
+    const bool closed = stated_bound(bound_) == kInfinity || !(bound_ < cost_);
+    result.lower_bound = closed ? result.energy : stated_bound(bound_);
+    result.status = closed ? Status::kOptimal : status;
+    result.seconds = budget_.elapsed();
+    result.stats = std::move(stats_);
+    return result;
+  }
+
+  const EditProblem& problem_;
+  const Options& options_;
+  Budget budget_;
+  Poller poller_{options_.interrupted};
+  Stats stats_;
+  Labeling labels_;
+  Sum cost_, bound_;
+};
+
+}  // namespace
+
+Result edit_distance(const EditProblem& problem, const Options& options) {
+  return Comparison(problem, options).run();
+}
+
+Matchings best_edits(const EditProblem& problem, const Options& options, std::size_t count,
+                     double within) {
+  return Comparison(problem, options).list(count, within);
+}
+
+}  // namespace ugm

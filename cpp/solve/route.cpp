@@ -1,0 +1,118 @@
+#include "solve/route.hpp"
+
+#include "dense_qap/engine.hpp"
+#include "message_passing/engine.hpp"
+#include "model/networks.hpp"
+#include "two_sided/engine.hpp"
+
+namespace ugm {
+namespace {
+
+// The dense engine needs a grid whose rounding is at most this share of an ordinary difference.
+constexpr double kMostRounding = 1.0 / 64;
+// Below this share of all possible terms, written-out ones prove more. Rewards keep the whole
+// two-sided bound that way.
+constexpr double kSparseRewards = 0.25;
+// Other costs only gain speed, below this share and from this many nodes.
+constexpr double kSparseCosts = 0.02;
+constexpr int kManyNodes = 64;
+constexpr double kMostTerms = 3e7;  // the tables of more would take over a gigabyte
+
+// Message passing keeps two rows per table. The two-sided bound is used for its smaller memory if
+// they hold more than this many numbers in all,
+constexpr double kManyMessages = 1e6;
+constexpr double kMessagesPerTerm = 8;  // and this many for each listed term
+// Else it gets a trial after this much work per term, which is about what the trial costs.
+constexpr Work kTrialOfRewards = 1000;
+constexpr Work kTrialOfPenalties = 40'000;  // where most terms are penalties, it seldom wins
+// Its subproblems are dearer, so it takes over only if it leaves at most this share of the gap.
+constexpr double kWinningGap = 0.7;
+// A saved search has had its trial once its work is this multiple of what comes before the trial.
+constexpr Work kPastTrial = 4;
+
+bool rewards_only(const DenseQap& costs) {
+  const auto flow = std::minmax_element(costs.flow.begin(), costs.flow.end());
+  const auto distance = std::minmax_element(costs.distance.begin(), costs.distance.end());
+  return *flow.first * *distance.first <= 0 && *flow.second * *distance.second <= 0;
+}
+
+// The work that message passing gets before the two-sided bound's trial. kEndless if it has none.
+Work before_trial(const Task& task) {
+  const Options& options = task.options;
+  if (options.method != Method::kAuto || !two_sided_covers(task.model) || options.turn > 0)
+    return kEndless;
+  const std::vector<Term<2>>& terms = task.model.pairs.terms;
+  constexpr std::size_t kSample = 101;
+  std::size_t rewards = 0;
+  for (std::size_t k = 0; k < kSample; ++k) rewards += terms[k * terms.size() / kSample].cost < 0;
+  const Work work = (2 * rewards > kSample ? kTrialOfRewards : kTrialOfPenalties) *
+                    static_cast<Work>(terms.size());
+  const Work done = options.resume ? options.resume->work : 0;
+  return done > kPastTrial * work ? kEndless : std::max<Work>(0, work - done);
+}
+
+// Nothing, unless the rival's bound at the root is much better than this one.
+std::optional<Outcome> try_rival(const Engine& rival, const Task& task, const Sum& bound) {
+  const Bounds& bounds = task.monitor.bounds();
+  const Grid grid(*task.statistics, bounds.wanted(), true);
+  const Task trial{task.model,      grid,        task.options,    task.monitor,
+                   task.statistics, task.prices, task.specialist, task.original};
+  const Ledger::Entry entry(task.monitor.ledger, rival.name);
+  const std::unique_ptr<Attempt> attempt = rival.start(trial);
+  if (std::optional<Outcome> outcome = attempt->run(0)) return outcome;
+  const double gap = bounds.wanted() - grid.energy(attempt->root_bound());
+  if (!(gap < kWinningGap * (bounds.wanted() - bound))) return std::nullopt;
+  return attempt->run(kEndless);
+}
+
+}  // namespace
+
+const Engine* engine_for_networks(const Model& model, const Options& options,
+                                  const Grid::Extent& extent) {
+  const Method method = options.method;
+  if ((method != Method::kAuto && method != Method::kTwoSided) || !model.dense_qap) return nullptr;
+  // Where huge costs drown the ordinary ones, only written-out terms can be cut off and refined.
+  const double rounding = Grid(extent, true).step() * static_cast<double>(extent.factors);
+  if (rounding > kMostRounding * std::max(extent.scale.ordinary, extent.scale.unit)) return nullptr;
+  const auto& [flow, distance] = *model.networks;
+  const double density =
+      static_cast<double>(flow.links() * distance.links()) / std::pow(model.nodes, 4);
+  const bool dense = rewards_only(*model.dense_qap)
+                         ? density >= kSparseRewards
+                         : density >= kSparseCosts || model.nodes < kManyNodes;
+  return dense ? &kDenseQap : nullptr;
+}
+
+bool worth_writing_out(const Model& model) { return expanded_size(model) <= kMostTerms; }
+
+const Engine& engine_for_terms(const Model& model, const Options& options,
+                               std::string_view before) {
+  if (!two_sided_covers(model)) return kMessagePassing;
+  if (options.method != Method::kAuto)
+    return options.method == Method::kTwoSided ? kTwoSided : kMessagePassing;
+  if (before == kTwoSided.name) return kTwoSided;
+  double messages = 0;
+  for (const Group<2>& group : model.pairs.groups)
+    messages += model.count(group.node[0]) + model.count(group.node[1]);
+  const auto listed = static_cast<double>(model.pairs.terms.size() + model.label.size());
+  return messages > kManyMessages && messages > kMessagesPerTerm * listed ? kTwoSided
+                                                                          : kMessagePassing;
+}
+
+bool needs_wide_grid(const Engine& engine) { return &engine != &kMessagePassing; }
+
+Outcome attempt(const Engine& engine, const Task& task) {
+  Monitor& monitor = task.monitor;
+  const Ledger::Entry entry(monitor.ledger, engine.name);
+  const std::unique_ptr<Attempt> first = engine.start(task);
+  const Work work = &engine == &kMessagePassing ? before_trial(task) : kEndless;
+  monitor.may_pause = work == kEndless;  // workers make no trial
+  if (std::optional<Outcome> outcome = first->run(work)) return std::move(*outcome);
+  monitor.may_pause = true;
+  if (std::optional<Outcome> outcome =
+          try_rival(kTwoSided, task, task.grid.energy(first->root_bound())))
+    return std::move(*outcome);
+  return *first->run(kEndless);
+}
+
+}  // namespace ugm
