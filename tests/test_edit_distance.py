@@ -248,7 +248,7 @@ LABELLED = nx.Graph([("a", "b", {"order": 1}), ("b", "c", {"order": math.nan})])
         ({"method": "fast"}, "method must be one of"),
         ({"graph2": nx.DiGraph()}, "graph2 is directed and graph1 is not"),
         ({"graph2": nx.MultiGraph([(0, 1)] * 1001)}, r"1001 parallel edges at \(0, 1\)"),
-        ({"graph2": np.eye(2)}, "graph2 must be a NetworkX graph or a torch-geometric Data"),
+        ({"graph2": np.eye(2)}, "graph2 must be a NetworkX graph, an RDKit molecule or a"),
         (dict.fromkeys(["graph1", "graph2"], nx.complete_graph(120)), "the limit is 30000000"),
     ],
 )

@@ -158,6 +158,9 @@ class Problem:
         The cost functions get the attributes of a node or edge of each graph. By default nodes cost
         0 and an edge that is mapped onto an edge costs -1: the best matching keeps the most edges.
         Of parallel edges, as many as possible are mapped onto each other, in the cheapest way.
+
+        Of RDKit molecules, by default only atoms of one element and charge are matched, others
+        stay unmatched for free, and only bonds of one order count.
         """
         return cls._of(matching.model(graph1, graph2, node_cost, edge_cost, unmatched_cost))
 

@@ -43,7 +43,8 @@ class Comparison:
         listing: Listing | None = None,
     ) -> None:
         self._deadline, self._request = Deadline(request.time_limit), request
-        first, second = read_graphs({"graph1": graph1, "graph2": graph2}, edges.attributes)
+        graphs = {"graph1": graph1, "graph2": graph2}
+        first, second = read_graphs(graphs, edges.attributes, nodes.attributes)
         check_sizes([first], [second], MAX_EDGE_PAIRS)
         self._shape = len(first.number), len(second.number)
         self._options = request.options(first, second)

@@ -1,13 +1,19 @@
-"""Users' graphs in one plain form. Only their methods are used, so no library is imported."""
+"""Users' graphs in one plain form. No library is imported before one of its graphs is given."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from .. import _core
 from .geometric import Data, is_data, place_fields
+from .molecules import ATOM_MATCH, BOND_MATCH, is_molecule, read_molecule
 
 Attributes: TypeAlias = Mapping[str, Any]
+
+_HINTS = {
+    type(None): "; RDKit gives None for a molecule that it cannot parse",
+    str: "; Chem.MolFromSmiles makes a molecule of SMILES",
+}
 
 
 class Items(NamedTuple):
@@ -30,31 +36,55 @@ class Graph:
     """The positions of the parallel edges between two nodes. If undirected, the ends ascend."""
 
 
-def read_graphs(graphs: Mapping[str, Any], priced: tuple[str, ...] | None) -> list[Graph]:
+def default_matches(graphs: Iterable[Any], node_match: Any, edge_match: Any) -> tuple[Any, Any]:
+    """The matches to use: where a graph is a molecule, a chemist's in place of None."""
+    if not any(map(is_molecule, graphs)):
+        return node_match, edge_match
+    return (
+        ATOM_MATCH if node_match is None else node_match,
+        BOND_MATCH if edge_match is None else edge_match,
+    )
+
+
+def read_graphs(
+    graphs: Mapping[str, Any],
+    priced: tuple[str, ...] | None,
+    priced_nodes: tuple[str, ...] | None = None,
+) -> list[Graph]:
     """Reads graphs that are to be compared, by their names in errors.
 
     `priced` are the attributes that the edges' costs depend on, or None if they may depend on any.
+    `priced_nodes` are those of the nodes. Of a molecule, no others are read.
     """
     data, stated = {}, {}
     for name, graph in graphs.items():
         if hasattr(graph, "is_multigraph"):
             stated[graph.is_directed()] = name
+        elif is_molecule(graph):
+            stated[False] = name
         elif is_data(graph):
             data[name] = Data(name, graph)
         else:
             raise ValueError(
-                f"{name} must be a NetworkX graph or a torch-geometric Data, "
-                f"not {type(graph).__name__}"
+                f"{name} must be a NetworkX graph, an RDKit molecule or a torch-geometric Data, "
+                f"not {type(graph).__name__}{_HINTS.get(type(graph), '')}"
             )
     keys = place_fields(data.values(), priced)
     one_way = stated.get(True) or next(
         (own for own in data if not data[own].undirected(keys)), None
     )
     if one_way and False in stated:
-        raise ValueError(f"{one_way} is directed and {stated[False]} is not; use to_directed()")
+        cure = "to_undirected()" if is_molecule(graphs[stated[False]]) else "to_directed()"
+        raise ValueError(f"{one_way} is directed and {stated[False]} is not; use {cure}")
     directed, read = one_way is not None, []
     for name, graph in graphs.items():
-        nodes, edges = _read_data(data[name], directed) if name in data else _read_networkx(graph)
+        if name in data:
+            nodes, edges = _read_data(data[name], directed)
+        elif is_molecule(graph):
+            atoms, ends, bonds = read_molecule(name, graph, priced_nodes, priced)
+            nodes, edges = Items(list(range(len(atoms))), list(atoms)), Items(ends, list(bonds))
+        else:
+            nodes, edges = _read_networkx(graph)
         read.append(_graph(name, directed, nodes, edges))
     return read
 

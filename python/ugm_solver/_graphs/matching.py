@@ -11,7 +11,7 @@ from .._input.convert import Reals, builder, gathered, indices
 from .._input.networks import listed
 from .._input.pace import pieces
 from .bundles import Bundle, Bundles, assignment, bundle_table
-from .graph import Attributes, Graph, check_sizes, read_graphs
+from .graph import Attributes, Graph, check_sizes, default_matches, read_graphs
 from .kinds import Kinds, evaluate
 
 Cost: TypeAlias = Callable[[Attributes, Attributes], float] | None
@@ -23,6 +23,11 @@ _LOWEST_COST, _LARGEST_FACTOR = -1e290, 1e140
 
 
 def model(graph1: Any, graph2: Any, node_cost: Cost, edge_cost: Cost, prices: Any) -> _core.Model:
+    atoms, bonds = default_matches((graph1, graph2), None, None)
+    if atoms and node_cost is None:  # unlike atoms are not matched, so some may have to stay out
+        node_cost, prices = _by_agreement(atoms, 0, math.inf), 0 if prices is None else prices
+    if bonds and edge_cost is None:
+        edge_cost = _by_agreement(bonds, -1, 0)
     one, two = read_graphs({"graph1": graph1, "graph2": graph2}, None if edge_cost else ())
     shape = len(one.number), len(two.number)
     open_ = node_cost is None and prices is None
@@ -41,6 +46,10 @@ def model(graph1: Any, graph2: Any, node_cost: Cost, edge_cost: Cost, prices: An
     costs = costs or _node_costs(one, two, None, None)
     costs.add_edge_costs(edges1, edges2, gathered(table, rows, columns))
     return costs.finish()
+
+
+def _by_agreement(names: tuple[str, ...], alike: float, unlike: float) -> Cost:
+    return lambda a, b: alike if all(a[name] == b[name] for name in names) else unlike
 
 
 def _node_costs(one: Graph, two: Graph, cost: Cost, prices: Any) -> _core.Builder:

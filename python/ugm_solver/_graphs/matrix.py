@@ -18,7 +18,8 @@ from .._running.display import ProgressBar
 from .._running.memory import explained
 from .block import Block, Prices, blocks
 from .costs import ItemCost, Match, PairCost, Rule
-from .graph import check_sizes, read_graphs
+from .graph import check_sizes, default_matches, read_graphs
+from .molecules import is_molecule
 from .request import MAX_EDGE_PAIRS, STATUSES, Request
 from .results import EditDistances
 from .tiles import Comparer, Place, Tile, cut
@@ -59,13 +60,15 @@ def edit_distances(
     attribute, with inf for the pairs that were not reached.
     """
     call = Deadline()
+    named = _named("graphs", graphs)
+    named_others = {} if others is None else _named("others", others)
+    every = named | named_others
+    node_match, edge_match = default_matches(every.values(), node_match, edge_match)
     nodes = Rule("node", node_match, node_subst_cost, node_del_cost, node_ins_cost)
     edges = Rule("edge", edge_match, edge_subst_cost, edge_del_cost, edge_ins_cost)
     workers = Workers(executor, threads, chunksize)
     request = Request(roots, upper_bound, timeout, options | {"threads": workers.threads})
     comparer = Comparer(request)
-    named = _named("graphs", graphs)
-    named_others = {} if others is None else _named("others", others)
     shape = len(named), len(named if others is None else named_others)
     if shape[0] * shape[1] > _MAX_PAIRS:
         raise ValueError(
@@ -73,7 +76,7 @@ def edit_distances(
         )
     matrix = _Matrix(shape, request.cutoff)
     try:
-        read = read_graphs(named | named_others, edges.attributes)
+        read = read_graphs(every, edges.attributes, nodes.attributes)
         first, second = read[: shape[0]], read[len(read) - shape[1] :]
         check_sizes(first, second, MAX_EDGE_PAIRS)
         rows = list(blocks(first, nodes, edges))
@@ -95,7 +98,7 @@ def edit_distances(
 
 
 def _named(argument: str, graphs: Any) -> dict[str, Any]:
-    single = hasattr(graphs, "is_multigraph") or hasattr(graphs, "to_dict")
+    single = hasattr(graphs, "is_multigraph") or hasattr(graphs, "to_dict") or is_molecule(graphs)
     if hasattr(graphs, "to_data_list"):  # a torch-geometric Batch
         graphs = graphs.to_data_list()
     elif isinstance(graphs, str | Mapping) or (single and not hasattr(graphs, "tolist")):

@@ -8,8 +8,10 @@ from .._input.options import takes_options
 from .._result import InfeasibleError
 from .comparison import Comparison
 from .costs import ItemCost, Match, PairCost, Rule
+from .graph import default_matches
 from .request import Request
 from .results import BestEdits, CommonSubgraph, EditDistance
+from .smarts import common_smarts
 
 _LABELS_PER_NODE = 25  # the memory of a node's entry in a mapping and of its edits
 
@@ -37,9 +39,11 @@ def graph_edit_distance(
     or pair. A cost of inf forbids. The limit is 30,000,000 pairs of edges.
 
     Args:
-        graph1, graph2: NetworkX graphs or torch-geometric `Data`, both directed or neither.
+        graph1, graph2: NetworkX graphs, RDKit molecules or torch-geometric `Data`, both directed
+            or neither.
         node_match, edge_match: A function that says whether two are alike, or the name of the
-            attribute that must be equal, or a list of names. By default, all are alike.
+            attribute that must be equal, or a list of names. By default, all are alike, but in
+            molecules element, charge and order must agree.
         node_subst_cost, edge_subst_cost: A function, which overrides the match, or a number. The
             number is paid for unlike items, 1 by default; with no match, it is always paid.
         node_del_cost, node_ins_cost, edge_del_cost, edge_ins_cost: A function or a number, 1 by
@@ -54,6 +58,7 @@ def graph_edit_distance(
     Raises:
         KeyboardInterrupt, MemoryError: Its `result` attribute holds the best edits so far.
     """
+    node_match, edge_match = default_matches((graph1, graph2), node_match, edge_match)
     nodes = Rule("node", node_match, node_subst_cost, node_del_cost, node_ins_cost)
     edges = Rule("edge", edge_match, edge_subst_cost, edge_del_cost, edge_ins_cost)
     pair = Comparison(graph1, graph2, nodes, edges, Request(roots, upper_bound, timeout, options))
@@ -93,6 +98,7 @@ def best_edits(
         KeyboardInterrupt, MemoryError: Its `result` attribute holds the best edits so far.
     """
     listing = Listing(k, within, _LABELS_PER_NODE)
+    node_match, edge_match = default_matches((graph1, graph2), node_match, edge_match)
     nodes = Rule("node", node_match, node_subst_cost, node_del_cost, node_ins_cost)
     edges = Rule("edge", edge_match, edge_subst_cost, edge_del_cost, edge_ins_cost)
     request = Request(roots, upper_bound, timeout, options)
@@ -115,6 +121,7 @@ def common_subgraph(
     Raises:
         InfeasibleError: `fixed` pairs nodes that do not match.
     """
+    node_match, edge_match = default_matches((graph1, graph2), node_match, edge_match)
     nodes = Rule("node", node_match, None if node_match is None else math.inf, 0, 0)
     edges = Rule("edge", edge_match, None if edge_match is None else math.inf, 1, 0)
     request = Request(None, None, options.pop("timeout", None), options)
@@ -131,4 +138,6 @@ def common_subgraph(
     size1, size2 = len(pair.one.edge_kinds), len(pair.two.edge_kinds)
     bound = min(size1 - math.ceil(pair.bound), size2)
     status = "optimal" if bound == len(kept) else pair.status
-    return pair.report(CommonSubgraph(mapping, kept, bound, status, pair.seconds(), pair.stats))
+    smarts = common_smarts(graph1, graph2, mapping, kept)
+    common = CommonSubgraph(mapping, kept, bound, status, pair.seconds(), pair.stats, smarts)
+    return pair.report(common)

@@ -101,3 +101,5 @@ class CommonSubgraph(Answer):
     status: Status
     seconds: float
     stats: Stats = field(default=NO_STATS, repr=False)
+    smarts: str | None = field(default=None, repr=False)
+    """Of two molecules: a pattern that matches both in RDKit."""
