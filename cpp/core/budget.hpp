@@ -7,6 +7,7 @@
 #include <limits>
 #include <utility>
 
+#include "core/call_site.hpp"
 #include "include/ugm/ugm.hpp"
 
 namespace ugm {
@@ -27,13 +28,19 @@ class Budget {
   Budget(double seconds, Work work, std::function<void()> poll)
       : seconds_(seconds), work_limit_(work), poll_(std::move(poll)) {}
 
-  void spend(Work work) {
-    spent_ += work;
+  void spend(Work work, CallSite site = CallSite()) {
+    owe(work, site);
     if (spent_ >= next_check_) check();
   }
 
   // Counts work without ending the solve, so that its results can still be used.
-  void owe(Work work) { spent_ += work; }
+  void owe(Work work, CallSite site = CallSite()) {
+    site.log(work);
+    spent_ += work;
+  }
+
+  // The same for work that another budget has counted already.
+  void take_over(Work work) { spent_ += work; }
 
   void check() {
     next_check_ = spent_ + kCheckEvery;

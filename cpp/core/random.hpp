@@ -1,5 +1,4 @@
-// Seeded random numbers that are the same on every platform, which <random>'s distributions are
-// not.
+// Seeded random numbers. Unlike <random>'s distributions, they are the same on every platform.
 #pragma once
 
 #include <cstdint>

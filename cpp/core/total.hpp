@@ -9,7 +9,7 @@ namespace ugm {
 using Total = std::int64_t;  // a sum of costs, in steps of a grid
 
 inline constexpr Total kNoBound = std::numeric_limits<Total>::min() / 4;
-inline constexpr Total kNoMatching =
-    std::numeric_limits<Total>::max() / 4;  // an empty subproblem's bound
+// The bound of an empty subproblem.
+inline constexpr Total kNoMatching = std::numeric_limits<Total>::max() / 4;
 
 }  // namespace ugm

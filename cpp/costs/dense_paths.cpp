@@ -3,18 +3,18 @@
 namespace ugm {
 
 int DensePaths::search(int start, const std::vector<int>& owner, std::vector<Total>& price) {
-  std::fill_n(toll_.data(), stride_, -1);
+  std::fill_n(doubled_price_.data(), stride_, -1);
   std::fill_n(distance_.data(), stride_, kUnreached);
-  for (std::size_t s = 0; s < owner.size(); ++s) toll_[s] = 2 * price[s] + (owner[s] >= 0);
+  for (std::size_t s = 0; s < owner.size(); ++s) doubled_price_[s] = 2 * price[s] + (owner[s] >= 0);
   settled_.clear();
-  const PathSearch arrays{toll_.data(), distance_.data(), via_.data(), stride_};
+  const PathSearch arrays{doubled_price_.data(), distance_.data(), via_.data(), stride_};
   budget_.spend(stride_);
   int label = step_(arrays, row(start), 0, start);
   while (label >= 0 && owner[label] >= 0) {
     budget_.spend(step_work(stride_));
     const int node = owner[label];
     const Total distance = std::exchange(distance_[label], kUnreached);
-    const Total base = distance - row(node)[label] - std::exchange(toll_[label], -1);
+    const Total base = distance - row(node)[label] - std::exchange(doubled_price_[label], -1);
     settled_.push_back({label, distance - 1});
     label = step_(arrays, row(node), base, node);
   }

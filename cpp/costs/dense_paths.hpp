@@ -16,7 +16,7 @@ class DensePaths {
         budget_(budget),
         stride_(padded(costs.labels())),
         matrix_(static_cast<std::size_t>(costs.nodes()) * stride_),
-        toll_(stride_),
+        doubled_price_(stride_),
         distance_(stride_),
         via_(stride_) {
     for (int i = 0; i < costs.nodes(); ++i) {
@@ -49,7 +49,7 @@ class DensePaths {
   PathStep step_;
   Budget& budget_;
   int stride_;
-  Buffer<Total> matrix_, toll_, distance_, via_;
+  Buffer<Total> matrix_, doubled_price_, distance_, via_;
   std::vector<Settled> settled_;
 };
 

@@ -33,7 +33,7 @@ class Grid {
       step_ = unit / static_cast<double>(objective_step_);
     } else {
       step_ = reach > 0 ? std::ldexp(1, std::max(-1000, std::ilogb(reach) + 1 - bits)) : 0x1p-1000;
-      blur_ = static_cast<Total>(extent.factors) + 1;
+      rounding_ = static_cast<Total>(extent.factors) + 1;
     }
     per_objective_step_ = 1 / (exact() ? unit : step_);
     most_objective_steps_ = static_cast<double>(top_ / objective_step_);
@@ -48,12 +48,12 @@ class Grid {
 
   const Scale& scale() const { return scale_; }
   bool wide() const { return wide_; }
-  bool exact() const { return blur_ == 0; }
+  bool exact() const { return rounding_ == 0; }
   Total top() const { return top_; }
   double step() const { return step_; }
   Total objective_step() const { return objective_step_; }  // divides every matching's total
-  Total blur() const { return blur_; }        // rounding takes less than this from a total
-  Total ceiling() const { return ceiling_; }  // above every feasible matching
+  Total rounding() const { return rounding_; }              // a total falls short by less than this
+  Total ceiling() const { return ceiling_; }                // above every feasible matching
 
   // A cost of a factor whose lowest cost is `low`.
   Total operator()(double cost, double low) const {
@@ -74,7 +74,7 @@ class Grid {
   }
 
   // The most that rounding takes from an energy.
-  double rounding_loss() const { return static_cast<double>(blur_) * step_; }
+  double rounding_loss() const { return static_cast<double>(rounding_) * step_; }
 
   Total steps_in(double length) const {
     return static_cast<Total>(std::clamp(length / step_, -kFar, kFar));
@@ -98,7 +98,7 @@ class Grid {
   Sum base_;
   Scale scale_;
   bool wide_;
-  Total top_, ceiling_, objective_step_ = 1, blur_ = 0;
+  Total top_, ceiling_, objective_step_ = 1, rounding_ = 0;
   double step_, per_objective_step_, most_objective_steps_, error_ = 0;
 };
 

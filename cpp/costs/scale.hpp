@@ -15,7 +15,7 @@ struct Scale {
   double unit = 0, error = 0;
 };
 
-// Offsets and huge costs that are smaller than this, relative to a unit, do not blur it.
+// A unit counts only if rounding errors are below this share of it.
 inline constexpr double kUnitMargin = 0x1p-10;
 
 struct CostStatistics;

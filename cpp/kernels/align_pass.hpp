@@ -6,7 +6,7 @@
 
 namespace ugm {
 
-inline constexpr int kPanel = 32;  // so many columns of 10,000 rows still fit the cache
+inline constexpr int kPanel = 32;  // columns; with 10,000 rows, they still fit the cache
 inline constexpr int kTraits = 4;
 
 template <class V>

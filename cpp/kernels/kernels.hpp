@@ -7,7 +7,7 @@
 //   beliefs                                  cut off at 4 * top, which only weakens a bound
 //
 // This header is included by code built with wider instructions. It must define no functions, or
-// the linker could assignment such a copy for everyone.
+// the linker could choose such a copy for everyone.
 #pragma once
 
 #include <cstddef>
@@ -73,15 +73,15 @@ struct Side {
 
 // A search for the nearest label. Each array is a padded row.
 struct PathSearch {
-  const std::int64_t* toll;  // added to each cost of a label; negative once the label is settled
+  const std::int64_t* price;  // added to each cost of a label; negative once the label is settled
   std::int64_t *distance, *via;
   int stride;
 };
 
 inline constexpr std::int64_t kUnreached = INT64_MAX;
 
-// Lowers the distances to base + row + toll, through `node`, where neither is negative. Returns the
-// first of the nearest labels, or -1.
+// Lowers the distances to base + row + price, through `node`, where neither is negative. Returns
+// the first of the nearest labels, or -1.
 using PathStep = int (*)(const PathSearch& search, const std::int64_t* row, std::int64_t base,
                          int node);
 

@@ -11,24 +11,25 @@ struct BlockLists {
   const int *first, *index;
 };
 
-// A saddle point problem in the amounts (rewards, then assignments) and in the changes of the
-// prices (stars, then lines). Lane k of a block of stars belongs to lane k of a block of
+// The linear program of two_sided/program.hpp as a saddle point problem. Its variables are the
+// primal values (rewards, then assignments) and the changes of the dual values (linking
+// constraints, then rows). Lane k of a block of linking constraints belongs to lane k of a block of
 // assignments.
 struct Saddle {
-  int reward_blocks, assignment_blocks, line_blocks;
-  const int* first_star;    // block of stars, per block of assignments
-  const int* reward_stars;  // four rows per block
-  BlockLists star_rewards, assignment_lines, line_assignments;
+  int reward_blocks, assignment_blocks, row_blocks;
+  const int* first_linking;    // per block of assignments: its first block of them
+  const int* reward_linkings;  // four times kPad per block
+  BlockLists linking_rewards, assignment_rows, row_assignments;
 
-  float *amount, *reflected;
-  const float *anchor, *cost, *amount_step;
+  float *primal, *reflected;
+  const float *anchor, *cost, *primal_step;
 
   float *change, *change_step;
-  const float *least_change, *most_change;  // the latter only for lines, from its index 0
+  const float *least_change, *most_change;  // the latter only for rows, from its index 0
 };
 
 struct SaddleKernels {
-  // Divides each price's step by the sum of `reflected` over its constraint.
+  // Divides each dual value's step by the sum of `reflected` over its constraint.
   void (*scale_steps)(const Saddle& saddle);
   // One reflected step, averaged with the anchor, which has the weight 1 - `weight`.
   void (*halpern_step)(const Saddle& saddle, float weight);

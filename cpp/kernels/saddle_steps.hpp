@@ -23,8 +23,8 @@ UGM_INLINE Floats gather(const float* values, const int* index) {
 UGM_INLINE Floats add_listed(Floats sum, const float* values, BlockLists lists, int block,
                              int lane) {
   const std::ptrdiff_t end = lists.first[block + 1];
-  for (std::ptrdiff_t row = lists.first[block]; row < end; ++row)
-    sum += gather(values, lists.index + row * kPad + lane);
+  for (std::ptrdiff_t level = lists.first[block]; level < end; ++level)
+    sum += gather(values, lists.index + level * kPad + lane);
   return sum;
 }
 
@@ -42,12 +42,13 @@ void scale_steps(const Saddle& s) {
   };
   each_vector(s.assignment_blocks, [&](int block, int lane) {
     const Floats owner = load(s.reflected + (s.reward_blocks + block) * kPad + lane);
-    for (int star = s.first_star[block]; star < s.first_star[block + 1]; ++star)
-      divide(star * kPad + lane, add_listed(owner, s.reflected, s.star_rewards, star, lane));
+    for (int linking = s.first_linking[block]; linking < s.first_linking[block + 1]; ++linking)
+      divide(linking * kPad + lane,
+             add_listed(owner, s.reflected, s.linking_rewards, linking, lane));
   });
-  each_vector(s.line_blocks, [&](int block, int lane) {
-    divide((s.first_star[s.assignment_blocks] + block) * kPad + lane,
-           add_listed(Floats{}, s.reflected, s.line_assignments, block, lane));
+  each_vector(s.row_blocks, [&](int block, int lane) {
+    divide((s.first_linking[s.assignment_blocks] + block) * kPad + lane,
+           add_listed(Floats{}, s.reflected, s.row_assignments, block, lane));
   });
 }
 
@@ -55,12 +56,12 @@ void scale_steps(const Saddle& s) {
 template <bool kHalpern>
 UGM_INLINE void saddle_step(const Saddle s, float weight) {
   const float rest = 1 - weight;
-  const auto move_amount = [&](int at, Floats gradient) {
-    const Floats old = load(s.amount + at);
-    const Floats next = greater(old - load(s.amount_step + at) * gradient, Floats{});
+  const auto move_primal = [&](int at, Floats gradient) {
+    const Floats old = load(s.primal + at);
+    const Floats next = greater(old - load(s.primal_step + at) * gradient, Floats{});
     const Floats reflected = next + next - old;
     store(s.reflected + at, reflected);
-    store(s.amount + at, kHalpern ? reflected * weight + load(s.anchor + at) * rest : next);
+    store(s.primal + at, kHalpern ? reflected * weight + load(s.anchor + at) * rest : next);
     return reflected;
   };
   const auto raised = [&](int at, Floats excess) {
@@ -72,25 +73,27 @@ UGM_INLINE void saddle_step(const Saddle s, float weight) {
   };
 
   each_vector(s.reward_blocks, [&](int block, int lane) {
-    const int* stars = s.reward_stars + std::ptrdiff_t{4 * kPad} * block + lane;
-    const Floats one = gather(s.change, stars) + gather(s.change, stars + kPad);
-    const Floats other = gather(s.change, stars + 2 * kPad) + gather(s.change, stars + 3 * kPad);
-    move_amount(block * kPad + lane, load(s.cost + block * kPad + lane) + (one + other));
+    const int* linkings = s.reward_linkings + std::ptrdiff_t{4 * kPad} * block + lane;
+    const Floats one = gather(s.change, linkings) + gather(s.change, linkings + kPad);
+    const Floats other =
+        gather(s.change, linkings + 2 * kPad) + gather(s.change, linkings + 3 * kPad);
+    move_primal(block * kPad + lane, load(s.cost + block * kPad + lane) + (one + other));
   });
   each_vector(s.assignment_blocks, [&](int block, int lane) {
     const int at = (s.reward_blocks + block) * kPad + lane;
-    const int first = s.first_star[block], end = s.first_star[block + 1];
-    Floats gradient = add_listed(load(s.cost + at), s.change, s.assignment_lines, block, lane);
-    for (int star = first; star < end; ++star) gradient -= load(s.change + star * kPad + lane);
-    const Floats owner = -move_amount(at, gradient);
-    for (int star = first; star < end; ++star) {
-      const Floats excess = add_listed(owner, s.reflected, s.star_rewards, star, lane);
-      move_change(star * kPad + lane, raised(star * kPad + lane, excess));
+    const int first = s.first_linking[block], end = s.first_linking[block + 1];
+    Floats gradient = add_listed(load(s.cost + at), s.change, s.assignment_rows, block, lane);
+    for (int linking = first; linking < end; ++linking)
+      gradient -= load(s.change + linking * kPad + lane);
+    const Floats owner = -move_primal(at, gradient);
+    for (int linking = first; linking < end; ++linking) {
+      const Floats excess = add_listed(owner, s.reflected, s.linking_rewards, linking, lane);
+      move_change(linking * kPad + lane, raised(linking * kPad + lane, excess));
     }
   });
-  each_vector(s.line_blocks, [&](int block, int lane) {
-    const int at = (s.first_star[s.assignment_blocks] + block) * kPad + lane;
-    const Floats excess = add_listed(splat(-1.0f), s.reflected, s.line_assignments, block, lane);
+  each_vector(s.row_blocks, [&](int block, int lane) {
+    const int at = (s.first_linking[s.assignment_blocks] + block) * kPad + lane;
+    const Floats excess = add_listed(splat(-1.0f), s.reflected, s.row_assignments, block, lane);
     move_change(at, lesser(raised(at, excess), load(s.most_change + block * kPad + lane)));
   });
 }

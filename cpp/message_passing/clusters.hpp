@@ -77,7 +77,7 @@ class Clusters {
     const Precision whole = prover_.precision();
     const Total slack = std::max(whole.slack, whole.objective_step - 1) / costs_.nodes();
     auto root = std::make_shared<Decomposition<V>>(std::move(dual));
-    const Precision precision{1, whole.blur, slack * static_cast<Total>(nodes.size())};
+    const Precision precision{1, whole.rounding, slack * static_cast<Total>(nodes.size())};
     auto tree = std::make_unique<Tree>(root, context_, precision);
     if (auto known = root->restriction(task_.monitor.incumbent()))
       tree->goal.offer(std::move(*known));
@@ -141,13 +141,13 @@ class Clusters {
       const std::vector<Assignment>& more = cluster.tree->goal.ties.assignments();
       ties.insert(ties.end(), more.begin(), more.end());
     }
-    const Total blur = prover_.precision().blur;
+    const Total rounding = prover_.precision().rounding;
     for (int i = 0; i < costs_.nodes(); ++i)
       for (int s = 0; members_[i].size() == 1 && s < costs_.count[i]; ++s)
-        if (alive(i, s) && coupling_.cost(i, s) < coupling_.cost(i, x[i]) + blur)
+        if (alive(i, s) && coupling_.cost(i, s) < coupling_.cost(i, x[i]) + rounding)
           ties.push_back(assignment_of(costs_, i, s));
-    // Any other matching is dearer by the blur, which must suffice.
-    if (blur > 0 && bound() + blur >= prover_.limit()) prover_.finish(std::move(ties));
+    // Any other matching is dearer by the rounding, which must suffice.
+    if (rounding > 0 && bound() + rounding >= prover_.limit()) prover_.finish(std::move(ties));
   }
 
   const Task& task_;

@@ -151,7 +151,7 @@ class Schedule final : public Attempt {
     if (task_.grid.wide() || !bounds.has_matching() || task_.grid.exact()) return false;
     const auto best = root_->restriction(task_.monitor.incumbent());
     const double hidden =
-        static_cast<double>(best ? prover_.limit() - best->total : task_.grid.blur());
+        static_cast<double>(best ? prover_.limit() - best->total : task_.grid.rounding());
     return hidden > tuning::schedule::kRoundingShare * prover_.gap();
   }
 

@@ -1,7 +1,8 @@
-// Lets whoever asked for a large model end its building, on Ctrl-C or at a time limit.
+// Lets Ctrl-C or a time limit end the long passes over a model, which have no Budget at hand.
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -14,7 +15,8 @@ namespace ugm {
 // throw. Without one, reports are ignored.
 class Pace {
  public:
-  explicit Pace(void (*poll)()) : poll_(poll), outer_(std::exchange(current_, this)) {}
+  explicit Pace(std::function<void()> poll)
+      : poll_(std::move(poll)), outer_(std::exchange(current_, this)) {}
   ~Pace() { current_ = outer_; }
   Pace(const Pace&) = delete;
   Pace& operator=(const Pace&) = delete;
@@ -38,7 +40,7 @@ class Pace {
   static constexpr std::size_t kSteps = 1024;
   static inline thread_local Pace* current_ = nullptr;
 
-  void (*poll_)();
+  std::function<void()> poll_;
   Pace* outer_;
   Work unpolled_ = 0;
 };

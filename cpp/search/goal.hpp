@@ -10,7 +10,7 @@ namespace ugm {
 
 // A grid's rounding, and how much more of a gap may stay open.
 struct Precision {
-  Total objective_step = 1, blur = 0, slack = 0;
+  Total objective_step = 1, rounding = 0, slack = 0;
 
   Total round_up(Total bound) const {
     return bound <= 0 ? 0 : (bound + objective_step - 1) / objective_step * objective_step;
@@ -45,8 +45,8 @@ struct Goal {
   // nothing that is better on this grid.
   Total limit() const {
     if (!best) return ceiling;
-    return std::min(ceiling, best->total + (precision.blur > 0 ? precision.blur
-                                                               : 1 - precision.objective_step));
+    return std::min(ceiling, best->total + (precision.rounding > 0 ? precision.rounding
+                                                                   : 1 - precision.objective_step));
   }
   Total cutoff() const { return best ? std::min(best->total, ceiling) : ceiling; }
 

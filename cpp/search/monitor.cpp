@@ -86,7 +86,7 @@ void Monitor::count_iterations(std::int64_t count) {
 
 void Monitor::charge(const Result& inner) {
   iterations_ += inner.iterations;
-  budget.owe(inner.stats.work);
+  budget.take_over(inner.stats.work);
   ledger.include(inner.stats);
 }
 

@@ -9,7 +9,7 @@ namespace {
 Precision precision_of(const Task& task) {
   const Grid& grid = task.grid;
   const double slack = grid.exact() ? 0 : task.monitor.bounds().allowed_gap() / 2;
-  return {grid.objective_step(), grid.blur(), std::min(grid.steps_in(slack), grid.ceiling())};
+  return {grid.objective_step(), grid.rounding(), std::min(grid.steps_in(slack), grid.ceiling())};
 }
 
 }  // namespace

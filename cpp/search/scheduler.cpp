@@ -70,7 +70,7 @@ void Scheduler::run_slots(std::size_t side, Work side_work, std::size_t count,
 void Scheduler::settle() {
   heuristics_.collect();
   spent_ += unsettled_;
-  task_.monitor.budget.spend(std::exchange(unsettled_, 0));
+  task_.monitor.budget.take_over(std::exchange(unsettled_, 0));
   task_.monitor.budget.check();
   if (slots() > 1 || task_.monitor.bounds().closed()) return;
   while (heuristics_.step(heuristic_share)) {

@@ -205,7 +205,7 @@ InnerResult SubproblemSolver::search_tree(const Scope& scope, const Subproblem& 
   const Allowed allowed(own);
   const Labeling own_hint = transposed_ ? inverted(hint, model_.labels) : hint;
   const TreeContext context{own_hint, nullptr, options_.tree_bytes, &allowed};
-  Tree tree(scope.relaxation_, context, {grid_->objective_step(), grid_->blur()});
+  Tree tree(scope.relaxation_, context, {grid_->objective_step(), grid_->rounding()});
   tree.start_from({transposed_ ? transposed(Subproblem{{}, bans}) : Subproblem{{}, bans}}, *grid_);
   Goal& goal = tree.goal;
   goal.ceiling = grid_->beyond(wanted);
@@ -233,7 +233,7 @@ InnerResult SubproblemSolver::search_tree(const Scope& scope, const Subproblem& 
   found.bound = grid_->energy(goal.bound());
   const bool sole = std::all_of(ties.begin(), ties.end(), std::cref(as_best));
   if (!grid_->exact() && sole)
-    found.bound = std::min(found.energy, grid_->energy(goal.best->total + grid_->blur()));
+    found.bound = std::min(found.energy, grid_->energy(goal.best->total + grid_->rounding()));
   if (grid_->exact() || found.energy - found.bound <= monitor_.bounds().allowed_gap()) return found;
   ties.insert(ties.end(), goal.best->assignments.begin(), goal.best->assignments.end());
   return solve_in_full(subproblem, sole ? Subproblem{} : banning_all_but(std::move(ties)), wanted,

@@ -1,4 +1,5 @@
-// A smaller program for the same subproblem, which carries on from the same prices and amounts.
+// A smaller program for the same subproblem, which carries on from the same dual values and primal
+// values.
 #include <algorithm>
 
 #include "two_sided/program.hpp"
@@ -12,20 +13,20 @@ class Compactor {
       : old_(*subprogram.program),
         old_point_(subprogram.point),
         assignment_(old_.assignments.size(), kDead),
-        line_(old_.first_penalty_line(), kDead),
-        star_(old_.stars(), kNoStar) {
+        row_(old_.first_penalty_row(), kDead),
+        linking_(old_.linkings(), kNoLinking) {
     program_.constant = old_.constant;
     program_.fixed = old_.fixed;
     program_.shift = old_.shift;
-    program_.most_star_price = old_.most_star_price;
-    program_.most_line_price = old_.most_line_price;
+    program_.most_linking_dual = old_.most_linking_dual;
+    program_.most_row_dual = old_.most_row_dual;
   }
 
   Subprogram run(Budget& budget) {
     budget.spend(1000 + 6 * old_.size());
     keep_assignments();
     keep_labels();
-    keep_stars();
+    keep_linkings();
     budget.spend(6 * old_.size());
     keep_rewards();
     keep_penalties();
@@ -40,10 +41,10 @@ class Compactor {
     const std::uint8_t* alive = old_point_.assignment_alive.data();
     for (int i = 0; i < old_.assignments.nodes; ++i) {
       const int first = old_.assignments.first[i], end = old_.assignments.first[i + 1];
-      const bool open = std::count(alive + first, alive + end, 1) > 1;
+      const bool undecided = std::count(alive + first, alive + end, 1) > 1;
       for (int a = first; a < end; ++a) {
         if (!alive[a]) continue;
-        if (!open) {
+        if (!undecided) {
           assignment_[a] = kFixed;
           program_.constant += old_.assignments.cost[a];
           program_.fixed.push_back(old_.origin[a]);
@@ -51,52 +52,53 @@ class Compactor {
         }
         assignment_[a] = assignments.size();
         assignments.node.push_back(assignments.nodes);
-        assignments.label.push_back(old_.label_line(a));
+        assignments.label.push_back(old_.label_row(a));
         assignments.cost.push_back(old_.assignments.cost[a]);
         program_.origin.push_back(old_.origin[a]);
         point_.x.push_back(old_point_.x[a]);
       }
-      if (!open) continue;
-      line_[i] = assignments.nodes++;
+      if (!undecided) continue;
+      row_[i] = assignments.nodes++;
       assignments.first.push_back(assignments.size());
-      point_.prices.line.push_back(old_point_.prices.line[i]);
+      point_.duals.row.push_back(old_point_.duals.row[i]);
     }
   }
 
   void keep_labels() {
     Assignments& assignments = program_.assignments;
-    for (int line : assignments.label) line_[line] = 0;
-    for (int line = old_.assignments.nodes; line < old_.first_penalty_line(); ++line) {
-      if (line_[line] == kDead) continue;
-      line_[line] = assignments.nodes + assignments.labels++;
-      point_.prices.line.push_back(old_point_.prices.line[line]);
+    for (int row : assignments.label) row_[row] = 0;
+    for (int row = old_.assignments.nodes; row < old_.first_penalty_row(); ++row) {
+      if (row_[row] == kDead) continue;
+      row_[row] = assignments.nodes + assignments.labels++;
+      point_.duals.row.push_back(old_point_.duals.row[row]);
     }
-    for (int& label : assignments.label) label = line_[label] - assignments.nodes;
+    for (int& label : assignments.label) label = row_[label] - assignments.nodes;
   }
 
-  // A fixed assignment's star bounds the same amounts as its line, which takes over the price.
-  void keep_stars() {
-    point_.prices.star.reserve(old_.stars());
-    program_.star_line.reserve(old_.stars());
-    point_.prices.star.push_back(0);
+  // A fixed assignment's linking constraint bounds the same primal values as its row, which takes
+  // over the dual value.
+  void keep_linkings() {
+    point_.duals.linking.reserve(old_.linkings());
+    program_.linking_row.reserve(old_.linkings());
+    point_.duals.linking.push_back(0);
     for (int a = 0; a < old_.assignments.size(); ++a) {
       if (assignment_[a] == kDead) continue;
-      if (assignment_[a] != kFixed) program_.first_star.push_back(program_.stars());
-      for (int star = old_.first_star[a]; star < old_.first_star[a + 1]; ++star) {
-        const int line = line_[old_.star_line[star]];
-        const Total price = old_point_.prices.star[star];
-        if (line == kDead) continue;
+      if (assignment_[a] != kFixed) program_.first_linking.push_back(program_.linkings());
+      for (int linking = old_.first_linking[a]; linking < old_.first_linking[a + 1]; ++linking) {
+        const int row = row_[old_.linking_row[linking]];
+        const Total dual = old_point_.duals.linking[linking];
+        if (row == kDead) continue;
         if (assignment_[a] == kFixed) {
-          Total& sum = point_.prices.line[line];
-          sum = std::min(sum + price, program_.most_line_price);
+          Total& sum = point_.duals.row[row];
+          sum = std::min(sum + dual, program_.most_row_dual);
           continue;
         }
-        star_[star] = program_.stars();
-        program_.star_line.push_back(line);
-        point_.prices.star.push_back(price);
+        linking_[linking] = program_.linkings();
+        program_.linking_row.push_back(row);
+        point_.duals.linking.push_back(dual);
       }
     }
-    program_.first_star.push_back(program_.stars());
+    program_.first_linking.push_back(program_.linkings());
   }
 
   // Folds a term into the costs if an assignment of it is fixed. Returns whether it is still a
@@ -118,26 +120,26 @@ class Compactor {
       Reward reward = old_.rewards[e];
       if (!survives(reward.assignment, -reward.worth)) continue;
       for (int& assignment : reward.assignment) assignment = assignment_[assignment];
-      for (int& star : reward.star) star = star_[star];
+      for (int& linking : reward.linking) linking = linking_[linking];
       program_.rewards.push_back(reward);
       point_.y.push_back(old_point_.y[e]);
     }
   }
 
   void keep_penalties() {
-    const Total* price = old_point_.prices.line.data() + old_.first_penalty_line();
+    const Total* dual = old_point_.duals.row.data() + old_.first_penalty_row();
     for (std::size_t k = 0; k < old_.penalties.size(); ++k) {
       const auto& [assignment, cost] = old_.penalties[k];
       if (!survives(assignment, cost)) continue;
       program_.penalties.push_back(
           {{assignment_[assignment[0]], assignment_[assignment[1]]}, cost});
-      point_.prices.line.push_back(price[k]);
+      point_.duals.row.push_back(dual[k]);
     }
   }
 
   const Program& old_;
   const Point& old_point_;
-  std::vector<int> assignment_, line_, star_;  // the new number of each old one
+  std::vector<int> assignment_, row_, linking_;  // the new number of each old one
   Program program_;
   Point point_;
 };

@@ -4,7 +4,7 @@
 #include <array>
 #include <cassert>
 
-#include "two_sided/line_prices.hpp"
+#include "two_sided/row_duals.hpp"
 
 namespace ugm::two_sided {
 namespace {
@@ -14,38 +14,38 @@ constexpr Total kDeadSlack = Total{1} << 60;
 }  // namespace
 
 DualBound::DualBound(const Program& program, const Point& point, Budget& budget)
-    : prices(point.prices), program_(program), slack_(program.rewards.size()) {
+    : duals(point.duals), program_(program), slack_(program.rewards.size()) {
   budget.spend(300 + 4 * program.size());
-  price_assignments(program, prices, reduced);
+  reduce_costs(program, duals, reduced);
   for (std::size_t e = 0; e < slack_.size(); ++e)
     slack_[e] =
-        point.reward_alive[e] ? slack_of(program.rewards[e], prices.star.data()) : kDeadSlack;
+        point.reward_alive[e] ? slack_of(program.rewards[e], duals.linking.data()) : kDeadSlack;
   budget.spend(6 * program.size());
   cover_rewards();
   std::optional<Choice> best =
-      optimise_line_prices(program, point.assignment_alive.data(), prices.line, reduced, budget);
+      optimise_row_duals(program, point.assignment_alive.data(), duals.row, reduced, budget);
   if (!best) return;
   matching = std::move(*best);
   auto sum = static_cast<std::uint64_t>(program.constant);  // only the whole sum is sure to fit
-  for (Total price : prices.line) sum -= static_cast<std::uint64_t>(price);
+  for (Total dual : duals.row) sum -= static_cast<std::uint64_t>(dual);
   bound = static_cast<Total>(sum);
   assert(holds(point));
 }
 
-// Works the conditions of the bound out again, from the prices alone.
+// Works the conditions of the bound out again, from the dual values alone.
 bool DualBound::holds(const Point& point) const {
   std::vector<Total> costs;
-  price_assignments(program_, prices, costs);
-  bool all = costs == reduced && prices.star[kNoStar] == 0;
+  reduce_costs(program_, duals, costs);
+  bool all = costs == reduced && duals.linking[kNoLinking] == 0;
   for (int a = 0; a < program_.assignments.size(); ++a)
     all &= !point.assignment_alive[a] || costs[a] >= 0;
   for (std::size_t e = 0; e < slack_.size(); ++e)
-    all &= !point.reward_alive[e] || slack_of(program_.rewards[e], prices.star.data()) >= 0;
-  for (Total price : prices.star) all &= price >= 0;
-  for (int line = program_.assignments.nodes; line < program_.lines(); ++line) {
-    const int penalty = line - program_.first_penalty_line();
-    all &= prices.line[line] >= 0;
-    all &= penalty < 0 || prices.line[line] <= program_.penalties[penalty].cost;
+    all &= !point.reward_alive[e] || slack_of(program_.rewards[e], duals.linking.data()) >= 0;
+  for (Total dual : duals.linking) all &= dual >= 0;
+  for (int row = program_.assignments.nodes; row < program_.rows(); ++row) {
+    const int penalty = row - program_.first_penalty_row();
+    all &= duals.row[row] >= 0;
+    all &= penalty < 0 || duals.row[row] <= program_.penalties[penalty].cost;
   }
   return all;
 }
@@ -58,39 +58,40 @@ void DualBound::cover_rewards() {
     if (lack <= 0) continue;
     const Reward& reward = program_.rewards[e];
     const int end = reduced[reward.assignment[1]] > reduced[reward.assignment[0]],
-              star = reward.star_of(end);
-    prices.star[star] += lack;
+              linking = reward.linking_of(end);
+    duals.linking[linking] += lack;
     reduced[reward.assignment[end]] -= lack;
-    for (int other : program_.star_rewards[star]) slack_[other] += lack;
+    for (int other : program_.linking_rewards[linking]) slack_[other] += lack;
   }
 }
 
-// Given its owner, a star either goes unused and wastes its price, or has a reward whose slack and
-// other assignment are paid. The stars of one side share no reward and no other assignment, so
-// these add up.
+// Given its owner, a linking constraint either goes unused and wastes its dual value, or has a
+// reward whose slack and other assignment are paid. The linking constraints of one side share no
+// reward and no other assignment, so these add up.
 void DualBound::prune(Total limit, Point& point, Budget& budget) {
   budget.spend(200 + 7 * program_.size());
   const Total gap = limit - bound;
   const std::vector<Reward>& rewards = program_.rewards;
-  std::vector<Total> waste = prices.star;
+  std::vector<Total> waste = duals.linking;
   for (std::size_t e = 0; e < rewards.size(); ++e) {
     const Reward& reward = rewards[e];
     for (int k = 0; k < 4; ++k)
-      waste[reward.star[k]] =
-          std::min(waste[reward.star[k]], slack_[e] + reduced[reward.assignment[1 - k / 2]]);
-    waste[kNoStar] = 0;
+      waste[reward.linking[k]] =
+          std::min(waste[reward.linking[k]], slack_[e] + reduced[reward.assignment[1 - k / 2]]);
+    waste[kNoLinking] = 0;
   }
   budget.spend(6 * program_.size());
   std::vector<std::array<Total, 2>> wasted(reduced.size());
   for (int a = 0; a < program_.assignments.size(); ++a) {
-    for (int star = program_.first_star[a]; star < program_.first_star[a + 1]; ++star)
-      wasted[a][program_.star_line[star] >= program_.assignments.nodes] += waste[star];
+    for (int linking = program_.first_linking[a]; linking < program_.first_linking[a + 1];
+         ++linking)
+      wasted[a][program_.linking_row[linking] >= program_.assignments.nodes] += waste[linking];
   }
   for (std::size_t e = 0; e < rewards.size(); ++e) {
     const Reward& reward = rewards[e];
     Total others = 0;
     for (int k = 0; k < 4; ++k)
-      others = std::max(others, wasted[reward.assignment[k / 2]][k % 2] - waste[reward.star[k]]);
+      others = std::max(others, wasted[reward.assignment[k / 2]][k % 2] - waste[reward.linking[k]]);
     point.reward_alive[e] &=
         slack_[e] + reduced[reward.assignment[0]] + reduced[reward.assignment[1]] + others < gap;
   }

@@ -7,7 +7,7 @@
 namespace ugm::two_sided {
 
 // One run, which is anchored at the point and moves it to its end. `balance` is the ratio of a
-// typical change of a price to that of an amount; the one for the next run is returned.
+// typical change of a dual value to that of a primal value; the one for the next run is returned.
 double run_halpern(const Program& program, const Layout& layout, const SaddleKernels& kernels,
                    double balance, Point& point, Budget& budget);
 

@@ -13,7 +13,7 @@ std::optional<Labeling> Diver::step(const Labeling& best, Budget& budget) {
     if (given_total_ < total_) current_ = choice, total_ = given_total_;
   }
   const Work start = budget.spent();
-  const bool diving = root_.runs() >= tuning::kRunsBeforeDives && root_.open_nodes() > 0 &&
+  const bool diving = root_.runs() >= tuning::kRunsBeforeDives && root_.undecided_nodes() > 0 &&
                       dive_work_ <= tuning::kDivesToLocal * local_work_;
   if (diving)
     dive(budget);
@@ -29,23 +29,24 @@ std::optional<Labeling> Diver::step(const Labeling& best, Budget& budget) {
   return found;
 }
 
-// Takes the likeliest assignments of a share of the open nodes, solves for the rest, and repeats.
+// Takes the likeliest assignments of a share of the undecided nodes, solves for the rest, and
+// repeats.
 void Diver::dive(Budget& budget) {
   budget.spend(root_.subprogram().program->size());
   TwoSided rest = root_;
   const double share = tuning::kLeastDiveShare + tuning::kDiveShareRange * random_.uniform();
   const auto limit = [&] { return total_ - terms_.objective_step + 1; };
-  while (rest.open_nodes() > 0) {
+  while (rest.undecided_nodes() > 0) {
     std::vector<int> assignments = likeliest_assignments(rest.subprogram(), &random_, budget);
-    const auto left = static_cast<int>((1 - share) * rest.open_nodes());
-    const int was_open = rest.open_nodes();
+    const auto left = static_cast<int>((1 - share) * rest.undecided_nodes());
+    const int was_undecided = rest.undecided_nodes();
     assignments.resize(std::min<std::size_t>(assignments.size(), terms_.assignments.nodes - left));
     for (int assignment : assignments) rest.restrict(terms_.in_model(assignment), true);
     for (int run = 0; run < tuning::kDiveRuns; ++run)
       if (!rest.ascend(limit(), budget)) break;
     if (rest.bound() >= limit()) return;
     round(rest.subprogram(), budget);
-    if (rest.bound() >= limit() || rest.open_nodes() == was_open) return;
+    if (rest.bound() >= limit() || rest.undecided_nodes() == was_undecided) return;
   }
 }
 

@@ -21,131 +21,137 @@ std::vector<int> by_descending(const std::vector<int>& items, Key key) {
 
 }  // namespace
 
-int* Layout::Blocks::add(int rows, int padding) {
+int* Layout::Blocks::add(int depth, int padding) {
   const std::size_t begin = index.size();
-  first.push_back(first.back() + rows);
-  index.resize(begin + std::size_t{kPad} * rows, padding);
+  first.push_back(first.back() + depth);
+  index.resize(begin + std::size_t{kPad} * depth, padding);
   return index.data() + begin;
 }
 
 Layout::Layout(const Program& program, Budget& budget)
-    : assignment_slot(program.assignments.size()),
-      star_slot(program.stars()),
-      line_slot(program.lines()),
+    : assignment_position(program.assignments.size()),
+      linking_position(program.linkings()),
+      row_position(program.rows()),
       reward_blocks_(blocks_for(program.rewards.size())),
-      assignment_blocks_(blocks_for(assignment_slot.size())) {
+      assignment_blocks_(blocks_for(assignment_position.size())) {
   budget.spend(2000 + 15 * program.size());
-  amounts = (reward_blocks_ + assignment_blocks_) * kPad;
+  primals = (reward_blocks_ + assignment_blocks_) * kPad;
   place_assignments(program, budget);
-  place_lines(program);
-  link_assignments_to_lines(program);
+  place_rows(program);
+  index_rows(program);
   budget.spend(5 * program.size());
-  link_rewards_to_stars(program);
+  index_linkings(program);
 }
 
-// Each assignment's stars go in descending order of size, so that those of a block match.
+// Each assignment's linking constraints go in descending order of size, so that those of a block
+// match.
 void Layout::place_assignments(const Program& program, Budget& budget) {
   const int count = program.assignments.size();
-  const auto size = [&](int star) { return program.star_rewards[star].size(); };
-  const auto stars_of = [&](int a) { return program.first_star[a + 1] - program.first_star[a]; };
-  std::vector<int> order(count), members(count), stars(program.stars()), owner(stars);
+  const auto size = [&](int linking) { return program.linking_rewards[linking].size(); };
+  const auto linkings_of = [&](int a) {
+    return program.first_linking[a + 1] - program.first_linking[a];
+  };
+  std::vector<int> order(count), members(count), linkings(program.linkings()), owner(linkings);
   std::iota(order.begin(), order.end(), 0);
-  std::iota(stars.begin(), stars.end(), 0);
+  std::iota(linkings.begin(), linkings.end(), 0);
   for (int a = 0; a < count; ++a)
-    for (int star = program.first_star[a]; star < program.first_star[a + 1]; ++star)
-      owner[star] = a, members[a] += size(star);
-  std::vector<int> next = program.first_star;
-  for (int star : by_descending(stars, size))
-    if (star != kNoStar) stars[next[owner[star]]++] = star;
-  order = by_descending(by_descending(order, [&](int a) { return members[a]; }), stars_of);
+    for (int linking = program.first_linking[a]; linking < program.first_linking[a + 1]; ++linking)
+      owner[linking] = a, members[a] += size(linking);
+  std::vector<int> next = program.first_linking;
+  for (int linking : by_descending(linkings, size))
+    if (linking != kNoLinking) linkings[next[owner[linking]]++] = linking;
+  order = by_descending(by_descending(order, [&](int a) { return members[a]; }), linkings_of);
 
-  star_rewards_.index.reserve(5 * program.rewards.size());
+  linking_rewards_.index.reserve(5 * program.rewards.size());
   for (int begin = 0; begin < count; begin += kPad) {
     const int* block = &order[begin];
     int lanes = std::min(kPad, count - begin);
     for (int lane = 0; lane < lanes; ++lane)
-      assignment_slot[block[lane]] = reward_blocks_ * kPad + begin + lane;
-    for (int k = 0; k < stars_of(block[0]); ++k) {
-      while (stars_of(block[lanes - 1]) <= k) --lanes;
-      const auto star = [&](int lane) { return stars[program.first_star[block[lane]] + k]; };
-      int rows = 0;
-      for (int lane = 0; lane < lanes; ++lane) rows = std::max(rows, size(star(lane)));
-      budget.spend(20 + 20 * Work{rows});
-      int* top = star_rewards_.add(rows, amounts);
+      assignment_position[block[lane]] = reward_blocks_ * kPad + begin + lane;
+    for (int k = 0; k < linkings_of(block[0]); ++k) {
+      while (linkings_of(block[lanes - 1]) <= k) --lanes;
+      const auto linking = [&](int lane) {
+        return linkings[program.first_linking[block[lane]] + k];
+      };
+      int depth = 0;
+      for (int lane = 0; lane < lanes; ++lane) depth = std::max(depth, size(linking(lane)));
+      budget.spend(20 + 20 * Work{depth});
+      int* top = linking_rewards_.add(depth, primals);
       for (int lane = 0; lane < lanes; ++lane) {
-        star_slot[star(lane)] = (first_star_.back() + k) * kPad + lane;
+        linking_position[linking(lane)] = (first_linking_.back() + k) * kPad + lane;
         std::ptrdiff_t at = lane;
-        for (int reward : program.star_rewards[star(lane)]) top[at] = reward, at += kPad;
+        for (int reward : program.linking_rewards[linking(lane)]) top[at] = reward, at += kPad;
       }
     }
-    first_star_.push_back(first_star_.back() + stars_of(block[0]));
+    first_linking_.push_back(first_linking_.back() + linkings_of(block[0]));
   }
-  first_line_slot = first_star_.back() * kPad;
+  first_row_position = first_linking_.back() * kPad;
 }
 
 // A label with one assignment needs no constraint.
-void Layout::place_lines(const Program& program) {
-  const auto size = [&](int line) { return program.line_assignments[line].size(); };
+void Layout::place_rows(const Program& program) {
+  const auto size = [&](int row) { return program.row_assignments[row].size(); };
   std::vector<int> order;
-  order.reserve(program.lines());
-  for (int line = 0; line < program.lines(); ++line)
-    if (line < program.assignments.nodes || size(line) > 1) order.push_back(line);
+  order.reserve(program.rows());
+  for (int row = 0; row < program.rows(); ++row)
+    if (row < program.assignments.nodes || size(row) > 1) order.push_back(row);
   order = by_descending(order, size);
-  line_blocks_ = blocks_for(order.size());
-  prices = first_line_slot + line_blocks_ * kPad;
-  std::fill(line_slot.begin(), line_slot.end(), prices);
-  star_slot[kNoStar] = prices;
+  row_blocks_ = blocks_for(order.size());
+  duals = first_row_position + row_blocks_ * kPad;
+  std::fill(row_position.begin(), row_position.end(), duals);
+  linking_position[kNoLinking] = duals;
   int* top = nullptr;
   for (int k = 0; k < static_cast<int>(order.size()); ++k) {
-    if (k % kPad == 0) top = line_assignments_.add(size(order[k]), amounts);
-    line_slot[order[k]] = first_line_slot + k;
+    if (k % kPad == 0) top = row_assignments_.add(size(order[k]), primals);
+    row_position[order[k]] = first_row_position + k;
     std::ptrdiff_t at = k % kPad;
-    for (int assignment : program.line_assignments[order[k]])
-      top[at] = assignment_slot[assignment], at += kPad;
+    for (int assignment : program.row_assignments[order[k]])
+      top[at] = assignment_position[assignment], at += kPad;
   }
 }
 
-void Layout::link_assignments_to_lines(const Program& program) {
+void Layout::index_rows(const Program& program) {
   std::vector<int> count(assignment_blocks_ * kPad);
   const auto each = [&](auto visit) {
-    for (int line = 0; line < program.lines(); ++line)
-      if (line_slot[line] != prices)
-        for (int assignment : program.line_assignments[line])
-          visit(assignment_slot[assignment] - reward_blocks_ * kPad, line_slot[line]);
+    for (int row = 0; row < program.rows(); ++row)
+      if (row_position[row] != duals)
+        for (int assignment : program.row_assignments[row])
+          visit(assignment_position[assignment] - reward_blocks_ * kPad, row_position[row]);
   };
   each([&](int at, int) { ++count[at]; });
-  assignment_lines_.index.reserve(2 * count.size());
+  assignment_rows_.index.reserve(2 * count.size());
   for (auto block = count.begin(); block != count.end(); block += kPad)
-    assignment_lines_.add(*std::max_element(block, block + kPad), prices);
-  each([&](int at, int slot) {
-    const std::size_t row = assignment_lines_.first[at / kPad] + --count[at];
-    assignment_lines_.index[row * kPad + at % kPad] = slot;
+    assignment_rows_.add(*std::max_element(block, block + kPad), duals);
+  each([&](int at, int position) {
+    const std::size_t level = assignment_rows_.first[at / kPad] + --count[at];
+    assignment_rows_.index[level * kPad + at % kPad] = position;
   });
 }
 
-void Layout::link_rewards_to_stars(const Program& program) {
-  reward_stars_.assign(std::size_t{4 * kPad} * reward_blocks_, prices);
+void Layout::index_linkings(const Program& program) {
+  reward_linkings_.assign(std::size_t{4 * kPad} * reward_blocks_, duals);
   for (std::size_t e = 0; e < program.rewards.size(); ++e)
     for (int k = 0; k < 4; ++k)
-      reward_stars_[(e / kPad * 4 + k) * kPad + e % kPad] = star_slot[program.rewards[e].star[k]];
+      reward_linkings_[(e / kPad * 4 + k) * kPad + e % kPad] =
+          linking_position[program.rewards[e].linking[k]];
 }
 
 Saddle Layout::structure() const {
   Saddle saddle{};
   saddle.reward_blocks = reward_blocks_;
   saddle.assignment_blocks = assignment_blocks_;
-  saddle.line_blocks = line_blocks_;
-  saddle.first_star = first_star_.data();
-  saddle.reward_stars = reward_stars_.data();
-  saddle.star_rewards = star_rewards_.view();
-  saddle.assignment_lines = assignment_lines_.view();
-  saddle.line_assignments = line_assignments_.view();
+  saddle.row_blocks = row_blocks_;
+  saddle.first_linking = first_linking_.data();
+  saddle.reward_linkings = reward_linkings_.data();
+  saddle.linking_rewards = linking_rewards_.view();
+  saddle.assignment_rows = assignment_rows_.view();
+  saddle.row_assignments = row_assignments_.view();
   return saddle;
 }
 
 std::size_t Layout::indices() const {
-  return reward_stars_.size() + star_rewards_.index.size() + assignment_lines_.index.size() +
-         line_assignments_.index.size();
+  return reward_linkings_.size() + linking_rewards_.index.size() + assignment_rows_.index.size() +
+         row_assignments_.index.size();
 }
 
 Work Layout::step_work() const {
@@ -154,7 +160,8 @@ Work Layout::step_work() const {
 }
 
 std::size_t Layout::bytes() const {
-  return sizeof(int) * (indices() + assignment_slot.size() + star_slot.size() + line_slot.size());
+  return sizeof(int) *
+         (indices() + assignment_position.size() + linking_position.size() + row_position.size());
 }
 
 }  // namespace ugm::two_sided

@@ -12,7 +12,7 @@ LocalSearch::LocalSearch(const Terms& terms, Budget& budget)
       choice_(assignments_.nodes, kNone),
       holder_(assignments_.labels, kNone),
       cost_(assignments_.cost),
-      link_(assignments_.nodes),
+      joint_(assignments_.nodes),
       total_(terms.constant) {
   budget.spend(100 + assignments_.size() / 2);
 }
@@ -82,34 +82,34 @@ LocalSearch::Move LocalSearch::best_move(int node) {
   const int old = choice_[node];
   budget_.spend(20 + 3 * Work{assignments_.first[node + 1] - assignments_.first[node]} +
                 2 * terms_.partners[old].size());
-  const auto link = [&](bool on) {
+  const auto set_joint = [&](bool on) {
     for (const auto& [other, cost] : terms_.partners[old])
       if (choice_[assignments_.node[other]] == other)
-        link_[assignments_.node[other]] = on ? cost : 0;
+        joint_[assignments_.node[other]] = on ? cost : 0;
   };
-  link(true);
+  set_joint(true);
   Move best;
   for (int a = assignments_.first[node]; a < assignments_.first[node + 1]; ++a) {
     const int rival = holder_[assignments_.label[a]];
     const Total own = cost_[a] - cost_[old];
     if (rival == kNone && own < best.change) best = {a, kNone, own};
     // A swap of unlinked nodes that this one does not gain by is found from the other.
-    if (rival == kNone || rival == node || (own >= 0 && link_[rival] == 0)) continue;
-    const Total rest = own - cost_[choice_[rival]] + link_[rival];
+    if (rival == kNone || rival == node || (own >= 0 && joint_[rival] == 0)) continue;
+    const Total rest = own - cost_[choice_[rival]] + joint_[rival];
     for (int label : {assignments_.label[old], terms_.model_labels + rival}) {
       const int answer = terms_.find(rival, label);
       if (answer == kNone) continue;
       Total change = rest + cost_[answer];
       if (label != assignments_.label[old]) change -= terms_.between(answer, old);
       // Two nodes seldom gain a term that they had not before.
-      const Total hope = link_[rival] == 0 ? 0 : terms_.lowest_term[answer];
+      const Total hope = joint_[rival] == 0 ? 0 : terms_.lowest_term[answer];
       if (change + hope >= best.change) continue;
       budget_.spend(20);
       change += terms_.between(answer, a);
       if (change < best.change) best = {a, answer, change};
     }
   }
-  link(false);
+  set_joint(false);
   return best;
 }
 

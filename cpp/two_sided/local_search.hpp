@@ -42,7 +42,7 @@ class LocalSearch {
   Choice choice_;
   std::vector<int> holder_;  // the node on each label
   std::vector<Total> cost_;  // of each assignment, with its terms to the assignments that are taken
-  std::vector<Total> link_;  // per node: its term with the node that is about to move
+  std::vector<Total> joint_;  // per node: its term with the node that is about to move
   Total total_;
 };
 

@@ -62,14 +62,14 @@ bool TwoSided::propagate(Budget& budget) {
   for (std::size_t k = 0; k < decided.size(); ++k) {
     int only = first[decided[k]];
     while (!alive[only]) ++only;
-    for (int rival : program.line_assignments[program.label_line(only)]) {
+    for (int rival : program.row_assignments[program.label_row(only)]) {
       if (rival == only || !std::exchange(alive[rival], 0)) continue;
       const int node = program.assignments.node[rival];
       if (--count[node] == 0) return false;
       if (count[node] == 1) decided.push_back(node);
     }
   }
-  open_nodes_ = program.assignments.nodes - static_cast<int>(decided.size());
+  undecided_nodes_ = program.assignments.nodes - static_cast<int>(decided.size());
   Work left = std::accumulate(count.begin(), count.end(), Work{0});
   std::uint8_t* reward_alive = subprogram_.point.reward_alive.data();
   for (std::size_t e = 0; e < program.rewards.size(); ++e) {
@@ -86,7 +86,7 @@ void TwoSided::compact_if_it_pays(Budget& budget) {
   const Program& program = *subprogram_.program;
   const auto size = static_cast<double>(program.rewards.size() + program.assignments.size());
   const bool decided_penalties =
-      !program.penalties.empty() && open_nodes_ < program.assignments.nodes;
+      !program.penalties.empty() && undecided_nodes_ < program.assignments.nodes;
   if (static_cast<double>(alive_) > tuning::kCompactBelow * size && !decided_penalties) return;
   subprogram_ = compacted(subprogram_, budget);
   layout_.reset();
@@ -96,7 +96,7 @@ void TwoSided::compact_if_it_pays(Budget& budget) {
 
 bool TwoSided::close() {
   empty_ = true;
-  open_nodes_ = 0;
+  undecided_nodes_ = 0;
   bound_ = kNoMatching;
   return false;
 }
@@ -105,10 +105,10 @@ bool TwoSided::close() {
 bool TwoSided::ascend(Total limit, Budget& budget) {
   if (empty_ || (!settled_ && !propagate(budget))) return close();
   const bool counted = balance_ > 0;
-  if (counted && open_nodes_ > 0) run(budget);
+  if (counted && undecided_nodes_ > 0) run(budget);
   const Work was_alive = alive_;
-  if (open_nodes_ > 0 && !prove(limit, budget)) return false;
-  if (open_nodes_ > 0) return worth_another_run(limit, was_alive);
+  if (undecided_nodes_ > 0 && !prove(limit, budget)) return false;
+  if (undecided_nodes_ > 0) return worth_another_run(limit, was_alive);
   bound_ = terms_->total(only_matching());
   reduced_.assign(subprogram_.program->assignments.size(), 0);
   return false;
@@ -123,22 +123,23 @@ void TwoSided::run(Budget& budget) {
   ++runs_;
 }
 
-// Takes the bound that the prices prove, and prunes. Returns whether the subproblem is still open.
+// Takes the bound that the dual values prove, and prunes. Returns whether the subproblem is still
+// open.
 bool TwoSided::prove(Total limit, Budget& budget) {
   const Program& program = *subprogram_.program;
   Point& point = subprogram_.point;
-  DualBound dual(program, point, budget);
-  if (dual.bound == kNoMatching) return close();
-  bound_ = on_grid(program, dual.bound);
+  DualBound proven(program, point, budget);
+  if (proven.bound == kNoMatching) return close();
+  bound_ = on_grid(program, proven.bound);
   if (balance_ == 0) {
-    balance_ = tuning::kFirstBalance * typical_cost(program, dual.reduced);
-    for (int assignment : dual.matching) guess_.push_back(program.origin[assignment]);
+    balance_ = tuning::kFirstBalance * typical_cost(program, proven.reduced);
+    for (int assignment : proven.matching) guess_.push_back(program.origin[assignment]);
   }
-  for (int line = 0; line < program.first_penalty_line(); ++line)
-    point.prices.line[line] =
-        std::clamp(dual.prices.line[line], -program.most_line_price, program.most_line_price);
-  if (bound_ < limit) dual.prune(reaching(program, limit), point, budget);
-  reduced_ = std::move(dual.reduced);
+  for (int row = 0; row < program.first_penalty_row(); ++row)
+    point.duals.row[row] =
+        std::clamp(proven.duals.row[row], -program.most_row_dual, program.most_row_dual);
+  if (bound_ < limit) proven.prune(reaching(program, limit), point, budget);
+  reduced_ = std::move(proven.reduced);
   return bound_ < limit && (propagate(budget) || close());
 }
 
@@ -179,7 +180,7 @@ void TwoSided::restrict(Assignment assignment, bool take) {
   const auto a = static_cast<int>(found - program.origin.begin());
   if (!take) alive[a] = false;
   if (take)
-    for (int other : program.line_assignments[program.assignments.node[a]])
+    for (int other : program.row_assignments[program.assignments.node[a]])
       alive[other] &= other == a;
 }
 
@@ -195,7 +196,7 @@ Choice TwoSided::only_matching() const {
 
 std::optional<Matching> TwoSided::round(Total cutoff, Budget& budget) const {
   if (empty_) return std::nullopt;
-  if (open_nodes_ == 0) return terms_->matching(only_matching(), bound_);
+  if (undecided_nodes_ == 0) return terms_->matching(only_matching(), bound_);
   LocalSearch search(*terms_, budget);
   for (int assignment :
        guess_.empty() ? likeliest_assignments(subprogram_, nullptr, budget) : guess_)
@@ -214,7 +215,7 @@ std::optional<Matching> TwoSided::restriction(const Labeling& labeling) const {
 
 // An assignment that is undecided but earns much, so that the bound rises without it too.
 std::optional<Assignment> TwoSided::branching_assignment(Total, Budget& budget) const {
-  if (open_nodes_ == 0) return std::nullopt;
+  if (undecided_nodes_ == 0) return std::nullopt;
   const Program& program = *subprogram_.program;
   const Point& point = subprogram_.point;
   budget.spend(50 + 3 * program.size());
@@ -229,7 +230,7 @@ std::optional<Assignment> TwoSided::branching_assignment(Total, Budget& budget) 
     const int first = program.assignments.first[i], end = program.assignments.first[i + 1];
     if (std::count(alive + first, alive + end, 1) < 2) continue;
     for (int a = first; a < end; ++a) {
-      const double x = std::min(point.x[a], 1 - tuning::kLeastAmount);
+      const double x = std::min(point.x[a], 1 - tuning::kLeastPrimal);
       const double score =
           std::sqrt(x * (1 - x)) * (earned[a] + tuning::kLeastEarned * balance_ * x);
       if (alive[a] && score > most) best = a, most = score;
@@ -241,7 +242,7 @@ std::optional<Assignment> TwoSided::branching_assignment(Total, Budget& budget) 
 std::size_t TwoSided::bytes() const {
   const Point& point = subprogram_.point;
   return subprogram_.program->bytes() + (layout_ ? layout_->bytes() : 0) + 13 * point.x.size() +
-         5 * point.y.size() + 8 * (point.prices.star.size() + point.prices.line.size());
+         5 * point.y.size() + 8 * (point.duals.linking.size() + point.duals.row.size());
 }
 
 }  // namespace ugm::two_sided

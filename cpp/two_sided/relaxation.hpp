@@ -24,7 +24,7 @@ class TwoSided final : public Relaxation {
 
   const Terms& terms() const { return *terms_; }
   const Subprogram& subprogram() const { return subprogram_; }
-  int open_nodes() const { return open_nodes_; }  // those with several assignments alive
+  int undecided_nodes() const { return undecided_nodes_; }  // those with several assignments alive
   Work runs() const { return runs_; }
 
  private:
@@ -45,9 +45,9 @@ class TwoSided final : public Relaxation {
   Total bound_ = kNoBound;
   Total best_bound_ = kNoBound;  // since the last restriction
   std::vector<Total> reduced_;   // per assignment, in the program's units
-  Choice guess_;    // in Terms: the counting bound's assignment, until there are amounts
+  Choice guess_;    // in Terms: the counting bound's assignment, until there are primal values
   Work alive_ = 0;  // assignments and rewards
-  int open_nodes_ = 0;
+  int undecided_nodes_ = 0;
   Work runs_ = 0, idle_runs_ = 0;
   bool restricted_ = false, empty_ = false;
   bool settled_ = false;  // `propagate` has seen every restriction

@@ -1,4 +1,4 @@
-// The first program, with the prices of the counting bound.
+// The first program, with the dual values of the counting bound.
 #include <algorithm>
 
 #include "two_sided/program.hpp"
@@ -6,7 +6,7 @@
 namespace ugm::two_sided {
 namespace {
 
-constexpr Total kRoom = Total{1} << 57;  // for the sum of all prices of one kind
+constexpr Total kRoom = Total{1} << 57;  // for the sum of all dual values of one kind
 
 Total rounded_down(Total cost, int shift) { return cost >= 0 ? cost >> shift : ~(~cost >> shift); }
 
@@ -17,65 +17,70 @@ void choose_shift(const Terms& terms, Program& program) {
     for (const Terms::Partner& partner : terms.partners[a])
       largest = std::max(largest, std::abs(partner.cost));
   }
-  program.most_star_price = kRoom / (4 * terms.pairs + terms.assignments.nodes + 1);
-  program.most_line_price = kRoom / (terms.assignments.nodes + terms.assignments.labels + 1);
-  while (largest >> program.shift >= program.most_star_price / 2) ++program.shift;
+  program.most_linking_dual = kRoom / (4 * terms.pairs + terms.assignments.nodes + 1);
+  program.most_row_dual = kRoom / (terms.assignments.nodes + terms.assignments.labels + 1);
+  while (largest >> program.shift >= program.most_linking_dual / 2) ++program.shift;
 }
 
-// Lists the terms, and gives each assignment a star per node and per label among its rewards.
+// Lists the terms, and gives each assignment a linking constraint per node and per label among its
+// rewards.
 void add_terms(const Terms& terms, Program& program, Budget& budget) {
   const Assignments& assignments = program.assignments;
-  std::vector<int> star_on(program.first_penalty_line(), kNoStar);
+  std::vector<int> linking_on(program.first_penalty_row(), kNoLinking);
   // An assignment's rewards with later assignments are consecutive, and those assignments come to
   // them in order.
   std::vector<int> next_reward(assignments.size());
   program.rewards.reserve(terms.pairs);
-  program.first_star.reserve(assignments.size() + 1);
-  program.star_line.reserve(2 * terms.pairs + 1);
+  program.first_linking.reserve(assignments.size() + 1);
+  program.linking_row.reserve(2 * terms.pairs + 1);
   for (int a = 0; a < assignments.size(); ++a) {
     budget.spend(5 + 10 * Work{terms.partners[a].size()});
-    const int first = program.stars();
-    program.first_star.push_back(first);
+    const int first = program.linkings();
+    program.first_linking.push_back(first);
     next_reward[a] = static_cast<int>(program.rewards.size());
-    const auto star = [&](int line) {
-      if (star_on[line] < first) star_on[line] = program.stars(), program.star_line.push_back(line);
-      return star_on[line];
+    const auto linking = [&](int row) {
+      if (linking_on[row] < first)
+        linking_on[row] = program.linkings(), program.linking_row.push_back(row);
+      return linking_on[row];
     };
     for (const auto& [b, exact] : terms.partners[a]) {
       const Total cost = rounded_down(exact, program.shift);
       if (cost > 0 && a < b) program.penalties.push_back({{a, b}, cost});
       if (cost >= 0) continue;
-      const int of_node = star(assignments.node[b]), of_label = star(program.label_line(b));
+      const int of_node = linking(assignments.node[b]), of_label = linking(program.label_row(b));
       if (a < b) {
         program.rewards.push_back({{a, b}, {of_node, of_label}, -cost});
       } else {
         Reward& reward = program.rewards[next_reward[b]++];
-        reward.star[2] = of_node, reward.star[3] = of_label;
+        reward.linking[2] = of_node, reward.linking[3] = of_label;
       }
     }
   }
-  program.first_star.push_back(program.stars());
+  program.first_linking.push_back(program.linkings());
 }
 
 // Each assignment is credited half of the best reward per node, or per label if that is less.
 // Between plain graphs this is half of the lesser degree.
-std::vector<Total> counting_prices(const Program& program) {
-  std::vector<Total> price(program.stars());
+std::vector<Total> counting_duals(const Program& program) {
+  std::vector<Total> dual(program.linkings());
   for (const Reward& reward : program.rewards)
-    for (int star : reward.star) price[star] = std::max(price[star], (reward.worth + 1) / 2);
-  const auto side = [&](int star) { return program.star_line[star] >= program.assignments.nodes; };
+    for (int linking : reward.linking)
+      dual[linking] = std::max(dual[linking], (reward.worth + 1) / 2);
+  const auto side = [&](int linking) {
+    return program.linking_row[linking] >= program.assignments.nodes;
+  };
   for (int a = 0; a < program.assignments.size(); ++a) {
     Total sum[2] = {};
-    const int first = program.first_star[a], end = program.first_star[a + 1];
-    for (int star = first; star < end; ++star) sum[side(star)] += price[star];
-    for (int star = first; star < end; ++star)
+    const int first = program.first_linking[a], end = program.first_linking[a + 1];
+    for (int linking = first; linking < end; ++linking) sum[side(linking)] += dual[linking];
+    for (int linking = first; linking < end; ++linking)
       if (sum[0] == sum[1]) {
-        price[star] = (price[star] + 1) / 2;
-      } else if (sum[side(star)] > sum[!side(star)]) {
-        price[star] = 0;
+        dual[linking] = (dual[linking] + 1) / 2;
+      } else if (sum[side(linking)] > sum[!side(linking)]) {
+        dual[linking] = 0;
       }
   }
-  return price;
+  return dual;
 }
 
 }  // namespace
@@ -94,7 +99,7 @@ Subprogram root_program(const Terms& terms, Budget& budget) {
   Point point;
   point.x.resize(assignments.size());
   point.y.resize(program.rewards.size());
-  point.prices = {counting_prices(program), std::vector<Total>(program.lines())};
+  point.duals = {counting_duals(program), std::vector<Total>(program.rows())};
   return finished_subprogram(std::move(program), std::move(point), budget);
 }
 

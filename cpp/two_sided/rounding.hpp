@@ -1,4 +1,4 @@
-// From a point's amounts to a matching.
+// From a point's primal values to a matching.
 #pragma once
 
 #include "core/random.hpp"
@@ -7,8 +7,8 @@
 namespace ugm::two_sided {
 
 // Assignments of Terms that fit together: the fixed ones, and then always the likeliest given those
-// before it, so that a blend of several matchings yields one of them. `random`, if any, blurs the
-// order. Nodes may be left without an assignment.
+// before it, so that a blend of several matchings yields one of them. `random`, if any, perturbs
+// the order. Nodes may be left without an assignment.
 std::vector<int> likeliest_assignments(const Subprogram& subprogram, Random* random,
                                        Budget& budget);
 

@@ -1,0 +1,16 @@
+// The best dual values of the nodes and labels, given all others: a linear assignment by shortest
+// augmenting paths, which starts from the dual values that it is given and moves them little.
+#pragma once
+
+#include "two_sided/program.hpp"
+
+namespace ugm::two_sided {
+
+// Updates `dual` and each assignment's `reduced` cost under it, which ends at 0 or above if the
+// assignment is alive. Returns an assignment with no reduced cost, or nothing if there is no
+// assignment at all.
+std::optional<Choice> optimise_row_duals(const Program& program, const std::uint8_t* alive,
+                                         std::vector<Total>& dual, std::vector<Total>& reduced,
+                                         Budget& budget);
+
+}  // namespace ugm::two_sided
