@@ -64,6 +64,7 @@ std::uint64_t fingerprint(const Model& model, const Options& options) {
         digest.add(-1);
         network->each_entry(layer, [&](int i, int j, double entry) { digest.add(i, j, entry); });
       }
+  if (model.objective) model.objective->describe([&](double number) { digest.add(number); });
   digest.add_pairs(options.fixed);
   digest.add_pairs(options.forbidden);
   if (options.matches) digest.add(options.matches->first, options.matches->second);

@@ -33,6 +33,7 @@ bool Model::has_integer_costs() const {
 }
 
 Sum Model::energy(const Labeling& labeling) const {
+  if (objective) return objective->energy(labeling);
   Sum total = constant;
   std::vector<int> chosen(nodes, -1);
   std::vector<bool> taken(labels);

@@ -78,6 +78,16 @@ struct DenseQap {
   }
 };
 
+// Stands for all the costs of a problem that has an engine of its own.
+class Objective {
+ public:
+  virtual ~Objective() = default;
+
+  virtual double energy(const Labeling& labeling) const = 0;
+  // Tells numbers that set it apart from any other problem.
+  virtual void describe(const std::function<void(double)>& tell) const = 0;
+};
+
 struct Model {
   int nodes = 0, labels = 0;
   // Node i's candidates are first[i] .. first[i + 1] - 1, with ascending labels and finite costs.
@@ -92,8 +102,9 @@ struct Model {
   std::shared_ptr<const Networks> networks;  // in place of `pairs`
   // With networks: any node may take any label at no cost, listed or not, unless it is `banned`.
   bool implicit = false;
-  std::vector<Assignment> banned;     // sorted
-  std::optional<DenseQap> dense_qap;  // beside `networks`; the candidates are then listed
+  std::vector<Assignment> banned;              // sorted
+  std::optional<DenseQap> dense_qap;           // beside `networks`; the candidates are then listed
+  std::shared_ptr<const Objective> objective;  // in place of all the costs above
 
   int count(int node) const { return first[node + 1] - first[node]; }
   bool linear() const { return pairs.groups.empty() && triples.groups.empty() && !networks; }
