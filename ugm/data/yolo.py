@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from ugm_solver._io.cells import number
+
 from ..io.folders import Claim, Folder, are_siblings, as_path, files_below, is_foreign
 from ..io.images import PICTURE_SUFFIXES
 from .checks import Annotations
 from .collecting import Collection
 from .formats.axes import Written
-from .formats.cells import number
 from .formats.landmarks import Landmarks
 from .formats.source import Source, parsed_yaml
 from .samples import MAX_NODES, as_box, reading

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, AnyStr, TypeAlias
 
 from .. import _core
 from .._input.pace import heed
@@ -43,11 +43,31 @@ def read(given: str | os.PathLike[str]) -> dd.Models:
     """A file of one problem has it under (0, 1)."""
     path = Path(given)
     opener, suffix = _kind(path)
-    try:
+    with _blamed(path):
         if suffix == ".lp":
             raise ValueError("a .lp file is for MIP solvers; only .dd and QAPLIB files are read")
         with _opened(path, opener, suffix) as (is_qaplib, pieces):
             return {(0, 1): qaplib.parse(pieces)} if is_qaplib else dd.parse(pieces)
+
+
+def format_suffix(path: Path) -> str:
+    """In lower case, and without that of the compression."""
+    return _kind(path)[1]
+
+
+@contextmanager
+def contents(path: Path) -> Iterator[Iterator[bytes]]:
+    """Any file's bytes, decompressed, in pieces. An error within names the file."""
+    opener = _OPENERS.get(path.suffix.lower())
+    with _blamed(path), path.open("rb") as raw, opener(raw) if opener else raw as file:
+        pieces = iter(partial(file.read, _PIECE), b"")
+        yield _within_ratio(pieces, raw) if opener else pieces
+
+
+@contextmanager
+def _blamed(path: Path) -> Iterator[None]:
+    try:
+        yield
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
@@ -79,7 +99,7 @@ def _paced(pieces: Iterator[str]) -> Iterator[str]:
         yield piece
 
 
-def _within_ratio(pieces: Iterator[str], compressed: IO[bytes]) -> Iterator[str]:
+def _within_ratio(pieces: Iterator[AnyStr], compressed: IO[bytes]) -> Iterator[AnyStr]:
     """Stops a small file that expands without end, long before it reaches any other limit."""
     characters, allowed = 0, _FREE
     for piece in pieces:

@@ -2,8 +2,9 @@
 
 import re
 
+from ugm_solver._io.cells import position, refuse_thousands, words
+
 from ..samples import Points
-from .cells import position, refuse_thousands, words
 from .header import find_header
 from .sheet import Sheet, has_number, is_comment
 

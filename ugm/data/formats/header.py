@@ -7,8 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ugm_solver._io.cells import Rows, number, unguarded
+
 from ..samples import reading
-from .cells import Rows, number, unguarded
 
 _LONGEST = 200  # characters in a column's name; longer text is a remark
 _PIXELS = re.compile(r"(?i)[\s_/]*(\(|\[|\bin |(?<![a-z]))(px|pix|pixels?)[)\]]?$")

@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from .cells import position
+from ugm_solver._io.cells import position
+
 from .landmarks import Landmarks
 from .source import Source
 

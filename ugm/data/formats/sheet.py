@@ -7,8 +7,9 @@ from itertools import islice
 
 import numpy as np
 
+from ugm_solver._io.cells import number, position, split
+
 from ..samples import Points, reading
-from .cells import number, position, split
 from .header import Header
 from .source import Source
 

@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ugm_solver._io.cells import TOTALS, Rows, number, positive, refuse_thousands, unguarded
+
 from ...io.folders import as_path
 from ...io.images import PICTURE_SUFFIXES
 from . import bare
 from .axes import Axes, Written
-from .cells import TOTALS, Rows, number, positive, refuse_thousands, unguarded
 from .header import Header, Pair, find_header
 from .landmarks import Landmarks
 from .sheet import Sheet, has_number, is_comment

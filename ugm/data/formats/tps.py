@@ -7,10 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ugm_solver._io.cells import number, position, positive, refuse_thousands
+
 from ...io.folders import as_path
 from ...io.images import PICTURE_SUFFIXES
 from .axes import Axes, Written
-from .cells import number, position, positive, refuse_thousands
 from .landmarks import Landmarks
 from .source import Source, parsed_json
 

@@ -11,8 +11,9 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from ugm_solver._io.cells import guarded, unguarded
+
 from ...io.images import stored
-from ..formats.cells import guarded, unguarded
 from ..formats.landmarks import Landmarks
 from ..formats.source import parsed_yaml
 from ..formats.table import SCENE, is_clip

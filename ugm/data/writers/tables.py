@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..formats.cells import guarded
+from ugm_solver._io.cells import guarded
+
 from ..formats.landmarks import DECIMALS, Landmarks
 
 

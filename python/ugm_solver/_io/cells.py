@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 Rows = dict[int, list[str]]  # by line number
 
-_SEPARATORS = ";\t|, "  # in a tie, the first: "1,5;2,5" has two numbers either way
+SEPARATORS = ";\t|, "  # in a tie, the first: "1,5;2,5" has two numbers either way
 _MAX_CELLS = 20_000  # in a row
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[,.]\d{3}")
@@ -61,11 +61,11 @@ def _cells(line: str, separator: str) -> list[str]:
 def words(line: str) -> list[str]:
     """The cells of a comment or title, which may have a separator of its own."""
     line = re.sub(r"^#\s*\w+:", "#", line.strip()[:1000])
-    return _cells(line, next((mark for mark in _SEPARATORS if mark in line), " ")) or [""]
+    return _cells(line, next((mark for mark in SEPARATORS if mark in line), " ")) or [""]
 
 
-def split(lines: dict[int, str]) -> tuple[Rows, str]:
-    """By the separator that yields the most numbers in the last lines."""
+def split(lines: dict[int, str], among: str = SEPARATORS) -> tuple[Rows, str]:
+    """By that of the separators which yields the most numbers in the last lines."""
     last = [line[:1000] for line in list(lines.values())[-50:]]
 
     def merit(separator: str) -> tuple[int, bool]:
@@ -73,7 +73,7 @@ def split(lines: dict[int, str]) -> tuple[Rows, str]:
         rows = [row for row in rows if len(row) > 1 and not row[0].startswith("# ")]
         return sum(number(cell) is not None for row in rows for cell in row), bool(rows)
 
-    separator, rows = max(_SEPARATORS, key=merit), {}
+    separator, rows = max(among, key=merit), {}
     for k, line in lines.items():
         if separator != " " and line.count(separator) > _MAX_CELLS:
             raise ValueError(f"line {k}: the limit is {_MAX_CELLS} cells")
