@@ -73,12 +73,18 @@ class Score(NamedTuple):
     right: Reals
     seconds: Reals
     proven: Reals
+    sure: Reals  # names with a confidence above 0.99
+    sure_and_right: Reals
 
     def __str__(self) -> str:
         return (
             f"{self.right.mean():.2%} right (median {np.median(self.right):.1%}, least "
             f"{self.right.min():.1%}); median {duration(float(np.median(self.seconds)))}, slowest "
             f"{duration(self.seconds.max())}; {self.proven.sum():.0f} of {len(self.right)} proven"
+        ) + (
+            f"; {self.sure_and_right.sum() / sure:.1%} right of {sure:.0f} above 0.99"
+            if (sure := self.sure.sum())
+            else ""
         )
 
 
@@ -93,7 +99,9 @@ def score(label: Labeller, animals: Sequence[Animal]) -> Score:
             if isinstance(found, Result)
             else (found, False)
         )
-        rows.append((posed.share_right(labels), seconds, proven))
+        sure = getattr(found, "confidence", np.zeros(len(labels))) > 0.99
+        right = (labels == posed.truth)[sure].sum()
+        rows.append((posed.share_right(labels), seconds, proven, sure.sum(), right))
     return Score(*np.array(rows).T)
 
 

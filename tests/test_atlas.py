@@ -2,15 +2,15 @@
 
 import math
 import pickle
-from itertools import chain, repeat
 from unittest import mock
 
 import numpy as np
 import pytest
 
 from bench import worms
-from bench.points import f1, notched_grid, rotation
+from bench.points import Crowd, f1, notched_grid, rotation
 from ugm_solver import Atlas, InfeasibleError, Result
+from ugm_solver._running.deadline import Deadline
 
 
 class Species:
@@ -90,6 +90,7 @@ def test_the_result(case):
 def test_the_margin_tells_a_symmetric_shape():
     grid = np.array([(x, y) for x in range(6) for y in range(6)], float)
     assert Atlas.fit([grid]).label(grid).margin < 1
+    assert Atlas.fit([grid]).label(grid).confidence.max() < 0.6
     assert Atlas.fit([notched_grid(6)]).label(notched_grid(6)).margin > 5
 
 
@@ -97,6 +98,31 @@ def test_the_margin_tells_a_symmetric_shape():
 def test_unrelated_points_get_no_names(flat, limit):
     naming = flat[1].label(np.random.default_rng(0).random((40, 2)) * [2, 1], time_limit=limit)
     assert (naming.labels == -1).all()
+
+
+@pytest.mark.parametrize(("count", "specimens"), [(8, 1), (15, 10)])
+def test_a_small_atlas_names_its_own_kind_only(count, specimens):
+    species = Species(count, [8, 4], 0.05)
+    atlas, (points, truth) = Atlas.fit(species.specimens(specimens)), species.unnamed()
+    assert f1(atlas.label(points).labels, truth) > 0.85
+    assert (atlas.label(species.rng.random((count, 2)) * [2, 1]).labels == -1).all()
+
+
+@pytest.mark.parametrize("specimens", [1, 10])
+def test_confidence_is_calibrated_in_a_crowd(specimens):
+    sure, right = Crowd(60, 2, 0.3, specimens).named(range(5))
+    assert (sure > 0.99).sum() > 20
+    assert right[sure > 0.99].mean() >= 0.98
+    assert right.mean() < 0.95
+    assert sure.mean() == pytest.approx(right.mean(), abs=0.05)
+
+
+def test_repeated_points_take_one_name(case):
+    atlas, points, truth = case
+    naming = atlas.label(np.r_[points, points, np.tile(points.mean(0), (500, 1))])
+    twice = naming.labels[: 2 * len(points)].reshape(2, -1)
+    assert naming.status == "optimal"
+    assert f1(twice.max(0), truth) > 0.9
 
 
 def test_specimens_with_gaps_and_mirror_images(flat):
@@ -108,8 +134,8 @@ def test_specimens_with_gaps_and_mirror_images(flat):
     mixed, mirrored = Atlas.fit(specimens), points * [-1, 1]
     assert f1(mixed.label(points, mirror=False).labels, truth) > 0.9
     assert f1(mixed.label(mirrored).labels, truth) > 0.9
-    assert f1(atlas.label(mirrored, mirror=True).labels, truth) > 0.9
-    assert f1(atlas.label(mirrored).labels, truth) < 0.3
+    assert f1(atlas.label(mirrored).labels, truth) > 0.9
+    assert f1(atlas.label(mirrored, mirror=False).labels, truth) < 0.3
 
 
 def test_options_speak_of_points_and_names(case):
@@ -118,6 +144,7 @@ def test_options_speak_of_points_and_names(case):
     far = int(truth[np.argmax(((points - points[one]) ** 2).sum(1) * (truth >= 0))])
     labels = atlas.label(points, fixed={one: far, two: -1}).labels
     assert (labels[one], labels[two]) == (far, -1)
+    assert atlas.label(points, forbidden=[(one, truth[one])]).labels[one] != truth[one]
     best = atlas.label(points)
     assert atlas.label(points, initial=best.labels, max_iterations=0).energy == best.energy
     with pytest.raises(InfeasibleError, match="two points the same name"):
@@ -129,10 +156,8 @@ def test_options_speak_of_points_and_names(case):
 def test_a_pose_that_uses_up_the_time_still_gives_names(case):
     atlas, points, truth = case
     first, second = np.flatnonzero(truth >= 0)[:2]
-    with mock.patch("ugm_solver._atlas.time") as clock:
-        # The pose has its own clock, on which it has all the time that it needs.
-        clock.perf_counter.side_effect = chain([1e12], repeat(2e12))
-        naming = atlas.label(points, time_limit=1, fixed={first: truth[first], second: -1})
+    with mock.patch("ugm_solver._points.search.Deadline", return_value=Deadline()):  # no limit
+        naming = atlas.label(points, time_limit=0, fixed={first: truth[first], second: -1})
     assert (naming.labels[first], naming.labels[second]) == (truth[first], -1)
     assert f1(naming.labels, truth) > 0.85
 

@@ -38,11 +38,6 @@ def test_noise_and_outliers(scene):
     assert f1(labels(first, second, motion=scene.motion, mirror=scene.mirror), truth) > 0.9
 
 
-def test_a_mirror_image_is_not_tried_unasked():
-    first, second, _ = Scene(40, 2, mirror=True).drawn(0)
-    assert (labels(first, second) >= 0).sum() <= 4
-
-
 @pytest.mark.parametrize(
     ("side", "options"), [(10, {}), (10, {"motion": "affine", "mirror": True}), (25, {})], ids=str
 )
@@ -148,6 +143,7 @@ SQUARE = [[0, 0], [0, 1], [1, 0], [1, 1]]
         (np.zeros((10**4, 2)), {"candidates": 100}, "which is the limit"),
         (SQUARE, {"motion": "projective"}, "motion must be one of"),
         (SQUARE, {"candidates": 0}, "at least 1"),
+        (SQUARE, {"mirror": "no"}, "mirror must be None, True or False"),
         (SQUARE, {"slack": -1}, "slack is in spacings"),
     ],
 )

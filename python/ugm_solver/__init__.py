@@ -11,8 +11,10 @@ from ._batch import solve_batch
 from ._graphs.matrix import edit_distances
 from ._graphs.pair import best_edits, common_subgraph, graph_edit_distance
 from ._graphs.results import BestEdits, CommonSubgraph, Edit, EditDistance, EditDistances
+from ._match_points import PointMatching, match_points
 from ._multi.solve import solve_multi
 from ._multi.synchronise import synchronise
+from ._points.transform import Transform
 from ._problem import Problem, read, read_multi
 from ._result import InfeasibleError, MultiResult, Progress, Result, Stats
 from ._scipy import linear_sum_assignment, quadratic_assignment
@@ -30,10 +32,12 @@ __all__ = [
     "Matchings",
     "MultiResult",
     "Naming",
+    "PointMatching",
     "Problem",
     "Progress",
     "Result",
     "Stats",
+    "Transform",
     "best_edits",
     "best_matchings",
     "common_subgraph",
@@ -41,6 +45,7 @@ __all__ = [
     "graph_edit_distance",
     "linear_sum_assignment",
     "margins",
+    "match_points",
     "quadratic_assignment",
     "read",
     "read_multi",

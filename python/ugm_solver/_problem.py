@@ -10,8 +10,10 @@ from . import _core
 from ._graphs import matching
 from ._input import affinity, networks
 from ._input.convert import as_array, builder, indices, is_sparse, labeling, narrowed, reals
+from ._input.pace import OutOfTimeError
 from ._io import files
 from ._points import two_sets
+from ._running.deadline import Deadline
 
 
 class Problem:
@@ -118,15 +120,17 @@ class Problem:
         points2: Any,
         *,
         motion: str = "rigid",
-        mirror: bool = False,
+        mirror: bool | None = None,
         candidates: int = 10,
         slack: float | None = None,
         unmatched_cost: Any = 0,
+        time_limit: float | None = None,
     ) -> "Problem":
         """Two sets of 2-D or 3-D points, either of which may have outliers.
 
-        One set is laid on the other and bent smoothly. Then a match is rewarded for each neighbour
-        that moves the same way. If the sets fit no better than by chance, no match pays.
+        One set is laid on the other and bent smoothly. Then a match is rewarded for lying within
+        the noise, and for each neighbour that moves the same way. If the sets fit no better than by
+        chance, no match pays.
 
         The pose and the bend are found by a heuristic. A solve's "optimal" speaks of the costs that
         follow from them, and does not prove that no other pose is better.
@@ -134,14 +138,26 @@ class Problem:
         Args:
             motion: What to search for first: "rigid" (rotation and shift), "similarity" (scale as
                 well), "affine", or "none" if the sets are roughly aligned already.
-            mirror: Try mirror images too.
+            mirror: By default, the mirror image is taken where it fits decisively better. With
+                True it need only fit better, and with False it is never taken.
             candidates: How many of the nearest points a point may match.
             slack: How differently two neighbours may move, in median distances from a point to the
                 next. By default, estimated.
             unmatched_cost: Higher gives more matches; a neighbour's support is worth up to 1.
+            time_limit: In seconds.
+
+        Raises:
+            TimeoutError: The time limit came first.
         """
-        model = two_sets.model(points1, points2, motion, mirror, candidates, slack, unmatched_cost)
-        return cls._of(model, shortlisted=True)
+        deadline = Deadline(time_limit)
+        request = two_sets.Request.checked(
+            points1, points2, motion, mirror, candidates, slack, unmatched_cost
+        )
+        try:
+            with deadline.enforced():
+                return cls._of(two_sets.whole_model(request, deadline), shortlisted=True)
+        except OutOfTimeError:
+            raise TimeoutError(f"the sets were not laid on each other in {time_limit} s") from None
 
     @classmethod
     def from_networkx(

@@ -1,10 +1,11 @@
 """Smooth bends of a point set: sums of a few fields, each moving the points along an axis."""
 
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
-from .._input.convert import Reals
+from .._input.convert import Indices, Reals
 from .cloud import Cloud
 from .pose import generators
 
@@ -16,21 +17,43 @@ _SLOPE = 0.5  # the height of a linear field, about that of the first wave
 _ENDS, _MARGIN = 0.005, 1.2  # the waves span all but stray points, and are not flat at the ends
 
 
-def smooth_fields(cloud: Cloud) -> Reals:
-    """Columns with a value for each point, each as high as it is likely to be.
+class Fields(NamedTuple):
+    """Functions of a place, each as high as it is likely to be.
 
-    First come a constant and d linear fields. The rest are ever finer cosines along the principal
-    axes, with the spectrum of a Matérn process.
+    First come a constant and d linear fields. The rest are ever finer cosines along a set's
+    principal axes, with the spectrum of a Matérn process.
     """
-    deviations, axes = cloud.axes
-    along = (cloud.points - cloud.points.mean(0)) @ axes.T
-    low, high = np.quantile(along, [_ENDS, 1 - _ENDS], axis=0)
-    angles = np.pi * ((along - (low + high) / 2) / (_MARGIN * (high - low) + cloud.spacing) + 0.5)
-    orders = np.array(list(product(range(_WAVES + 1), *[range(_ACROSS)] * (cloud.dimensions - 1))))
-    squares = ((orders * (deviations[0] / deviations) ** _STRETCH) ** 2).sum(1)
-    chosen = np.argsort(squares, kind="stable")[1 : 1 + min(_WAVES, len(cloud) // _POINTS_PER_WAVE)]
-    waves = [np.cos(angles * orders[k]).prod(1) * (1 + squares[k]) ** (-_DECAY / 2) for k in chosen]
-    return np.column_stack([np.ones(len(cloud)), _SLOPE * along / deviations, *waves])
+
+    centre: Reals
+    axes: Reals
+    deviations: Reals
+    middle: Reals
+    span: Reals
+    orders: Indices
+    heights: Reals
+
+    @classmethod
+    def over(cls, cloud: Cloud) -> "Fields":
+        (deviations, axes), centre = cloud.axes, cloud.points.mean(0)
+        low, high = np.quantile((cloud.points - centre) @ axes.T, [_ENDS, 1 - _ENDS], axis=0)
+        across = [range(_ACROSS)] * (cloud.dimensions - 1)
+        orders = np.array(list(product(range(_WAVES + 1), *across)))
+        squares = ((orders * (deviations[0] / deviations) ** _STRETCH) ** 2).sum(1)
+        count = min(_WAVES, len(cloud) // _POINTS_PER_WAVE)
+        chosen = np.argsort(squares, kind="stable")[1 : 1 + count]
+        span, heights = _MARGIN * (high - low) + cloud.spacing, (1 + squares) ** (-_DECAY / 2)
+        return cls(
+            centre, axes, deviations, (low + high) / 2, span, orders[chosen], heights[chosen]
+        )
+
+    def __call__(self, points: Reals) -> Reals:
+        """A row for each point, and a column for each field."""
+        along = (points - self.centre) @ self.axes.T
+        angles = np.pi * ((along - self.middle) / self.span + 0.5)
+        waves = np.tile(self.heights, (len(points), 1))
+        for angle, orders in zip(angles.T, self.orders.T, strict=True):
+            waves *= np.cos(angle[:, None] * np.arange(orders.max(initial=0) + 1))[:, orders]
+        return np.column_stack([np.ones(len(points)), _SLOPE * along / self.deviations, waves])
 
 
 def beside_pose(points: Reals, fields: Reals, motion: str) -> Reals:

@@ -5,7 +5,7 @@ A step matches softly, with no point taken twice, and then fits pose and bend by
 """
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from .noise import surprise, whiteners
 from .pose import Pose, generators
 from .template import Template
 
-_CANDIDATES = 8  # per point of the template
+CANDIDATES = 8  # per point of the template
 # Shares of the smaller set that are matched. Belief propagation is slow to settle on all of it.
 _FIRST_FOUND, _LEAST_FOUND, _MOST_FOUND = 0.8, 0.05, 0.95
 _OVERSHOOT = 1.5  # soft matches hold a step back, so it goes further; from 2 it would diverge
@@ -24,13 +24,11 @@ _MOST_TURN = 0.4  # in a step, in radians: the linear model holds no further
 _TRUST = 0.1  # a learned noise counts as much as this share of the points
 # In spacings. A bend that is left over must not break an exact fit, and a vast noise is no fit.
 _LEAST_NOISE, _MOST_NOISE = 0.01, 1.5
+_LEAST_EXACT_NOISE = 1e-6  # without a bend
 _FIRST_HEIGHT, _MOST_HEIGHT = 1.0, 10.0  # of a bend, likewise
 _ROUND, _ROUND_POINTS = 0.1, 10  # noise counts as round by this share, and by so many points
+_ROUNDING = 1e-12  # of a curvature, which must not drown the prior unseen
 _ALIKE = 0.25  # the bend's height along one axis counts this much for the others
-
-# Unrelated random sets stay below so many times the logarithm of their size in evidence. Sets of
-# few points may stay below it too, although they are related.
-_EVIDENT, _FEW = 2, 20
 
 
 @dataclass
@@ -46,24 +44,25 @@ class Fit:
     evidence: float = -math.inf
     """The logarithm of how much likelier the points are under this fit than as mere clutter.
 
-    It includes the price of having chosen the pose and the bend, by Laplace's approximation."""
+    It includes `price`."""
+    price: float = 0
+    """Of having chosen the pose and the bend, by Laplace's approximation."""
 
     @classmethod
     def starting(cls, template: Template, pose: Pose, noise: float) -> "Fit":
         d = len(pose.linear)
         return cls(pose, noise**2 * np.eye(d), np.full(d, 1 if template.learned else _FIRST_HEIGHT))
 
+    @classmethod
+    def settled(cls, template: Template, pose: Pose, noise: float, found: float) -> "Fit":
+        """From inliers that need no bend."""
+        fit = cls.starting(template, pose, max(noise, _LEAST_EXACT_NOISE))
+        if not template.learned:
+            fit.heights = np.full(len(fit.heights), np.clip(2 * noise, _LEAST_NOISE, _FIRST_HEIGHT))
+        return replace(fit, found=min(found, _MOST_FOUND))
+
     def places(self, template: Template) -> Reals:
         return self.pose(template.bent(self.bend))
-
-    def is_chance(self, template: Template, cloud: Cloud) -> bool:
-        """Whether unrelated sets would fit as well."""
-        points = min(len(template.mean), len(cloud))
-        if points < _FEW:
-            return False
-        # A template that is a speck among the points fits any one of them, with great evidence.
-        speck = np.ptp(self.places(template), axis=0).max() < cloud.spacing
-        return bool(speck) or self.evidence < _EVIDENT * math.log(points)
 
 
 class Pins(NamedTuple):
@@ -86,17 +85,23 @@ def odds(presence: Reals, matches: float, most: float) -> Reals:
 class Fitter:
     """For one template, one cloud and one number of modes."""
 
-    def __init__(self, template: Template, cloud: Cloud, motion: str, modes: int) -> None:
+    def __init__(
+        self, template: Template, cloud: Cloud, motion: str, modes: int, exact: bool = False
+    ) -> None:
+        """An `exact` fit may have next to no noise, and next to no matches."""
         self.template, self.cloud = template, cloud
         self.modes, self.whiteners = template.modes[..., :modes], template.whiteners(modes)
         self.generators = generators(motion, cloud.dimensions)
         self.most = min(len(template.mean), len(cloud))
-        # A pose may be anywhere: shifted by the cloud's size, and turned or stretched by a radian.
-        size = float(np.linalg.norm(cloud.axes[0]) / cloud.spacing)
-        self.vagueness = np.where(self.generators[:, -1].any(1), size, 1.0)
+        self.least_noise = _LEAST_EXACT_NOISE if exact else _LEAST_NOISE
+        self.least_found = min(_LEAST_FOUND, 1 / self.most) if exact else _LEAST_FOUND
+        self.size, self.shifts = cloud.radius, self.generators[:, -1].any(1)
 
-    def step(self, fit: Fit) -> None:
-        """Improves the fit in place. Its evidence is that from before the change."""
+    def step(self, fit: Fit, clutter: Reals | None = None) -> None:
+        """Improves the fit in place. Its evidence is that from before the change.
+
+        `clutter` is the density of unrelated points at each of the cloud's, by default its own.
+        """
         (k, d, modes), free = self.modes.shape, len(self.generators)
         bend = np.concatenate([fit.bend, np.zeros(modes - len(fit.bend))])
         shape, sharpen = self.template.bent(bend), whiteners(fit.blur)
@@ -107,28 +112,31 @@ class Fitter:
             fit.pose(shape),
             np.linalg.inv(fit.pose.linear) @ whiten,
             there,
-            spurious * self.cloud.density,
-            _CANDIDATES,
+            spurious * (self.cloud.density if clutter is None else clutter),
+            CANDIDATES,
         )
 
         # The unknowns are the pose's change and the bend, each in units of its prior's deviation.
-        units = np.concatenate([self.vagueness, np.resize(fit.heights, modes)])
+        # A pose may be anywhere: shifted by the cloud's size, and turned or stretched by a radian.
+        vagueness = np.where(self.shifts, self.size / fit.pose.scale, 1.0)
+        units = np.concatenate([vagueness, np.resize(fit.heights, modes)])
         now = np.concatenate([np.zeros(free), bend]) / units
         root = np.sqrt(weight + 1e-300)[:, None]
         design = self._slopes(shape, whiten * root[..., None]) * units
         curvature = design.T @ design + np.eye(len(units))
+        curvature += np.diag(np.diag(curvature)) * _ROUNDING
         covariance = np.linalg.inv(curvature)
         change = covariance @ ((pull / root).ravel() @ design - now) * units * _OVERSHOOT
 
         expected = len(self.cloud) * (math.log(spurious) + 1 - spurious) - np.log1p(there).sum()
-        choice = (now @ now + np.linalg.slogdet(curvature)[1]) / 2
-        fit.evidence = float(log_total + expected - choice)
+        fit.price = float(now @ now + np.linalg.slogdet(curvature)[1]) / 2
+        fit.evidence = float(log_total + expected - fit.price)
         move = (change[:free] @ self.generators.reshape(free, (d + 1) * d)).reshape(d + 1, d)
         brake = _MOST_TURN / max(_MOST_TURN, float(np.linalg.norm(move[:d])))
         fit.pose, fit.bend = fit.pose.nudged(brake * move), bend + brake * change[free:]
 
         matches, settled = float(taken.sum()), 1 - np.diag(covariance)
-        fit.found = min(max(matches / self.most, _LEAST_FOUND), _MOST_FOUND)
+        fit.found = min(max(matches / self.most, self.least_found), _MOST_FOUND)
         back = np.linalg.inv(sharpen)
         fit.blur = self._blur(back.T @ scatter @ back, max(matches - settled.sum() / d, 1))
         if modes and not self.template.learned:
@@ -147,7 +155,7 @@ class Fitter:
         scatter = (1 - even) * scatter + even * mean * unit
         if self.template.learned:
             return (scatter + _TRUST * self.most * unit) / (count + _TRUST * self.most)
-        return scatter / max(count, mean / _MOST_NOISE**2) + _LEAST_NOISE**2 * unit
+        return scatter / max(count, mean / _MOST_NOISE**2) + self.least_noise**2 * unit
 
 
 def _heights(bend: Reals, settled: Reals) -> Reals:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .._input.convert import Reals
-from .bends import beside_pose, smooth_fields
-from .cloud import Cloud, frame, in_frame
-from .noise import PRIOR_SPECIMENS, Seen, covariances
+from .._input.pace import heed, pieces
+from .bends import Fields, beside_pose
+from .cloud import Cloud, Frame
+from .noise import OFFSET, PRIOR_SPECIMENS, Seen, covariances
 from .pose import LEAST_POINTS, fitted
 from .springs import Springs, learned_springs
 from .template import Template
@@ -28,8 +29,7 @@ def learned(specimens: Reals) -> Knowledge:
     """`specimens` is (count, k, d), with rows of NaN."""
     seen, (count, _, d) = ~np.isnan(specimens[..., 0]), specimens.shape
     aligned, mean, mirrored = _aligned(specimens, seen)
-    cloud = Cloud(mean)
-    fields = smooth_fields(cloud)
+    fields = Fields.over(Cloud(mean))(mean)
     bends, heights, left, noise = _split(np.where(seen[..., None], aligned - mean, 0), seen, fields)
 
     flat, usual = bends.reshape(count, -1), np.diag(np.tile(heights, fields.shape[1]))
@@ -49,9 +49,11 @@ def _aligned(specimens: Reals, seen: Seen) -> tuple[Reals, Reals, bool]:
     """Generalised Procrustes analysis: the specimens in one frame, and their mean."""
     own = np.zeros_like(specimens)
     for index, (points, rows) in enumerate(zip(specimens, seen, strict=True)):
+        heed()
         if not np.ptp(points[rows], axis=0).any():
             raise ValueError(f"the points of specimens[{index}] are all in one place")
-        own[index, rows] = in_frame(points[rows], *frame(points[rows]))
+        within = Frame.around(points[rows]).entered(points[rows])
+        own[index, rows] = within / Cloud(within).spacing
     first = seen.sum(1).argmax()
     mean, placed, rounds, joined = own[first], seen[first], 0, 0
     while rounds < _ROUNDS:
@@ -62,7 +64,10 @@ def _aligned(specimens: Reals, seen: Seen) -> tuple[Reals, Reals, bool]:
                 f"specimens[{joins.argmin()}] cannot be laid on specimens[{first}]: it shares "
                 f"fewer than {LEAST_POINTS} points with those that can"
             )
-        aligned, hands = _laid_on(mean, own[joins], shared[joins] * 1.0)
+        joining = np.flatnonzero(joins)
+        groups = (joining[part] for part in pieces(len(joining), OFFSET * len(mean)))
+        laid = [_laid_on(mean, own[rows], shared[rows] * 1.0) for rows in groups]
+        aligned, hands = map(np.concatenate, zip(*laid, strict=True))
         counts, joined = seen[joins].sum(0), joins.sum()
         mean = (aligned * seen[joins, :, None]).sum(0) / np.maximum(counts, 1)[:, None]
         placed, rounds = counts > 0, rounds + (joined == len(own))
@@ -94,9 +99,14 @@ def _split(offsets: Reals, seen: Seen, fields: Reals) -> tuple[Reals, Reals, Rea
     """
     d, free = offsets.shape[2], 1 - 1 / len(offsets)  # the mean has taken one specimen's worth
     noise, heights = np.full(d, _GUESSED_NOISE**2), np.full(d, _GUESSED_BEND**2)
-    spectra, bases = np.linalg.eigh([fields[rows].T @ fields[rows] for rows in seen])
+    solved = []
+    for rows in seen:
+        heed()
+        solved.append(np.linalg.eigh(fields[rows].T @ fields[rows]))
+    spectra, bases = map(np.array, zip(*solved, strict=True))
     spectra = np.maximum(spectra, 0)[..., None]
     for _ in range(_ROUNDS):
+        heed()
         damped = spectra + noise / heights
         bends = bases @ (np.swapaxes(bases, 1, 2) @ (fields.T @ offsets) / damped)
         left = np.where(seen[..., None], offsets - fields @ bends, 0)

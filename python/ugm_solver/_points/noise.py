@@ -1,6 +1,7 @@
 """How far points stray. It follows Student's t distribution: a few go much further than most."""
 
 import math
+from itertools import product
 from typing import TypeAlias
 
 import numpy as np
@@ -8,11 +9,13 @@ from numpy.typing import NDArray
 
 from .. import _core
 from .._input.convert import Reals
+from .._input.pace import heed, pieces
 
 Seen: TypeAlias = NDArray[np.bool_]
 
 PRIOR_SPECIMENS = 4  # what is usual among all points counts as so many specimens of each
 _REWEIGHTINGS = 3  # a fourth changes little
+OFFSET = 16  # the work on one, in entries of a piece
 
 
 def whiteners(covariances: Reals) -> Reals:
@@ -42,11 +45,13 @@ def covariances(offsets: Reals, seen: Seen, guess: Reals) -> Reals:
     Each is drawn towards that of all, and that towards the guess. Far offsets count for less.
     """
     columns, freedom = offsets.transpose(1, 0, 2), np.maximum(seen.sum(0) - 1, 0)[:, None, None]
-    scatter = np.swapaxes(columns, 1, 2) @ columns
+    groups = list(pieces(len(columns), OFFSET * len(offsets)))
+    scatter = np.concatenate([np.swapaxes(columns[k], 1, 2) @ columns[k] for k in groups])
     usual = (scatter.sum(0) + PRIOR_SPECIMENS * guess) / (freedom.sum() + PRIOR_SPECIMENS)
-    for _ in range(_REWEIGHTINGS):
-        estimate = (scatter + PRIOR_SPECIMENS * usual) / (freedom + PRIOR_SPECIMENS)
-        squares = ((columns @ whiteners(estimate)) ** 2).sum(2, keepdims=True)
+    for group, _ in product(groups, range(_REWEIGHTINGS)):
+        heed()
+        estimate = (scatter[group] + PRIOR_SPECIMENS * usual) / (freedom[group] + PRIOR_SPECIMENS)
+        squares = ((columns[group] @ whiteners(estimate)) ** 2).sum(2, keepdims=True)
         credence = 2 * _core.TAIL_POWER / (_freedom(len(guess)) + squares)
-        scatter = np.swapaxes(columns * credence, 1, 2) @ columns
+        scatter[group] = np.swapaxes(columns[group] * credence, 1, 2) @ columns[group]
     return np.asarray((scatter + PRIOR_SPECIMENS * usual) / (freedom + PRIOR_SPECIMENS))

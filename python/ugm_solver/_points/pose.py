@@ -36,6 +36,15 @@ class Pose(NamedTuple):
     def at(self, index: object) -> "Pose":
         return Pose(self.linear[index], self.shift[index])  # type: ignore[call-overload]
 
+    def with_hand(self, hand: float) -> "Pose":
+        """Those of a stack that have it. An affine fit may come out mirrored or flat."""
+        return self.at(np.linalg.det(self.linear) * hand > _TINY)
+
+    @property
+    def hand(self) -> float:
+        """-1 for a single pose that mirrors, and else 1."""
+        return -1.0 if np.linalg.det(self.linear) < 0 else 1.0
+
     @property
     def scale(self) -> Reals:
         return np.asarray(abs(np.linalg.det(self.linear)) ** (1 / self.linear.shape[-1]))

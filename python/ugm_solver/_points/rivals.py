@@ -4,16 +4,16 @@ This is a heuristic. Nothing proves that no other pose would fit better.
 """
 
 import math
-import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from .._input.convert import Reals
+from .._running.deadline import Deadline
 from .cloud import Cloud
 from .fit import Fit, Fitter, Pins
-from .guesses import first_fits, further_fits, pinned_fits
+from .guesses import first_fits, further_fits, outline_fits, pinned_fits
 from .pose import LEAST_POINTS
 from .template import Template
 
@@ -34,9 +34,12 @@ _ROUNDS = (
     _Round(3, 1500, 20, 6),
     _Round(2, 1500, 20, 10),
 )
+JUDGED = _ROUNDS[-1].points
 _HOPELESS, _CATCHING_UP = 0.5, 30  # a rival ends once it lags by this share, and by this evidence
+_TRIAL_ROUNDS, _KEEPING_UP = 3, 0.1  # a trial ends after so many, and may lag by this share
 _SETTLED = 0.5  # a step that changes the evidence by less is the round's last
 _SAME, _OTHER = 0.5, 1.5  # fits that place the points so many spacings apart are one, or opposed
+_OTHER_IN_NOISES = 6
 _COMPARED = 30  # points that tell this
 # A winner with less evidence per point meets new rivals, for as long as they gain this share.
 _DECISIVE, _REMATCHES, _PROGRESS, _LEAST_PROGRESS = 2, 6, 0.03, 5
@@ -52,41 +55,61 @@ class Winner(NamedTuple):
 @dataclass
 class Contest:
     template: Template
+    own: Cloud
+    """The template's points."""
     cloud: Cloud
     motion: str
-    mirror: bool
-    pins: Pins | None = None
-    deadline: float = math.inf
-    """On `time.perf_counter`. The leader at that time wins."""
+    hand: float
+    """-1 for mirror images, and else 1."""
+    deadline: Deadline
+    """The leader at that time wins."""
+    pins: Pins | None
 
     def __post_init__(self) -> None:
         self._compared = self.template.sample(_COMPARED)
-
-    def winner(self) -> Winner:
-        template, motion, mirror = self.template, self.motion, self.mirror
-        batches = first_fits(template, self.cloud, motion, mirror, self.deadline)
-        fits = (pinned_fits(template, self.pins, motion, mirror) if self.pins else []) + next(
-            batches
+        self._batches = first_fits(
+            self.template, self.own, self.cloud, self.motion, self.hand, self.deadline
         )
-        if min(len(template.mean), len(self.cloud)) < LEAST_POINTS:
-            return Winner(replace(fits[0], evidence=0.0), 0.0)
-        winner, random = self._best_of(fits), np.random.default_rng(0)
+        self._pace = [-math.inf] * len(_ROUNDS)
+        """The most evidence that any fit had after each round."""
+
+    def opening(self, starts: list[Fit]) -> Winner:
+        """The best of the first guesses, and of the `starts` where they differ from those."""
+        pinned = pinned_fits(self.template, self.pins, self.motion, self.hand) if self.pins else []
+        fits = pinned + next(self._batches) + starts
+        if min(len(self.own), len(self.cloud)) < LEAST_POINTS:
+            return Winner(fits[0], math.inf)
+        return self.best_of(fits)
+
+    def rematched(self, winner: Winner) -> Winner:
+        """A weak winner meets new rivals."""
+        template, motion, random = self.template, self.motion, np.random.default_rng(0)
+        if min(len(self.own), len(self.cloud)) < LEAST_POINTS:
+            return winner
         for _ in range(_REMATCHES if motion != "none" else 0):
-            if self._decisive(winner.fit) or time.perf_counter() > self.deadline:
+            if self._decisive(winner.fit) or self.deadline.passed():
                 break
-            lead, fresh = winner.fit.evidence, next(batches, None)
-            fits = fresh or further_fits(template, winner.fit, motion, mirror, random)
-            winner = self._better(winner, self._best_of(fits))
+            lead, fresh = winner.fit.evidence, next(self._batches, None)
+            fits = fresh or further_fits(template, winner.fit, motion, random)
+            winner = self._better(winner, self.best_of(fits))
             if not fresh and winner.fit.evidence < lead + max(
                 _PROGRESS * abs(lead), _LEAST_PROGRESS
             ):
                 break
         return winner
 
+    def keeps_up(self, starts: list[Fit], other: "Contest") -> bool:
+        """Whether the sets' outlines give a start that does about as well as those of a contest
+        that is over. It tells in a few rounds whether a shape is nearly symmetric."""
+        fits = starts + outline_fits(self.template, self.own, self.cloud, self.motion, self.hand)
+        self.best_of(fits, _TRIAL_ROUNDS)
+        own, theirs = (contest._pace[_TRIAL_ROUNDS - 1] for contest in (self, other))
+        return own > theirs - _KEEPING_UP * abs(theirs)
+
     def _decisive(self, fit: Fit) -> bool:
         fewer, more = sorted([len(self.template.mean), len(self.cloud)])
         needed = _DECISIVE_IF_WHOLE if fit.found * fewer > _WHOLE * more else _DECISIVE
-        return fit.evidence > needed * min(fewer, _ROUNDS[-1].points)
+        return fit.evidence > needed * min(fewer, JUDGED)
 
     def _better(self, one: Winner, two: Winner) -> Winner:
         (fit, margin), (loser, _) = sorted([one, two], key=lambda winner: -winner.fit.evidence)
@@ -94,17 +117,18 @@ class Contest:
             margin = min(margin, fit.evidence - loser.evidence)
         return Winner(fit, margin)
 
-    def _best_of(self, fits: list[Fit]) -> Winner:
+    def best_of(self, fits: list[Fit], rounds: int = len(_ROUNDS)) -> Winner:
         margin, d = math.inf, self.cloud.dimensions
-        for number, (rivals, points, modes, steps) in enumerate(_ROUNDS):
+        for number, (rivals, points, modes, steps) in enumerate(_ROUNDS[:rounds]):
             fitter = Fitter(self.template.sample(points), self.cloud, self.motion, modes * d)
             fits = _distinct(fits, self._compared, rivals)
             for count, fit in enumerate(fits):
                 self._improve(fit, fitter, steps)
-                if time.perf_counter() > self.deadline:
+                if self.deadline.passed():
                     return Winner(max(fits[: count + 1], key=lambda fit: fit.evidence), 0.0)
             fits.sort(key=lambda fit: -fit.evidence)
             leader, places = fits[0], np.array([fit.places(self._compared) for fit in fits])
+            self._pace[number] = max(self._pace[number], leader.evidence)
             for opposed in np.flatnonzero(_apart(places, places[0], leader) > _OTHER)[:1]:
                 margin = leader.evidence - fits[opposed].evidence
             if number:
@@ -121,6 +145,12 @@ class Contest:
             before = fit.evidence
         if self.pins:
             fit.evidence -= self.pins.surprise(fit)
+
+
+def are_opposed(template: Template, one: Fit, two: Fit, noise: float) -> bool:
+    """Whether two fits match different points. The less noise, the less apart they need be."""
+    apart = _apart(two.places(template)[None], one.places(template), one)
+    return bool(apart > np.clip(_OTHER_IN_NOISES * noise, _SAME, _OTHER))
 
 
 def _apart(places: Reals, own: Reals, fit: Fit) -> Reals:

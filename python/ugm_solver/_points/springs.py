@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .._input.convert import Indices, Reals
+from .._input.pace import pieces
 from .cloud import Cloud
-from .noise import PRIOR_SPECIMENS, Seen, covariances, whiteners
+from .noise import OFFSET, PRIOR_SPECIMENS, Seen, covariances, whiteners
 
 _POOL, _CHOSEN = 20, 6  # of its nearest, each point is tied to those that tell most about it
 _NEARER = 0.5  # over the number of specimens: what a place in that order counts against this
@@ -58,7 +59,9 @@ def learned_springs(mean: Reals, noise: Reals, left: Reals, seen: Seen) -> Sprin
     def between(i: Indices, j: Indices) -> tuple[Reals, Reals, Reals]:
         """The offsets, their covariances, and the logarithm of the volume that those save."""
         both = seen[:, i] & seen[:, j]
-        offsets, alone = (left[:, i] - left[:, j]) * both[..., None], noise[i] + noise[j]
+        offsets, alone = np.empty((*both.shape, left.shape[2])), noise[i] + noise[j]
+        for some in pieces(len(left), OFFSET * len(i)):
+            offsets[some] = (left[some][:, i] - left[some][:, j]) * both[some, :, None]
         together = covariances(offsets, both, alone.mean(0))
         return offsets, together, np.linalg.slogdet(alone)[1] - np.linalg.slogdet(together)[1]
 
@@ -75,13 +78,22 @@ def learned_springs(mean: Reals, noise: Reals, left: Reals, seen: Seen) -> Sprin
     variances, directions = np.linalg.eigh(together)
     axes, weights = directions / np.sqrt(variances)[:, None], np.exp(_TIGHTER * saved)
     there = (seen[:, edges[:, 0]] & seen[:, edges[:, 1]]).T[..., None]
-    along = np.where(there, offsets.transpose(1, 0, 2) @ axes, np.nan)
+    sides = [
+        _sides(np.where(there[part], offsets[:, part].transpose(1, 0, 2) @ axes[part], np.nan))
+        for part in pieces(len(edges), OFFSET * len(left))
+    ]
+    centres, spreads = map(np.concatenate, zip(*sides, strict=True))
+    return Springs(edges, axes, centres, spreads, weights / weights.mean())
+
+
+def _sides(along: Reals) -> tuple[Reals, Reals]:
+    """The centres and spreads of (edges, specimens, d) whitened offsets, with NaN where missing."""
     centres = np.nanmedian(np.pad(along, [(0, 0), (0, PRIOR_SPECIMENS), (0, 0)]), 1)
-    along -= centres[:, None]
+    along = along - centres[:, None]
     prior = 2 * PRIOR_SPECIMENS
     spreads = [
         (np.minimum(abs(along), _FAR).sum(1, where=side) / _HALF_NORMAL + prior)
         / (side.sum(1) + prior)
         for side in (along < 0, along > 0)
     ]
-    return Springs(edges, axes, centres, np.stack(spreads, 1), weights / weights.mean())
+    return centres, np.stack(spreads, 1)

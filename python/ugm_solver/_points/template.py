@@ -1,13 +1,15 @@
 """Where points are expected, how they may bend together, and how far each strays alone."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from .._input.convert import Indices, Reals
-from .bends import beside_pose, smooth_fields
-from .cloud import Cloud, spread_out
+from .._input.pace import pieces
+from .bends import Fields, beside_pose
+from .cloud import POINT, Cloud, spread_out
 from .noise import whiteners
 
 
@@ -32,15 +34,29 @@ class Template:
     """Whether the noise is about right and the modes are standard. If not, a fit estimates both."""
 
     @classmethod
-    def of(cls, cloud: Cloud, motion: str) -> "Template":
+    def of(cls, cloud: Cloud, smooth: Fields, motion: str) -> "Template":
         """From a single set. Mode j bends it along its principal axis j % d."""
-        fields, (k, d) = smooth_fields(cloud), cloud.points.shape
+        steps = pieces(len(cloud), POINT)
+        fields, (k, d) = (
+            np.concatenate([smooth(cloud.points[p]) for p in steps]),
+            cloud.points.shape,
+        )
         q = fields.shape[1]
         mixing = beside_pose(cloud.points, fields, motion) @ np.kron(np.eye(q), cloud.axes[1].T)
         redundant = {"none": 0, "affine": d + 1}.get(motion, 1)  # fields that the pose replaces
         mixing = mixing.reshape(q, d, q * d)[..., redundant * d :]
         noise = np.broadcast_to(np.eye(d), (k, d, d))
         return cls(cloud.points, fields, mixing, noise, np.ones(k), learned=False)
+
+    def stiff(self) -> "Template":
+        """The same points, with nothing known of their noise."""
+        noise = np.broadcast_to(np.eye(self.mean.shape[1]), self.noise.shape)
+        return replace(self, mixing=self.mixing[..., :0], noise=noise, learned=False)
+
+    @cached_property
+    def usual_noise(self) -> float:
+        """The standard deviation along an axis."""
+        return math.sqrt(np.median(np.trace(self.noise, axis1=1, axis2=2)) / self.mean.shape[1])
 
     def sample(self, most: int) -> "Template":
         return self if len(self.mean) <= most else self.part(spread_out(len(self.mean), most))

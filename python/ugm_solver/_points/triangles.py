@@ -10,6 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from .._input.convert import Indices, Reals
+from .._input.pace import pieces
 from .cloud import Cloud, spread_out
 from .pose import Pose, fitted, stacked
 
@@ -21,6 +22,7 @@ _ALIKE, _ALIKE_SHARE = 600, 0.02  # of those, so many are laid on each anchor, o
 # The anchor's nearest points judge them: so many of these points leave so many poses.
 _TRIALS, _LAST_TRIAL = ((6, 120), (12, 20)), (24, 3)
 _FIRST, _SAMPLE = 16, 200  # refinement starts from so many points, and a step fits at most so many
+_TRIANGLE = 16  # the work on one, in entries of a piece
 _NEAR = 0.4  # in spacings
 _TINY = 1e-12
 
@@ -74,7 +76,9 @@ class _Search:
         around = still.around[0][:, : _CORNERS + 1]
         choices = [(0, *arms) for arms in combinations(range(1, around.shape[1]), 2)]
         self.triangles = around[:, choices].reshape(-1, 3)
-        self.shapes = self._shapes(still.points[self.triangles])
+        self.shapes = np.empty((len(self.triangles), 3))
+        for part in pieces(len(self.triangles), _TRIANGLE):
+            self.shapes[part] = self._shapes(still.points[self.triangles[part]])
 
     def _shapes(self, corners: Reals) -> Reals:
         sides = _sides(corners)
@@ -106,7 +110,10 @@ class _Search:
     def _seeds(self, outward: Reals, hand: float) -> Pose:
         """The best ways to lay the first three points on a triangle, as the others judge them."""
         triangle = outward[:3]
-        unlike = ((self.shapes - self._shapes(triangle)) ** 2).sum(1)
+        shape, unlike = self._shapes(triangle), np.empty(len(self.shapes))
+        for part in pieces(len(unlike), _TRIANGLE):
+            apart = self.shapes[part] - shape
+            unlike[part] = np.einsum("tk,tk->t", apart, apart)
         count = min(max(_ALIKE, int(_ALIKE_SHARE * len(unlike))), len(unlike))
         targets = self.still.points[self.triangles[np.argpartition(unlike, count - 1)[:count]]]
         scales = np.ones(count)
