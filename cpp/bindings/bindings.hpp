@@ -23,6 +23,7 @@ struct Building {
   Pace pace{heed};
 };
 
+void bind_collection(py::module_& module);
 void bind_graphs(py::module_& module);
 void bind_model(py::module_& module);
 void bind_multi(py::module_& module);

@@ -8,6 +8,7 @@ array([1, 0])
 from ._alternatives import Margins, Matchings, best_matchings, margins
 from ._atlas import Atlas, Naming
 from ._batch import solve_batch
+from ._collection.index import GraphIndex, Hits
 from ._graphs.matrix import edit_distances
 from ._graphs.pair import best_edits, common_subgraph, graph_edit_distance
 from ._graphs.results import BestEdits, CommonSubgraph, Edit, EditDistance, EditDistances
@@ -27,6 +28,8 @@ __all__ = [
     "Edit",
     "EditDistance",
     "EditDistances",
+    "GraphIndex",
+    "Hits",
     "InfeasibleError",
     "Margins",
     "Matchings",

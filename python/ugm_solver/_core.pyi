@@ -78,6 +78,19 @@ _Side: TypeAlias = tuple[Graph, Sequence[int]]  # with its fixed nodes
 class EditCosts:
     def __init__(self, remove: _Reals, insert: _Reals, substitute: _Reals, /) -> None: ...
 
+class PackedGraphs:
+    def __init__(self, sizes: Any, nodes: Any, edges: Any, directed: bool, /) -> None: ...
+
+def nearest_graphs(
+    query: Graph,
+    graphs: PackedGraphs,
+    nodes: EditCosts,
+    edges: EditCosts,
+    count: int,
+    options: _Record,
+    hooks: _Record,
+    /,
+) -> _Answer: ...
 def compare_two(
     one: _Side, two: _Side, nodes: EditCosts, edges: EditCosts, options: _Record, hooks: _Record, /
 ) -> _Answer: ...

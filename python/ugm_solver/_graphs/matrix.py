@@ -98,12 +98,17 @@ def edit_distances(
 
 
 def _named(argument: str, graphs: Any) -> dict[str, Any]:
+    return {f"{argument}[{k}]": graph for k, graph in enumerate(listed(argument, graphs))}
+
+
+def listed(argument: str, graphs: Any) -> Any:
+    """Something to iterate over. A single graph, which would give its nodes, is refused."""
     single = hasattr(graphs, "is_multigraph") or hasattr(graphs, "to_dict") or is_molecule(graphs)
     if hasattr(graphs, "to_data_list"):  # a torch-geometric Batch
         graphs = graphs.to_data_list()
     elif isinstance(graphs, str | Mapping) or (single and not hasattr(graphs, "tolist")):
         raise ValueError(f"{argument} must be a sequence of graphs, not {type(graphs).__name__}")
-    return {f"{argument}[{k}]": graph for k, graph in enumerate(graphs)}
+    return graphs
 
 
 class _Tiler:

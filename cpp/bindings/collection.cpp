@@ -1,0 +1,61 @@
+#include "bindings/python_calls.hpp"
+#include "collection/queries.hpp"
+
+namespace ugm {
+
+template <>
+struct Record<Hits> {
+  template <class Self, class Visit>
+  static void each(Self& hits, Visit visit) {
+    visit("indices", hits.indices);
+    visit("distances", hits.distances);
+    visit("undecided", hits.undecided);
+    visit("status", hits.status);
+  }
+};
+
+namespace {
+
+// The arrays of the package's index, and views of the graphs in them.
+struct PackedGraphs {
+  PackedGraphs(const Array<int>& sizes, Array<int> node_kinds, Array<int> edge_rows, bool directed)
+      : nodes(std::move(node_kinds)), edges(std::move(edge_rows)) {
+    static_assert(sizeof(Graph::Edge) == 3 * sizeof(int));
+    const int* kind = nodes.data();
+    const auto* edge = reinterpret_cast<const Graph::Edge*>(edges.data());
+    const Building building;
+    for (const int* size = sizes.data(); size != sizes.data() + sizes.size(); size += 2) {
+      store.add({kind, size[0], edge, size[1], directed});
+      kind += size[0];
+      edge += size[1];
+      Pace::spend(100 + 20 * (Work{size[0]} + size[1]));
+    }
+  }
+
+  Array<int> nodes, edges;
+  GraphStore store;
+};
+
+py::tuple find_nearest(const Graph& query, const PackedGraphs& graphs, const EditCosts& nodes,
+                       const EditCosts& edges, std::size_t count, Options options,
+                       const Hooks& hooks) {
+  const Budget clock(options.time_limit.value_or(kInfinity), kEndless, {});
+  const CollectionCosts costs = [&] {
+    const Building building;
+    return CollectionCosts(nodes, edges);
+  }();
+  if (options.time_limit) options.time_limit = clock.seconds_left();
+  return hooked(std::move(options), hooks, [&](const Options& own) {
+    return nearest_graphs(query, graphs.store, costs, count, own);
+  });
+}
+
+}  // namespace
+
+void bind_collection(py::module_& module) {
+  py::class_<PackedGraphs>(module, "PackedGraphs")
+      .def(py::init<const Array<int>&, Array<int>, Array<int>, bool>());
+  module.def("nearest_graphs", find_nearest);
+}
+
+}  // namespace ugm

@@ -1,0 +1,59 @@
+// Many graphs, each with the counts that the filters read.
+#pragma once
+
+#include <array>
+
+#include "model/edit_problem.hpp"
+
+namespace ugm {
+
+// A graph without parallel edges, in arrays that belong to someone else.
+struct GraphView {
+  GraphView(const int* kinds, int nodes, const Graph::Edge* edge_list, int edges, bool directed)
+      : kind(kinds), edge(edge_list), nodes(nodes), edges(edges), directed(directed) {}
+  explicit GraphView(const Graph& graph)
+      : GraphView(graph.kind.data(), graph.size(), graph.edges.data(),
+                  static_cast<int>(graph.edges.size()), graph.directed) {}
+
+  Graph copy() const;
+
+  const int* kind;
+  const Graph::Edge* edge;
+  int nodes, edges;
+  bool directed;
+};
+
+// Bin k counts the nodes with more than k edges, and the last bin has all the ends that are left.
+// The ends at which directed edges arrive have bins of their own, after the others.
+inline constexpr int kDegreeBins = 6;
+using Degrees = std::array<int, 2 * kDegreeBins>;
+
+class GraphStore {
+ public:
+  struct Tallies {
+    const Graph::Tally *first, *last;
+    const Graph::Tally* begin() const { return first; }
+    const Graph::Tally* end() const { return last; }
+  };
+
+  void add(const GraphView& graph);
+
+  std::size_t size() const { return graphs_.size(); }
+  const GraphView& operator[](std::size_t k) const { return graphs_[k]; }
+  Tallies node_tallies(std::size_t k) const { return tallies(2 * k); }
+  Tallies edge_tallies(std::size_t k) const { return tallies(2 * k + 1); }
+  const Degrees& degrees(std::size_t k) const { return degrees_[k]; }
+
+ private:
+  Tallies tallies(std::size_t list) const {
+    return {tallies_.data() + start_[list], tallies_.data() + start_[list + 1]};
+  }
+  void tally(std::vector<int>& kinds);
+
+  std::vector<GraphView> graphs_;
+  std::vector<Degrees> degrees_;
+  std::vector<Graph::Tally> tallies_;
+  std::vector<std::size_t> start_{0};
+};
+
+}  // namespace ugm

@@ -1,0 +1,155 @@
+#include "collection/queries.hpp"
+
+#include <mutex>
+#include <queue>
+
+#include "collection/count_filter.hpp"
+#include "collection/sweep.hpp"
+
+namespace ugm {
+namespace {
+
+constexpr std::size_t kCountedAtOnce = 1 << 14;  // graphs; fewer are not worth a thread
+constexpr double kLeastGrowth = 1.0 / 16;        // of the radius, from one round to the next
+
+// A pair's work rises steeply with its cutoff. So the nearest are sought in rounds, with a radius
+// that grows until it holds enough. What a round finds of a pair depends on no other pair.
+class RadiusSearch {
+ public:
+  RadiusSearch(const Graph& query, const GraphStore& graphs, const CollectionCosts& costs,
+               std::size_t count, const Options& options)
+      : graphs_(graphs), costs_(costs), count_(count), cutoff_(options.cutoff), sweep_(options) {
+    query_.add(GraphView(query));
+  }
+
+  void run() {
+    filter();
+    double radius = -kInfinity;
+    while (sweep_.status() == Status::kOptimal) {
+      std::vector<Candidate*> open;
+      for (Candidate& candidate : candidates_)
+        if (candidate.verdict.status == Status::kCutoff && may_be_hit(candidate))
+          open.push_back(&candidate);
+      if (open.empty()) break;
+      radius = next_radius(radius, open);
+      const auto beyond = [&](const Candidate* own) { return own->verdict.lower_bound > radius; };
+      open.erase(std::remove_if(open.begin(), open.end(), beyond), open.end());
+      verify(open, radius);
+    }
+  }
+
+  Hits hits() {
+    Hits hits;
+    const Status ended = sweep_.status();
+    for (const Candidate& candidate : candidates_) {
+      const Status own = candidate.verdict.status;
+      if (own == Status::kOptimal || !may_be_hit(candidate)) continue;
+      if (hits.undecided.empty()) hits.status = ended == Status::kOptimal ? own : ended;
+      hits.undecided.push_back(candidate.index);
+    }
+    hits.indices.resize(nearest_.size());
+    hits.distances.resize(nearest_.size());
+    for (std::size_t k = nearest_.size(); k-- > 0; nearest_.pop())
+      std::tie(hits.distances[k], hits.indices[k]) = nearest_.top();
+    return hits;
+  }
+
+ private:
+  struct Candidate {
+    int index;
+    Verdict verdict;
+  };
+
+  void filter() {
+    const RelaxedCosts& relaxed = costs_.relaxed;
+    const std::int64_t limit = relaxed.units(cutoff_);
+    const std::size_t size = graphs_.size();
+    std::vector<std::vector<Candidate>> parts((size + kCountedAtOnce - 1) / kCountedAtOnce);
+    std::vector<char> done(parts.size());
+    sweep_.run(parts.size(), [&](Sweep::Worker& worker) {
+      CountFilter counts(relaxed, query_, 0);
+      for (std::size_t part; worker.take(part); worker.budget.check()) {
+        for (std::size_t k = part * kCountedAtOnce; k < end_of(part); ++k)
+          if (const std::int64_t bound = counts.bound(graphs_, k, limit); bound <= limit)
+            parts[part].push_back({static_cast<int>(k), {relaxed.distance(bound)}});
+        done[part] = true;
+      }
+    });
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+      candidates_.insert(candidates_.end(), parts[part].begin(), parts[part].end());
+      for (std::size_t k = part * kCountedAtOnce; !done[part] && k < end_of(part); ++k)
+        candidates_.push_back({static_cast<int>(k), {}});
+    }
+  }
+
+  std::size_t end_of(std::size_t part) const {
+    return std::min(graphs_.size(), (part + 1) * kCountedAtOnce);
+  }
+
+  bool may_be_hit(const Candidate& candidate) const {
+    const double bound = candidate.verdict.lower_bound;
+    return bound <= cutoff_ && bound < kInfinity &&
+           (nearest_.size() < count_ || std::pair(bound, candidate.index) < nearest_.top());
+  }
+
+  // At least so large that the hits which are missing may lie within it.
+  double next_radius(double radius, const std::vector<Candidate*>& open) const {
+    const bool full = nearest_.size() == count_;
+    const std::size_t missing = full ? 1 : count_ - nearest_.size();
+    if (!full && open.size() <= missing) return cutoff_;
+    std::vector<double> bounds;
+    for (const Candidate* candidate : open) bounds.push_back(candidate->verdict.lower_bound);
+    std::nth_element(bounds.begin(), bounds.begin() + (missing - 1), bounds.end());
+    double next = bounds[missing - 1];
+    if (radius > -kInfinity) {
+      const double ordinary = std::min(costs_.nodes.ordinary, costs_.edges.ordinary);
+      const double steps = std::floor(kLeastGrowth * std::abs(radius) / ordinary);
+      next = std::max(next, radius + ordinary * std::max(1.0, steps));
+    }
+    return std::min(next, full ? nearest_.top().first : cutoff_);
+  }
+
+  void verify(const std::vector<Candidate*>& open, double radius) {
+    std::mutex mutex;
+    sweep_.run(open.size(), [&](Sweep::Worker& worker) {
+      Verifier verifier(costs_);
+      for (std::size_t k; worker.take(k);) {
+        auto& [index, verdict] = *open[k];
+        if (const std::lock_guard lock(mutex); !may_be_hit(*open[k])) continue;
+        verifier.verify(query_[0], graphs_[index], radius, worker.options, worker.budget, verdict);
+        if (verdict.status == Status::kOptimal) {
+          const std::lock_guard lock(mutex);
+          if (verdict.distance <= cutoff_ && verdict.distance < kInfinity)
+            nearest_.emplace(verdict.distance, index);
+          if (nearest_.size() > count_) nearest_.pop();
+        } else if (verdict.lower_bound > radius) {
+          verdict.status = Status::kCutoff;
+        } else if (verdict.status == Status::kCutoff) {  // only rounding keeps its bound down
+          verdict.lower_bound = std::nextafter(radius, kInfinity);
+        }
+        if (verdict.by_solver) worker.budget.check();
+      }
+    });
+  }
+
+  GraphStore query_;
+  const GraphStore& graphs_;
+  const CollectionCosts& costs_;
+  const std::size_t count_;
+  const double cutoff_;
+  Sweep sweep_;
+  std::vector<Candidate> candidates_;
+  std::priority_queue<std::pair<double, int>> nearest_;
+};
+
+}  // namespace
+
+Hits nearest_graphs(const Graph& query, const GraphStore& graphs, const CollectionCosts& costs,
+                    std::size_t count, const Options& options) {
+  if (count == 0) return {};
+  RadiusSearch search(query, graphs, costs, count, options);
+  search.run();
+  return search.hits();
+}
+
+}  // namespace ugm

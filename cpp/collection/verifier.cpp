@@ -1,0 +1,44 @@
+#include "collection/verifier.hpp"
+
+#include "solve/edit_distance.hpp"
+#include "solve/route.hpp"
+
+namespace ugm {
+
+void Verifier::verify(const GraphView& one, const GraphView& two, double cutoff,
+                      const Options& options, Budget& budget, Verdict& verdict) {
+  const RelaxedCosts& relaxed = costs_.relaxed;
+  std::optional<Labeling> labels;
+  if (!verdict.by_solver && BranchSearch::takes(one, two)) {
+    BranchSearch::Answer answer =
+        search_.run(one, two, relaxed.units(verdict.lower_bound), relaxed.units(cutoff),
+                    work_for_branch_search(one.edges, two.edges), budget);
+    verdict.lower_bound = std::max(verdict.lower_bound, relaxed.distance(answer.bound));
+    if (verdict.lower_bound > cutoff) return;
+    if (options.fixed.empty()) labels = std::move(answer.labels);
+  }
+  const Graph graph1 = one.copy(), graph2 = two.copy();
+  const EditProblem problem(graph1, graph2, costs_.nodes, costs_.edges);
+  if (labels) {
+    const double cost = problem.cost(*labels).value();
+    if (cost < kInfinity && cost <= problem.most())
+      verdict.distance = std::min(verdict.distance, cost);
+    else
+      labels.reset();
+  }
+  if (verdict.distance > verdict.lower_bound) {
+    Options own = options;
+    own.cutoff = cutoff;
+    if (labels && !own.initial) own.initial = std::move(labels);
+    if (own.time_limit) own.time_limit = std::max(0.0, budget.seconds_left());
+    const Result result = edit_distance(problem, own);
+    verdict = {std::max(verdict.lower_bound, result.lower_bound),
+               std::min(verdict.distance, result.energy), result.status, true};
+  }
+  if (verdict.distance <= verdict.lower_bound) {
+    verdict.lower_bound = verdict.distance;
+    verdict.status = Status::kOptimal;
+  }
+}
+
+}  // namespace ugm

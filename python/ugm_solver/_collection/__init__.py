@@ -1,0 +1,1 @@
+"""A collection of graphs that is prepared once and searched many times."""

@@ -1,0 +1,189 @@
+"""The index, and what a search of it reports."""
+
+import math
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core
+from .._graphs.block import Block, Prices
+from .._graphs.costs import ItemCost, Match, PairCost
+from .._graphs.graph import Graph
+from .._graphs.kinds import number
+from .._graphs.request import MAX_EDGE_PAIRS, Request
+from .._input.convert import whole
+from .._input.options import Options, takes_options
+from .._input.pace import OutOfTimeError
+from .._result import Answer, Status
+from .._running.callbacks import hooks
+from .._running.deadline import Deadline
+from .._running.search import delivered
+from . import index_file
+from .packed import COSTS, Packed, no_kinds, pack
+
+_MAX_KIND_PAIRS = 50_000_000  # their costs then take a gigabyte
+_OF_ONE_PAIR = ["initial", "fixed", "forbidden", "matches", "callback", "checkpoint", "executor"]
+
+
+@dataclass(frozen=True, eq=False)
+class Hits(Answer):
+    """The graphs that a search of a `GraphIndex` has found, by their positions in it."""
+
+    __module__ = "ugm_solver"
+
+    indices: NDArray[np.int64]
+    """The nearest first, and the earlier of two that are as near."""
+    distances: NDArray[np.float64]
+    """Each is proven. They are 0 for the graphs that contain a pattern."""
+    undecided: NDArray[np.int64]
+    """Those that a limit left open. They may be hits, but are never among `indices`."""
+    status: Status
+    """It is "optimal" if none is undecided, and otherwise names the limit."""
+    seconds: float = field(repr=False)
+
+
+class GraphIndex:
+    """Graphs that are prepared once, to be searched by edit distance or for a pattern.
+
+    Args:
+        graphs: NetworkX graphs, RDKit molecules or torch-geometric `Data`, all directed or none.
+            They are read once, and may come from a generator. The limit is 10,000,000.
+        node_match, edge_match, and the costs: Those of `graph_edit_distance`. A distance is that
+            from the query to a graph of the index.
+
+    A search takes `solve`'s options, but for those of a single problem, such as `fixed`. The time
+    limit is for the whole search. Without one, each pair gets a fixed amount of work. On Ctrl-C,
+    the exception's `result` holds the hits so far.
+    """
+
+    __module__ = "ugm_solver"
+
+    def __init__(
+        self,
+        graphs: Iterable[Any],
+        node_match: Match = None,
+        edge_match: Match = None,
+        *,
+        node_subst_cost: PairCost = None,
+        node_del_cost: ItemCost = None,
+        node_ins_cost: ItemCost = None,
+        edge_subst_cost: PairCost = None,
+        edge_del_cost: ItemCost = None,
+        edge_ins_cost: ItemCost = None,
+    ) -> None:
+        nodes = node_match, node_subst_cost, node_del_cost, node_ins_cost
+        edges = edge_match, edge_subst_cost, edge_del_cost, edge_ins_cost
+        self.__setstate__(pack(graphs, dict(zip(COSTS, nodes + edges, strict=True))))
+
+    def __getstate__(self) -> Packed:
+        return self._packed
+
+    def __setstate__(self, packed: Packed) -> None:
+        self._packed: Packed = packed
+        self._graphs = _core.PackedGraphs(*packed.arrays, packed.directed)
+        self._largest: list[int] = packed.arrays.sizes.max(0, initial=0).tolist()
+
+    def __len__(self) -> int:
+        return len(self._packed.arrays.sizes)
+
+    def __repr__(self) -> str:
+        return f"<GraphIndex of {len(self)} graphs>"
+
+    @takes_options(also=["timeout"], but=[*_OF_ONE_PAIR, "cutoff"])
+    def within(self, query: Any, distance: float, **options: Any) -> Hits:
+        """All the graphs that `query` can be edited into for at most `distance`.
+
+        The limit is 30,000,000 pairs of edges between the query and one graph.
+        """
+        if math.isnan(radius := number(distance)):
+            raise ValueError(f"distance must be a number, not {distance!r}")
+        return self._nearest(query, len(self), radius, options)
+
+    @takes_options(also=["timeout"], but=_OF_ONE_PAIR)
+    def nearest(
+        self, query: Any, k: int = 1, *, upper_bound: float | None = None, **options: Any
+    ) -> Hits:
+        """The `k` nearest graphs, of those that are no further than `upper_bound`.
+
+        Of graphs that are as near, the earlier are taken. The limit is that of `within`.
+        """
+        if (count := whole("k", k)) < 0:
+            raise ValueError(f"k must be from 0 up, not {k!r}")
+        return self._nearest(query, min(count, len(self)), upper_bound, options)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a file for `load`. It holds no code, and so no match or cost that is a function."""
+        index_file.write(path, self._packed)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], **functions: Callable[..., Any]) -> "GraphIndex":
+        """Reads what `save` wrote. Matches and costs that were functions must be given again."""
+        for name, function in functions.items():
+            if name not in COSTS:
+                raise TypeError(f"GraphIndex.load() got an unexpected keyword argument {name!r}")
+            if not callable(function):
+                raise ValueError(f"{name} must be a function here; the file holds all other costs")
+        index = cls.__new__(cls)
+        index.__setstate__(index_file.read(path, functions))
+        return index
+
+    def _nearest(self, query: Any, count: int, radius: Any, options: dict[str, Any]) -> Hits:
+        request = Request(None, radius, options.pop("timeout", None), options)
+
+        def search(settings: Callable[[], dict[str, Any]]) -> Any:
+            graph = self._packed.read("query", query)
+            self._check_size(graph)
+            own = no_kinds(self._packed.arguments)
+            compiled = own.add(graph).compiled
+            self._check_kinds(own)
+            costs = Prices(own, self._packed.kinds).fill().compiled()
+            return _core.nearest_graphs(compiled, self._graphs, *costs, count, settings(), hooks())
+
+        return self._run(search, request)
+
+    def _run(self, search: Callable[..., Any], request: Request) -> Hits:
+        """`search` gets a function that gives the extension's options, with the time left."""
+        deadline = Deadline(request.time_limit)
+        checked = Options(**request.keywords()).for_core((0, 0))
+        try:
+            with deadline.enforced():
+                fields, error = search(lambda: checked | {"time_limit": deadline.left()})
+        except OutOfTimeError:
+            fields, error = self._unsearched("time_limit"), None
+        except (KeyboardInterrupt, MemoryError) as stopped:
+            fields, error = self._unsearched("stopped"), stopped
+        return delivered(Hits(**fields, seconds=deadline.elapsed()), error, request.verbose)
+
+    def _unsearched(self, status: Status) -> dict[str, Any]:
+        return {
+            "indices": np.empty(0, np.int64),
+            "distances": np.empty(0),
+            "undecided": np.arange(len(self), dtype=np.int64),
+            "status": status if len(self) else "optimal",
+        }
+
+    def _check_size(self, query: Graph) -> None:
+        n, m = len(query.number), self._largest[0]
+        _core.check_size(n, m, n * m)
+        n, m = len(query.bundles), self._largest[1]
+        if n * m > MAX_EDGE_PAIRS:
+            raise ValueError(
+                f"{n} x {m} pairs of edges are too many: the limit is {MAX_EDGE_PAIRS}"
+            )
+
+    def _check_kinds(self, own: Block) -> None:
+        all_ = self._packed.kinds
+        for part, n, m in (
+            ("node", len(own.nodes), len(all_.nodes)),
+            ("edge", len(own.edges), len(all_.edges)),
+            ("edge", len(own.bundles.numbers), len(all_.bundles.numbers)),
+        ):
+            if n * m > _MAX_KIND_PAIRS:
+                raise ValueError(
+                    f"{n} x {m} pairs of {part}s with distinct attributes are too many to price: "
+                    f"the limit is {_MAX_KIND_PAIRS}"
+                )
