@@ -1,6 +1,7 @@
 """`GraphIndex`, against enumeration and the solver's own distances."""
 
 import dataclasses
+import itertools
 import math
 import pickle
 import signal
@@ -8,12 +9,10 @@ import signal
 import networkx as nx
 import numpy as np
 import pytest
-from graphs import KINDS, enumerated_distance, random_graph, shuffled
 
 import ugm_solver as ugm
+from graphs import KINDS, between, enumerated_distance, random_graph, shuffled
 from ugm_solver import GraphIndex
-
-LABELS = {"node_match": "label", "edge_match": "label"}
 
 
 def priced(substitute, remove, insert, parts=("node", "edge")):
@@ -42,7 +41,8 @@ def ranked(distances, radius=math.inf):
 
 
 def listed(hits):
-    assert hits.status == "optimal" and not len(hits.undecided)
+    assert hits.status == "optimal"
+    assert not len(hits.undecided)
     return list(zip(hits.distances.tolist(), hits.indices.tolist(), strict=True))
 
 
@@ -84,12 +84,58 @@ def test_against_the_solver(name, kind):
         assert listed(index.within(query, radius, threads=threads)) == ranked(true, radius)
         matrix = ugm.edit_distances([query], graphs, **COSTS[name], upper_bound=radius, threads=1)
         near = np.array(true) <= radius
-        assert (matrix.lower_bound[0] <= true).all() and (matrix.distance[0] >= true).all()
-        assert (matrix.distance[0] == true)[near].all() and matrix.proven[0, near].all()
+        assert (matrix.lower_bound[0] <= true).all()
+        assert (matrix.distance[0] >= true).all()
+        assert (matrix.distance[0] == true)[near].all()
+        assert matrix.proven[0, near].all()
         assert (matrix.lower_bound[0, ~near] > radius).all()
     for k, threads in (1, 2), (5, 1), (5, 3), (99, 1):
         assert listed(index.nearest(query, k, threads=threads)) == ranked(true)[:k]
     assert listed(index.nearest(query, 9, upper_bound=true[2])) == ranked(true, true[2])[:9]
+
+
+def contains(graph, pattern, induced, alike):
+    """By enumeration."""
+
+    def fit(own, others):
+        orders = itertools.permutations(others, len(own))
+        return (len(own) == len(others) or not induced) and any(
+            all(map(alike, own, order)) for order in orders
+        )
+
+    for images in itertools.permutations(graph, len(pattern)):
+        pairs = list(zip(pattern, images, strict=True))
+        if all(alike(pattern.nodes[a], graph.nodes[s]) for a, s in pairs) and all(
+            fit(between(pattern, a, b), between(graph, s, t)) for a, s in pairs for b, t in pairs
+        ):
+            return True
+    return False
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    ("match", "alike"),
+    [
+        (None, lambda a, b: True),
+        ("label", lambda a, b: a["label"] == b["label"]),
+        (lambda a, b: a["size"] <= b["size"],) * 2,
+    ],
+)
+def test_containing_against_enumeration(kind, match, alike):
+    rng = np.random.default_rng(KINDS.index(kind))
+    graphs = [random_graph(rng, kind, 5) for _ in range(24)]
+    index = GraphIndex(graphs, match, match, node_subst_cost=0, edge_ins_cost=lambda b: -1)
+    for k, induced in itertools.product(range(4), (False, True)):
+        pattern = graphs[k].subgraph(list(graphs[k])[:3]) if k % 2 else random_graph(rng, kind, 3)
+        true = [(0, k) for k, own in enumerate(graphs) if contains(own, pattern, induced, alike)]
+        assert listed(index.containing(pattern, induced, threads=1 + k % 2)) == true
+
+
+def test_containing_keeps_its_time_limit():
+    graphs = [nx.complete_graph(30), nx.gnp_random_graph(250, 0.8, seed=0), nx.path_graph(3)]
+    hits = GraphIndex(graphs).containing(nx.complete_graph(30), time_limit=0.1, threads=1)
+    assert (hits.status, hits.indices.tolist()) == ("time_limit", [0])
+    assert 1 in hits.undecided
 
 
 def test_twins_and_symmetry_lose_no_hit():
@@ -120,7 +166,8 @@ def test_empty_collections_and_results():
 def test_results_are_frozen_and_all_pickles():
     index = pickle.loads(pickle.dumps(GraphIndex([nx.path_graph(3), nx.cycle_graph(3)])))
     hits = pickle.loads(pickle.dumps(index.nearest(nx.cycle_graph(3), 2)))
-    assert listed(hits) == [(0, 1), (1, 0)] and not hits.indices.flags.writeable
+    assert listed(hits) == [(0, 1), (1, 0)]
+    assert not hits.indices.flags.writeable
     with pytest.raises(dataclasses.FrozenInstanceError):
         hits.status = "stopped"
 
@@ -189,7 +236,8 @@ def test_ctrl_c_keeps_the_hits_so_far(hard):
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, before)
     hits = caught.value.result
-    assert (hits.status, hits.indices.tolist()) == ("stopped", [0]) and 1 in hits.undecided
+    assert (hits.status, hits.indices.tolist()) == ("stopped", [0])
+    assert 1 in hits.undecided
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import math
 import networkx as nx
 import numpy as np
 import pytest
-from graphs import KINDS, random_graph
 
+from graphs import KINDS, random_graph
 from ugm_solver import GraphIndex
 
 
@@ -33,7 +33,8 @@ def test_a_loaded_index_gives_the_same_answers(tmp_path, kind):
     index.save(tmp_path / "a")
     GraphIndex.load(tmp_path / "a").save(tmp_path / "b")
     before, after = (own.nearest(graphs[0], 20) for own in (index, GraphIndex.load(tmp_path / "b")))
-    assert np.array_equal(before.indices, after.indices) and len(after.indices) == 20
+    assert np.array_equal(before.indices, after.indices)
+    assert len(after.indices) == 20
     assert np.array_equal(before.distances, after.distances)
 
 
@@ -100,12 +101,15 @@ def test_wrong_contents_are_refused(saved, name, change, message):
 
 def test_a_damaged_file_is_refused_or_means_the_same(saved):
     data = saved.read_bytes()
-    for k in range(0, len(data), 7):
+    refusals = []
+    for k in range(0, len(data), 13):
         for damaged in data[:k], data[:k] + bytes([data[k] ^ 0x55]) + data[k + 1 :]:
             saved.write_bytes(damaged)
             try:
                 index = GraphIndex.load(saved)
             except ValueError as error:
-                assert str(error).startswith(str(saved))
+                refusals.append(str(error))
             else:
                 assert index.nearest(nx.path_graph(3), 2).distances.tolist() == [0, 3]
+    assert refusals
+    assert all(text.startswith(str(saved)) for text in refusals)

@@ -12,6 +12,7 @@ from ..solvers import installed
 from . import (
     alternatives,
     cluster,
+    collection,
     graphs,
     growth,
     long_proofs,
@@ -71,6 +72,12 @@ ON_NETWORKS: list[Check] = [
     alternatives.doubtful_neurons,
 ]
 ON_REACTIONS: list[Check] = [alternatives.atom_maps]
+ON_COLLECTIONS: list[Check] = [
+    collection.index_within,
+    collection.index_nearest,
+    collection.index_containing,
+    collection.index_growth,
+]
 AGAINST_RELEASE: list[Check] = [release.no_slower]
 # Too long for a routine run.
 ON_REQUEST: list[Check] = [
@@ -82,7 +89,7 @@ ON_REQUEST: list[Check] = [
 
 def main() -> int:
     every = ON_FILES + ON_GRAPHS + ON_NETWORKS + ON_NUCLEI + GENERATED
-    every += ON_REACTIONS + AGAINST_RELEASE + ON_REQUEST
+    every += ON_COLLECTIONS + ON_REACTIONS + AGAINST_RELEASE + ON_REQUEST
     checks = {check.__name__: check for check in every}
     parser = argparse.ArgumentParser("python -m bench.targets", description=__doc__)
     parser.add_argument("--data", type=Path, metavar="DIR", help="most targets need the instances")
@@ -93,6 +100,7 @@ def main() -> int:
     parser.add_argument("--nuclei", type=Path, metavar="FILE", help="for naming cells")
     parser.add_argument("--networks", type=Path, metavar="DIR", help="for network alignment")
     parser.add_argument("--reactions", type=Path, metavar="FILE", help="for atom mapping")
+    parser.add_argument("--collections", type=Path, metavar="DIR", help="for GraphIndex")
     parser.add_argument("--only", nargs="+", choices=checks)
     parser.add_argument("--out", type=Path, default=Path("bench-results"), metavar="DIR")
     args = parser.parse_args()
@@ -103,6 +111,7 @@ def main() -> int:
     chosen += AGAINST_RELEASE if args.data and args.release else []
     chosen += ON_NUCLEI if args.nuclei else []
     chosen += ON_REACTIONS if args.reactions else []
+    chosen += ON_COLLECTIONS if args.collections else []
     rows = []
     try:
         args.out.mkdir(parents=True, exist_ok=True)
@@ -114,6 +123,7 @@ def main() -> int:
                 nuclei=args.nuclei,
                 networks=args.networks,
                 reactions=args.reactions,
+                collections=args.collections,
             )
             for check in [checks[name] for name in args.only] if args.only else chosen:
                 for work, target, measured, met in check(bench):

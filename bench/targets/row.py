@@ -30,6 +30,7 @@ class Bench:
     runs: list[Run] = field(default_factory=list)
     nuclei: Path | None = None  # the table of worms' nuclei
     reactions: Path | None = None  # the table of mapped reactions
+    collections: Path | None = None  # the folder of the molecules to search
 
     def run(
         self, family: str, solvers: list[str], seconds: float, count: int | None = None

@@ -36,17 +36,30 @@ struct PackedGraphs {
   GraphStore store;
 };
 
+// Relaxing the costs counts towards the time limit.
+CollectionCosts prepared(const EditCosts& nodes, const EditCosts& edges, Options& options) {
+  const Budget clock(options.time_limit.value_or(kInfinity), kEndless, {});
+  const Building building;
+  CollectionCosts costs(nodes, edges);
+  if (options.time_limit) options.time_limit = clock.seconds_left();
+  return costs;
+}
+
 py::tuple find_nearest(const Graph& query, const PackedGraphs& graphs, const EditCosts& nodes,
                        const EditCosts& edges, std::size_t count, Options options,
                        const Hooks& hooks) {
-  const Budget clock(options.time_limit.value_or(kInfinity), kEndless, {});
-  const CollectionCosts costs = [&] {
-    const Building building;
-    return CollectionCosts(nodes, edges);
-  }();
-  if (options.time_limit) options.time_limit = clock.seconds_left();
+  const CollectionCosts costs = prepared(nodes, edges, options);
   return hooked(std::move(options), hooks, [&](const Options& own) {
     return nearest_graphs(query, graphs.store, costs, count, own);
+  });
+}
+
+py::tuple find_containing(const Graph& pattern, const PackedGraphs& graphs, const EditCosts& nodes,
+                          const EditCosts& edges, bool induced, Options options,
+                          const Hooks& hooks) {
+  const CollectionCosts costs = prepared(nodes, edges, options);
+  return hooked(std::move(options), hooks, [&](const Options& own) {
+    return graphs_containing(pattern, graphs.store, costs, induced, own);
   });
 }
 
@@ -56,6 +69,7 @@ void bind_collection(py::module_& module) {
   py::class_<PackedGraphs>(module, "PackedGraphs")
       .def(py::init<const Array<int>&, Array<int>, Array<int>, bool>());
   module.def("nearest_graphs", find_nearest);
+  module.def("graphs_containing", find_containing);
 }
 
 }  // namespace ugm

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "bindings/python_calls.hpp"
+#include "collection/bounded_matrix.hpp"
 #include "solve/edit_distance.hpp"
 #include "solve/solve.hpp"
 
@@ -30,14 +31,24 @@ Options with_fixed(const PlacedGraph& one, const PlacedGraph& two, Options optio
   return options;
 }
 
-Result compare(const PlacedGraph& one, const PlacedGraph& two, const EditCosts& nodes,
-               const EditCosts& edges, Options options) {
+Options for_pair(const PlacedGraph& one, const PlacedGraph& two, Options options) {
   if (one == two && !options.initial && !options.matches) {  // the diagonal of a matrix
     options.initial.emplace(one.first->size());
     std::iota(options.initial->begin(), options.initial->end(), 0);
   }
+  return with_fixed(one, two, std::move(options));
+}
+
+Result compare(const PlacedGraph& one, const PlacedGraph& two, const EditCosts& nodes,
+               const EditCosts& edges, Options options) {
   return edit_distance({*one.first, *two.first, nodes, edges},
-                       with_fixed(one, two, std::move(options)));
+                       for_pair(one, two, std::move(options)));
+}
+
+std::vector<const Graph*> graphs_of(const std::vector<PlacedGraph>& placed) {
+  std::vector<const Graph*> graphs;
+  for (const PlacedGraph& own : placed) graphs.push_back(own.first);
+  return graphs;
 }
 
 py::tuple compare_two(const PlacedGraph& one, const PlacedGraph& two, const EditCosts& nodes,
@@ -74,6 +85,9 @@ py::object compare_all(const std::vector<PlacedGraph>& rows,
       if (triangle) answer(k, c, r) = fields[k];
     }
   };
+  std::optional<BoundedMatrix> bounded;
+  if (options.cutoff < kInfinity)
+    bounded.emplace(graphs_of(rows), graphs_of(columns), nodes, edges);
   const auto job = [&](std::size_t index, const Stopped& stopped) {
     const std::size_t r = index / columns.size(), c = index % columns.size();
     if (triangle && c < r) return;
@@ -81,7 +95,9 @@ py::object compare_all(const std::vector<PlacedGraph>& rows,
     own.threads = 1;
     own.interrupted = stopped;
     try {
-      keep(r, c, compare(rows[r], columns[c], nodes, edges, std::move(own)));
+      keep(r, c,
+           bounded ? bounded->compare(r, c, for_pair(rows[r], columns[c], std::move(own)))
+                   : compare(rows[r], columns[c], nodes, edges, std::move(own)));
     } catch (const OutOfMemory<Result>& error) {
       keep(r, c, error.best);
       throw;

@@ -1,4 +1,4 @@
-// Searches a collection for the graphs near one more.
+// Searches a collection for the graphs near one more, or for those that contain it.
 #pragma once
 
 #include "collection/verifier.hpp"
@@ -18,5 +18,10 @@ struct Hits {
 // gets.
 Hits nearest_graphs(const Graph& query, const GraphStore& graphs, const CollectionCosts& costs,
                     std::size_t count, const Options& options);
+
+// The graphs in which all of the pattern's nodes and edges can be substituted for free. Deletions
+// must have a cost, and insertions none. Without a time limit, each graph gets the default work.
+Hits graphs_containing(const Graph& pattern, const GraphStore& graphs, const CollectionCosts& costs,
+                       bool induced, const Options& options);
 
 }  // namespace ugm

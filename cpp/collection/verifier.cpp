@@ -5,6 +5,11 @@
 
 namespace ugm {
 
+double allowed_cost(const EditProblem& problem, const Labeling& labels) {
+  const double cost = problem.cost(labels).value();
+  return cost > problem.most() ? kInfinity : cost;
+}
+
 void Verifier::verify(const GraphView& one, const GraphView& two, double cutoff,
                       const Options& options, Budget& budget, Verdict& verdict) {
   const RelaxedCosts& relaxed = costs_.relaxed;
@@ -19,17 +24,12 @@ void Verifier::verify(const GraphView& one, const GraphView& two, double cutoff,
   }
   const Graph graph1 = one.copy(), graph2 = two.copy();
   const EditProblem problem(graph1, graph2, costs_.nodes, costs_.edges);
-  if (labels) {
-    const double cost = problem.cost(*labels).value();
-    if (cost < kInfinity && cost <= problem.most())
-      verdict.distance = std::min(verdict.distance, cost);
-    else
-      labels.reset();
-  }
+  const double cost = labels ? allowed_cost(problem, *labels) : kInfinity;
+  verdict.distance = std::min(verdict.distance, cost);
   if (verdict.distance > verdict.lower_bound) {
     Options own = options;
     own.cutoff = cutoff;
-    if (labels && !own.initial) own.initial = std::move(labels);
+    if (cost < kInfinity && !own.initial) own.initial = std::move(labels);
     if (own.time_limit) own.time_limit = std::max(0.0, budget.seconds_left());
     const Result result = edit_distance(problem, own);
     verdict = {std::max(verdict.lower_bound, result.lower_bound),

@@ -12,7 +12,7 @@ struct CollectionCosts {
       : nodes(node_costs), edges(edge_costs), relaxed(node_costs, edge_costs) {}
 
   const EditCosts &nodes, &edges;
-  const RelaxedCosts relaxed;
+  RelaxedCosts relaxed;
 };
 
 // What is known of one pair's distance.
@@ -21,6 +21,9 @@ struct Verdict {
   Status status = Status::kCutoff;  // or kOptimal, or the limit that left the pair open
   bool by_solver = false;
 };
+
+// Of these edits, or infinity if they include a forbidden one.
+double allowed_cost(const EditProblem& problem, const Labeling& labels);
 
 // For one thread.
 class Verifier {

@@ -91,6 +91,16 @@ def nearest_graphs(
     hooks: _Record,
     /,
 ) -> _Answer: ...
+def graphs_containing(
+    pattern: Graph,
+    graphs: PackedGraphs,
+    nodes: EditCosts,
+    edges: EditCosts,
+    induced: bool,
+    options: _Record,
+    hooks: _Record,
+    /,
+) -> _Answer: ...
 def compare_two(
     one: _Side, two: _Side, nodes: EditCosts, edges: EditCosts, options: _Record, hooks: _Record, /
 ) -> _Answer: ...

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from .._graphs.block import Block, Prices
-from .._graphs.costs import ItemCost, Match, PairCost
+from .._graphs.costs import ItemCost, Match, PairCost, Rule, Tables
 from .._graphs.graph import Graph
 from .._graphs.kinds import number
 from .._graphs.request import MAX_EDGE_PAIRS, Request
@@ -27,6 +27,7 @@ from .packed import COSTS, Packed, no_kinds, pack
 
 _MAX_KIND_PAIRS = 50_000_000  # their costs then take a gigabyte
 _OF_ONE_PAIR = ["initial", "fixed", "forbidden", "matches", "callback", "checkpoint", "executor"]
+_OF_THE_SOLVER = ["method", "tighten", "branch", "max_iterations", "tolerance", "cutoff"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,8 +116,33 @@ class GraphIndex:
             raise ValueError(f"k must be from 0 up, not {k!r}")
         return self._nearest(query, min(count, len(self)), upper_bound, options)
 
+    @takes_options(also=["timeout"], but=[*_OF_ONE_PAIR, *_OF_THE_SOLVER])
+    def containing(self, pattern: Any, induced: bool = False, **options: Any) -> Hits:
+        """All the graphs that have `pattern` as a subgraph, in their order.
+
+        The index's matches must hold, and its costs play no part. With `induced`, a graph has no
+        further edges between the pattern's nodes. The limit is that of `within`.
+        """
+        given = self._packed.arguments
+        # An edge that is inserted beside a parallel one is a further edge.
+        nodes, edges = (
+            Rule(part, match, None if match is None else math.inf, 1, insert)
+            for part, match, insert in (
+                ("node", given["node_match"], 0),
+                ("edge", given["edge_match"], bool(induced)),
+            )
+        )
+
+        def search(settings: Callable[[], dict[str, Any]]) -> Any:
+            compiled, prices = self._priced("pattern", pattern, Block(nodes, edges))
+            costs = [_free_insertions(tables) for tables in (prices.nodes, prices.bundles())]
+            arguments = compiled, self._graphs, costs[0], costs[1], bool(induced)
+            return _core.graphs_containing(*arguments, settings(), hooks())
+
+        return self._run(search, Request(None, None, options.pop("timeout", None), options))
+
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a file for `load`. It holds no code, and so no match or cost that is a function."""
+        """Writes a file for `load`. It holds no code, so no match or cost that is a function."""
         index_file.write(path, self._packed)
 
     @classmethod
@@ -135,15 +161,19 @@ class GraphIndex:
         request = Request(None, radius, options.pop("timeout", None), options)
 
         def search(settings: Callable[[], dict[str, Any]]) -> Any:
-            graph = self._packed.read("query", query)
-            self._check_size(graph)
-            own = no_kinds(self._packed.arguments)
-            compiled = own.add(graph).compiled
-            self._check_kinds(own)
-            costs = Prices(own, self._packed.kinds).fill().compiled()
+            compiled, prices = self._priced("query", query, no_kinds(self._packed.arguments))
+            costs = prices.compiled()
             return _core.nearest_graphs(compiled, self._graphs, *costs, count, settings(), hooks())
 
         return self._run(search, request)
+
+    def _priced(self, name: str, graph: Any, own: Block) -> tuple[_core.Graph, Prices]:
+        """By the rules of the empty block `own`."""
+        read = self._packed.read(name, graph)
+        self._check_size(read)
+        compiled = own.add(read).compiled
+        self._check_kinds(own)
+        return compiled, Prices(own, self._packed.kinds).fill()
 
     def _run(self, search: Callable[..., Any], request: Request) -> Hits:
         """`search` gets a function that gives the extension's options, with the time left."""
@@ -187,3 +217,7 @@ class GraphIndex:
                     f"{n} x {m} pairs of {part}s with distinct attributes are too many to price: "
                     f"the limit is {_MAX_KIND_PAIRS}"
                 )
+
+
+def _free_insertions(tables: Tables) -> _core.EditCosts:
+    return _core.EditCosts(tables.remove, np.zeros_like(tables.insert), tables.substitute)

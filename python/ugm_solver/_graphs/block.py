@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from .. import _core
 from .bundles import Bundles
-from .costs import Rule
+from .costs import Rule, Tables
 from .graph import Graph
 
 # A block is full at this many kinds, so that the tables between two blocks take about 8 MB.
@@ -82,9 +82,11 @@ class Prices:
         one.node_rule.fill_cells(self.nodes, one.nodes, two.nodes, nodes)
         one.edge_rule.fill_cells(self.edges, one.edges, two.edges, edges)
 
+    def bundles(self) -> Tables:
+        return self.edges.of_bundles(self._one.bundles, self._two.bundles)
+
     def compiled(self) -> tuple[_core.EditCosts, _core.EditCosts]:
-        bundles = self.edges.of_bundles(self._one.bundles, self._two.bundles)
-        return _core.EditCosts(*self.nodes), _core.EditCosts(*bundles)
+        return _core.EditCosts(*self.nodes), _core.EditCosts(*self.bundles())
 
     def mirrors(self, other: "Prices") -> bool:
         return self.nodes.mirrors(other.nodes) and self.edges.mirrors(other.edges)

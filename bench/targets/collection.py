@@ -1,0 +1,155 @@
+"""Searches of a `GraphIndex`, on one thread and in CPU seconds."""
+
+import csv
+import itertools
+import json
+import lzma
+import tracemalloc
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from pathlib import Path
+from statistics import mean, median
+from time import process_time
+from typing import Any, TypeVar
+
+import networkx as nx
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from ugm_solver import GraphIndex
+
+from ..tables import duration
+from .row import Bench, Row
+
+_T = TypeVar("_T")
+_YARDSTICK = 0.125  # seconds of `_speed`'s job where the stored times were taken
+_QUERIES = 30  # of the nearest
+
+
+def _timed(job: Callable[[], _T], repeats: int = 1) -> tuple[float, _T]:
+    times = []
+    for _ in range(repeats):
+        start = process_time()
+        answer = job()
+        times.append(process_time() - start)
+    return min(times), answer
+
+
+def _speed() -> float:
+    """What a stored second takes here."""
+    costs = np.random.default_rng(0).random((1000, 1000))
+    return _timed(partial(linear_sum_assignment, costs), 3)[0] / _YARDSTICK
+
+
+def _folder(bench: Bench) -> Path:
+    if bench.collections is None:
+        raise ValueError("the targets of the index need --collections")
+    return bench.collections
+
+
+@cache
+def _lines(path: Path) -> list[str]:
+    with lzma.open(path, "rt") as file:
+        return list(file)
+
+
+def _graph(line: str) -> Any:
+    record, graph = json.loads(line), nx.Graph()
+    graph.add_nodes_from((k, {"label": label}) for k, label in enumerate(record["nodes"]))
+    graph.add_weighted_edges_from(record["edges"], "label")
+    return graph
+
+
+def _molecules(count: int) -> list[Any]:
+    """The first of the NCI's, which come with RDKit."""
+    from rdkit import Chem, RDConfig, rdBase
+
+    lines = Path(RDConfig.RDDataDir, "NCI", "first_5K.smi").read_text("utf-8").splitlines()
+    with rdBase.BlockLogs():
+        return list(filter(None, (Chem.MolFromSmiles(line.split()[0]) for line in lines[:count])))
+
+
+def index_within(bench: Bench) -> Iterator[Row]:
+    stored: dict[str, dict[int, list[dict[str, str]]]] = defaultdict(lambda: defaultdict(list))
+    with (_folder(bench) / "measured.csv").open(encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            stored[row["database"]][int(row["threshold"])].append(row)
+    for name, by_distance in stored.items():
+        lines = _lines(_folder(bench) / f"{name}.jsonl.xz")
+        index = GraphIndex(map(_graph, lines), "label", "label")
+        for distance, rows in by_distance.items():
+            ours, same = [], True
+            for row in rows:
+                query = _graph(lines[int(row["query"])])
+                seconds, hits = _timed(partial(index.within, query, distance, threads=1))
+                ours.append(seconds)
+                same &= hits.status == "optimal"
+                same &= sorted(hits.indices) == sorted(map(int, row["hits"].split()))
+            speed, factor = _speed(), 3 if distance >= 9 else 1
+            theirs = [speed * float(row["cpu_s"]) for row in rows]
+            yield Row(
+                f"within {distance} in {name}, {len(rows)} queries",
+                f"{factor}x AStar-BMao's speed, and its hits",
+                f"mean {duration(mean(ours))} against {duration(mean(theirs))}, "
+                f"median {duration(median(ours))} against {duration(median(theirs))}; "
+                f"{'the same' if same else 'OTHER'} hits",
+                same and all(factor * own(ours) <= own(theirs) for own in (mean, median)),
+            )
+
+
+def index_nearest(bench: Bench) -> Iterator[Row]:
+    """The queries are spread over the collection, and are not in the index."""
+    aids = list(map(_graph, _lines(_folder(bench) / "aids.jsonl.xz")[: 5000 + _QUERIES]))
+    for name, graphs, match in ("NCI", _molecules(5000), None), ("aids", aids, "label"):
+        step = len(graphs) // _QUERIES
+        queries = [graphs.pop(k * step) for k in reversed(range(_QUERIES))]
+        index = GraphIndex(graphs, match, match)
+        runs = [_timed(partial(index.nearest, query, 10, threads=1)) for query in queries]
+        times, limit = [seconds for seconds, _ in runs], 0.05 * _speed()
+        yield Row(
+            f"the ten nearest of {len(index)} molecules of {name}",
+            f"a median of {duration(limit)}, which is 50 ms scaled",
+            f"median {duration(median(times))}, mean {duration(mean(times))}, "
+            f"at most {duration(max(times))}",
+            median(times) <= limit and all(hits.status == "optimal" for _, hits in runs),
+        )
+
+
+def index_containing(bench: Bench) -> Iterator[Row]:
+    from rdkit import Chem
+
+    molecules = _molecules(5000)
+    index = GraphIndex(molecules)
+    for smiles in "NC(=O)c1ccccc1", "c1ccncc1", "CCCCCCCC", "CO", "c1ccc2ccccc2c1", "C1CCCCC1":
+        pattern = Chem.MolFromSmiles(smiles)
+        ours, hits = _timed(partial(index.containing, pattern, threads=1), 3)
+        tests = [partial(molecule.HasSubstructMatch, pattern) for molecule in molecules]
+        theirs, found = _timed(lambda tests=tests: [test() for test in tests], 3)  # type: ignore[misc]
+        yield Row(
+            f"{smiles} in {len(molecules)} molecules",
+            "within 2x of HasSubstructMatch",
+            f"{duration(ours)} against {duration(theirs)}; {len(hits.indices)} and {sum(found)} hits",
+            ours <= 2 * theirs and all(found[k] for k in hits.indices),
+        )
+
+
+def index_growth(bench: Bench) -> Iterator[Row]:
+    """The graphs are made beforehand, and come ten times over. Memory is that of a second build."""
+    graphs = list(map(_graph, _lines(_folder(bench) / "aids.jsonl.xz")))
+
+    def build(times: int) -> GraphIndex:
+        return GraphIndex(itertools.chain(*[graphs] * times), "label", "label")
+
+    times, peaks = [_timed(partial(build, times))[0] for times in (1, 10)], []
+    for repeats in 1, 10:
+        tracemalloc.start()
+        build(repeats)
+        peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
+        tracemalloc.stop()
+    yield Row(
+        f"building the index of {len(graphs)} molecules, and of ten times as many",
+        "at most 12 times the time and the memory",
+        f"{duration(times[0])} and {duration(times[1])}; {peaks[0]:.0f} and {peaks[1]:.0f} MB",
+        times[1] <= 12 * times[0] and peaks[1] <= 12 * peaks[0],
+    )
