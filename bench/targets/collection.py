@@ -129,7 +129,8 @@ def index_containing(bench: Bench) -> Iterator[Row]:
         yield Row(
             f"{smiles} in {len(molecules)} molecules",
             "within 2x of HasSubstructMatch",
-            f"{duration(ours)} against {duration(theirs)}; {len(hits.indices)} and {sum(found)} hits",
+            f"{duration(ours)} against {duration(theirs)}; "
+            f"{len(hits.indices)} and {sum(found)} hits",
             ours <= 2 * theirs and all(found[k] for k in hits.indices),
         )
 
