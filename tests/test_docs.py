@@ -10,6 +10,7 @@ from ugm_solver import solve
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
+CORE = (DOCS / "code.md").read_text("utf-8").split("\n## ")[1]
 SECTIONS = (DOCS / "other-libraries.md").read_text("utf-8").split("\n## ")[1:]
 
 
@@ -71,11 +72,36 @@ def test_the_edit_distance_page(tmp_path, monkeypatch, capsys):
     assert (tmp_path / "edits.png").stat().st_size
 
 
+def included_folders(folder):
+    paths = list((ROOT / "cpp" / folder).rglob("*pp"))
+    assert paths, folder
+    return {
+        used for path in paths for used in re.findall(r'#include "(\w+)/', path.read_text("utf-8"))
+    }
+
+
 def test_dependencies_run_one_way():
-    order = re.findall(r"(?m)^\| `(\w+)/`", (DOCS / "code.md").read_text("utf-8"))
-    for path in ROOT.glob("cpp/*/*pp"):
-        for used in re.findall(r'#include "(\w+)/', path.read_text("utf-8")):
-            assert order.index(used) <= order.index(path.parent.name), path
+    order = re.findall(r"(?m)^\| `(\w+)/`", CORE)
+    assert sorted(order) == sorted({path.parent.name for path in ROOT.glob("cpp/*/*")})
+    for k, folder in enumerate(order):
+        assert included_folders(folder) <= set(order[: k + 1]), folder
+
+
+def test_the_search_and_the_engines_stand_apart():
+    engines = set(re.findall(r"(?m)^\| `(\w+)/` \| An engine", CORE))
+    assert engines >= {path.parent.name for path in ROOT.glob("cpp/*/engine.hpp")} > set()
+    for engine in engines:
+        assert included_folders(engine) & engines == {engine}
+    names = "|".join(rf"(?<![a-z])k?{engine.replace('_', '.?')}" for engine in engines)
+    search = "".join(path.read_text("utf-8") for path in ROOT.glob("cpp/search/*pp"))
+    assert search
+    assert not re.findall(names, search, re.IGNORECASE)
+
+
+def test_the_map_names_files_that_exist():
+    names = re.findall(r"`(\w+/\w+)`", CORE)
+    assert names
+    assert not [name for name in names if not any(ROOT.glob(f"cpp/{name}.?pp"))]
 
 
 @pytest.mark.parametrize("package", ["python/ugm_solver", "ugm"])
@@ -84,7 +110,9 @@ def test_imports_run_one_way(package):
     rows = re.findall(r"(?m)^\| (`.*?) \|", section)
     level = {name: k for k, row in enumerate(rows) for name in re.findall(r"\w+", row)}
     folder = Path(find_spec(Path(package).name).origin).parent
-    for path in folder.rglob("*.py"):
+    paths = list(folder.rglob("*.py"))
+    assert paths
+    for path in paths:
         parts = path.relative_to(folder).with_suffix("").parts
         imports = re.findall(rf"from \.{{{len(parts)}}}(\w+)", path.read_text("utf-8"))
         for used in set(imports) - {"_core"} if parts != ("__init__",) else ():

@@ -1,5 +1,6 @@
 #include "alignment/bounds.hpp"
 
+#include "costs/entries.hpp"
 #include "costs/statistics.hpp"
 
 namespace ugm::align {
@@ -119,7 +120,7 @@ Arithmetic::Arithmetic(const Model& model, Budget& budget) {
       if (cost != kInfinity) most = std::max(most, std::abs(cost));
       budget.spend(3);
     }
-  double bit = all.value() > 0 ? lowest_bit(all.value()) : kInfinity;
+  double bit = all.value() > 0 ? binary_unit(all.value()) : kInfinity;
   for (int layer = 0; layer < flow.layers; ++layer) {
     Unit own, other;
     flow.each_entry(layer, [&](int, int, double entry) { own.include(entry), budget.spend(4); });
@@ -128,7 +129,7 @@ Arithmetic::Arithmetic(const Model& model, Budget& budget) {
     if (own.lost() || other.lost()) return;
     if (own.value() == 0 || other.value() == 0) continue;
     most += 2 * largest(flow, layer) * largest(distance, layer);
-    bit = std::min(bit, lowest_bit(own.value()) * lowest_bit(other.value()));
+    bit = std::min(bit, binary_unit(own.value()) * binary_unit(other.value()));
     bool twice = flow.symmetric[layer] && distance.symmetric[layer];
     for (int i = 0; i < flow.size; ++i) twice &= flow.loops(i)[layer] == 0;
     all.include(own.value() * other.value() * (twice ? 2 : 1));
@@ -186,16 +187,6 @@ std::pair<Sum, double> least_unary(const Model& model, Budget& budget) {
 }
 
 }  // namespace
-
-Scale scale_of_entries(const Network& network, int layer, double tolerance, Budget& budget) {
-  Builder builder(network.size, network.size, 0);
-  network.each_entry(layer, [&](int i, int, double entry) {
-    budget.spend(5);
-    builder.add_candidate(i, builder.model().first[i + 1], entry);
-  });
-  builder.close_candidates(std::vector<double>(network.size));
-  return CostStatistics(builder.finish(), budget, tolerance).scale;
-}
 
 Scale scale_of_networks(const Model& model, Budget& budget) {
   const auto& [flow, distance] = *model.networks;

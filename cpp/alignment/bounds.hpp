@@ -6,14 +6,6 @@
 
 namespace ugm::align {
 
-// The greatest power of two that divides a positive number.
-inline double lowest_bit(double value) {
-  return common_unit(value, std::ldexp(1, std::ilogb(value)));
-}
-
-// The scale of one layer's entries: that of a linear problem whose nodes choose one of a row, or 0.
-Scale scale_of_entries(const Network& network, int layer, double tolerance, Budget& budget);
-
 // Its unit, if it has one, divides every energy exactly.
 Scale scale_of_networks(const Model& model, Budget& budget);
 

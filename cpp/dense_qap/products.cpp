@@ -2,12 +2,12 @@
 
 #include <numeric>
 
-#include "alignment/bounds.hpp"
+#include "costs/entries.hpp"
+#include "model/networks.hpp"
 
 namespace ugm::dense_qap {
 namespace {
 
-using align::lowest_bit;
 using Matrix = std::vector<double>;
 
 // Multipliers may be this many times the largest cost, and their sums still fit a Total.
@@ -50,8 +50,8 @@ double mirrored_units(const Matrix& matrix, std::size_t n, double unit, bool dia
 Scale scale_of_products(const Model& model, double factors, double tolerance, Budget& budget) {
   const auto& [flow, distance] = *model.dense_qap;
   const std::size_t n = model.nodes;
-  const Scale f = align::scale_of_entries(model.networks->flow, 0, tolerance, budget);
-  const Scale d = align::scale_of_entries(model.networks->distance, 0, tolerance, budget);
+  const Scale f = scale_of_entries(model.networks->flow, 0, tolerance, budget);
+  const Scale d = scale_of_entries(model.networks->distance, 0, tolerance, budget);
   Scale scale{f.ordinary * d.ordinary, f.unit * d.unit};
   if (!(scale.unit > 0x1p-900)) return {scale.ordinary};
   if (symmetric(distance, n))
@@ -62,12 +62,12 @@ Scale scale_of_products(const Model& model, double factors, double tolerance, Bu
   const double most_flow = largest(flow), most_distance = largest(distance);
   const double most = 4 * most_flow * most_distance;
   const bool exact_entries = f.error == 0 && d.error == 0;
-  if (exact_entries && most < lowest_bit(f.unit) * lowest_bit(d.unit) * 0x1p52) return scale;
+  if (exact_entries && most < binary_unit(f.unit) * binary_unit(d.unit) * 0x1p52) return scale;
   // An entry is within twice its matrix's error of a multiple, and a factor has two products.
   scale.error = factors * (4 * (f.error * most_distance + d.error * most_flow) + most * 0x1p-51);
   if (4 * scale.error <= std::min(tolerance * scale.ordinary, scale.unit * kUnitMargin))
     return scale;
-  const bool integers = exact_entries && lowest_bit(f.unit) >= 1 && lowest_bit(d.unit) >= 1;
+  const bool integers = exact_entries && binary_unit(f.unit) >= 1 && binary_unit(d.unit) >= 1;
   return {scale.ordinary, integers ? 1.0 : 0.0};
 }
 
