@@ -130,19 +130,20 @@ def f1(labels: Indices, truth: Indices) -> float:
 
 
 def _row(scene: Scene) -> list[str]:
-    scores, building, results = [], [], []
+    scores, building, solving, results = [], [], [], []
     for seed in SEEDS:
         first, second, truth = scene.drawn(seed)
-        start = time.perf_counter()
+        start = time.process_time()
         problem = Problem.from_points(first, second, motion=scene.motion)
-        building.append(time.perf_counter() - start)
-        results.append(solve(problem, time_limit=1, threads=1))
+        building.append(time.process_time() - start)
+        results.append(solve(problem, threads=1))
+        solving.append(time.process_time() - start - building[-1])
         scores.append(f1(results[-1].labels, truth))
     return [
         *map(str, scene),
         f"{fmean(scores):.2f} ({min(scores):.2f})",
         duration(median(building)),
-        duration(median(result.seconds for result in results)),
+        duration(median(solving)),
         str(sum(result.status == "optimal" for result in results)),
     ]
 
@@ -172,10 +173,11 @@ def _overlap_row(overlap: Overlap) -> list[str]:
     right, matches, seconds = 0, 0, []
     for seed in MORE_SEEDS:
         first, second, truth = overlap.drawn(seed)
+        start = time.process_time()
         found = match_points(first, second, motion=overlap.motion, threads=1)
         right += ((found.labels == truth) & (truth >= 0)).sum()
         matches += (found.labels >= 0).sum()
-        seconds.append(found.seconds)
+        seconds.append(time.process_time() - start)
     shares = right / max(matches, 1), right / overlap.common / len(MORE_SEEDS)
     return [*map(str, overlap), *(f"{share:.1%}" for share in shares), duration(median(seconds))]
 

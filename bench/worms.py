@@ -6,7 +6,7 @@ import lzma
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from time import perf_counter
+from time import process_time
 from typing import NamedTuple
 
 import numpy as np
@@ -91,9 +91,9 @@ class Score(NamedTuple):
 def score(label: Labeller, animals: Sequence[Animal]) -> Score:
     rows = []
     for seed, animal in enumerate(animals):
-        posed, start = animal.posed(seed), perf_counter()
+        posed, start = animal.posed(seed), process_time()
         found = label(posed.points)
-        seconds = perf_counter() - start
+        seconds = process_time() - start
         labels, proven = (
             (found.labels, found.status == "optimal")
             if isinstance(found, Result)

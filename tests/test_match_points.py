@@ -107,6 +107,15 @@ def test_a_mirror_image_is_taken_where_it_fits_better(points):
     assert np.linalg.det(found.transform.linear) == pytest.approx(-1)
 
 
+def test_a_nearly_symmetric_shape_is_mirrored_only_if_it_was():
+    rng = np.random.default_rng(0)
+    half = rng.random((20, 2))
+    shape = np.r_[half, half * [-1, 1] + rng.normal(0, 0.04, half.shape)]
+    for mirror in False, True:
+        image = moved(rng, shape + rng.normal(0, 0.02, shape.shape), "rigid", mirror)
+        assert match_points(shape, image).mirrored == mirror
+
+
 def test_a_mirror_image_is_not_taken_without_need_or_leave(scene):
     half = np.random.default_rng(0).random((10, 2))
     symmetric = np.r_[half, half * [-1, 1]]

@@ -134,7 +134,7 @@ class Atlas:
         shape = len(given), k
         if forbidden := Options(**options).for_core(shape)["forbidden"]:
             if any(name < 0 for _, name in forbidden):
-                raise ValueError("forbidden may keep a name from a point, but cannot force it one")
+                raise ValueError("forbidden takes a point and a name here, and not the label -1")
             options["forbidden"] = [(name, point) for point, name in forbidden]
         pins = dict([] if fixed is None else fixed_pairs(fixed, shape))
         held = {name: point for point, name in pins.items() if name >= 0}

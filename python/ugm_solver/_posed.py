@@ -26,7 +26,7 @@ _CHANCES = 0.25, 1 - 1e-6  # nothing is known of smaller ones, and rounding deci
 
 def in_time(deadline: Deadline, points: int, initial: Any) -> AbstractContextManager[None]:
     """For the pose and the costs. Those of few points are always finished, since the pose keeps its
-    own limit and the rest is quick. So are those with an `initial`, which a result never lags."""
+    own limit and the rest is quick. So are any with an `initial`, which a result must match."""
     return (deadline if points > _FEW and initial is None else Deadline()).enforced()
 
 
@@ -55,7 +55,7 @@ def solved(
     result, known = None, np.zeros(problem.shape[0])
     try:
         result = solve(problem, **options)
-        if result.labels.max(initial=-1) >= 0 and not deadline.passed():
+        if result.energy < np.inf and (result.labels >= 0).any() and not deadline.passed():
             rules |= {"max_iterations": 0, "threads": 1, "time_limit": deadline.left()}
             found = margins(problem, result.labels, **rules)
             known = known if found.status == "time_limit" else found.upper

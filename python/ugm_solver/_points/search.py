@@ -34,7 +34,7 @@ _STIFF_STEPS = 4
 _SHARE = 0.7  # of the time that is left
 # A mirror image must lead by this evidence, and by this for each match and spacing of noise.
 _MIRROR_LEAD, _MIRROR_LEAD_PER_NOISE = 5, 0.5
-_ALIGNED = 2  # in spacings: how far apart sets may be that are roughly aligned
+_ALIGNED, _ALIGNED_TURN = 2, 0.3  # in spacings and radians: so far off are roughly aligned sets
 
 
 class Verdict(NamedTuple):
@@ -87,7 +87,8 @@ class Search:
         self._add_stiff(found, self.motion)
         self._hold_contests(found)
         self._bend_the_leader()
-        while not self._convinced() and (wider := self._next(stages)) is not None:
+        enough = 0 if self._aligned else _CONVINCING
+        while self._surplus(self._leader()) < enough and (wider := self._next(stages)) is not None:
             self._add_stiff([one for one in wider if self._allowed(one)], motion)
             self._bend_the_leader()
         return self._concluded()
@@ -103,14 +104,14 @@ class Search:
         winners = [(first, first.opening(self._starts(found, favoured)))]
         self._add_winner(winners[0][1])
         if second.hand in self._hands and self._most >= LEAST_POINTS and not self.deadline.passed():
-            starts, own = self._starts(found, second.hand), surprise[favoured]
+            own = surprise[favoured]
             # If one hand fits, the other can only win with a nearly symmetric shape.
             if (
                 not self._convinced()
                 or surprise[second.hand] > max(own / 2, _CONVINCING)
-                or (own < _CONVINCING and second.keeps_up(starts, first))
+                or (own < _CONVINCING and second.keeps_up(self._starts(found, -favoured), first))
             ):
-                winners.append((second, second.opening(starts)))
+                winners.append((second, second.opening(self._starts(found, -favoured))))
                 self._add_winner(winners[1][1])
         winners.sort(key=lambda entry: -entry[1].fit.evidence)
         for contest, winner in winners:
@@ -146,7 +147,8 @@ class Search:
 
     def _allowed(self, found: Consensus) -> bool:
         moves = np.linalg.norm(found.pose(self._sample.mean) - self._sample.mean, axis=1)
-        return not self._aligned or bool(moves.mean() < _ALIGNED)
+        turn = abs(found.pose.linear - np.eye(self.cloud.dimensions)).max()
+        return not self._aligned or bool(moves.mean() < _ALIGNED and turn < _ALIGNED_TURN)
 
     def _add_stiff(self, found: list[Consensus], motion: str) -> None:
         fitter = Fitter(self._sample.stiff(), self.cloud, motion, 0, exact=True)
