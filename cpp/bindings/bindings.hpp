@@ -29,5 +29,6 @@ void bind_model(py::module_& module);
 void bind_multi(py::module_& module);
 void bind_points(py::module_& module);
 void bind_solve(py::module_& module);
+void bind_subgraphs(py::module_& module);
 
 }  // namespace ugm

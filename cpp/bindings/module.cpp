@@ -8,6 +8,7 @@ PYBIND11_MODULE(_core, module) {
   ugm::bind_solve(module);
   ugm::bind_graphs(module);
   ugm::bind_collection(module);
+  ugm::bind_subgraphs(module);
   ugm::bind_multi(module);
   ugm::bind_points(module);
 }

@@ -3,6 +3,9 @@
 #include "dense_qap/engine.hpp"
 #include "message_passing/engine.hpp"
 #include "model/networks.hpp"
+#include "subgraph/classes.hpp"
+#include "subgraph/cliques.hpp"
+#include "subgraph/growth.hpp"
 #include "two_sided/engine.hpp"
 
 namespace ugm {
@@ -29,6 +32,22 @@ constexpr Work kTrialOfPenalties = 40'000;  // where most terms are penalties, i
 constexpr double kWinningGap = 0.7;
 // A saved search has had its trial once its work is this multiple of what comes before the trial.
 constexpr Work kPastTrial = 4;
+
+// The clique search pays if at most this share of the pairs of edges match,
+constexpr double kFewAlikeEdges = 0.3;
+constexpr double kMostCliqueVertices = 8000;  // and if there are few pairs of matching nodes
+// Two graphs are laid on each other first if they have so many pairs of nodes,
+constexpr double kPairsForOverlay = 12'000;
+constexpr Work kOverlayPerPair = 3000;  // with this much work for each
+
+double alike_pairs(const subgraph::Alike& alike, const std::vector<Graph::Tally>& side1,
+                   const std::vector<Graph::Tally>& side2) {
+  double count = 0;
+  for (const Graph::Tally& one : side1)
+    for (const Graph::Tally& two : side2)
+      if (alike(one.kind, two.kind)) count += 1.0 * one.count * two.count;
+  return count;
+}
 
 bool rewards_only(const DenseQap& costs) {
   const auto flow = std::minmax_element(costs.flow.begin(), costs.flow.end());
@@ -113,6 +132,21 @@ Outcome attempt(const Engine& engine, const Task& task) {
           try_rival(kTwoSided, task, task.grid.energy(first->root_bound())))
     return std::move(*outcome);
   return *first->run(kEndless);
+}
+
+subgraph::Spaces spaces_for(const subgraph::Instance& instance, Budget& budget) {
+  const auto& [one, two, nodes, edges, embedding, induced, connected, rings] = instance.question();
+  if (!induced) return subgraph::growth(instance, budget);
+  const bool by_cliques =
+      !rings && alike_pairs(nodes, one.node_tallies, two.node_tallies) <= kMostCliqueVertices &&
+      alike_pairs(edges, one.edge_tallies, two.edge_tallies) <
+          kFewAlikeEdges * static_cast<double>(one.edges.size() * two.edges.size());
+  return by_cliques ? subgraph::cliques(instance, budget) : subgraph::classes(instance, budget);
+}
+
+Work overlay_work(const Graph& one, const Graph& two) {
+  const Work pairs = Work{one.size()} * two.size();
+  return pairs < kPairsForOverlay ? 0 : std::min(kOverlayPerPair * pairs, tuning::kDefaultWork / 3);
 }
 
 }  // namespace ugm

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "search/task.hpp"
+#include "subgraph/instance.hpp"
+#include "subgraph/space.hpp"
 
 namespace ugm {
 
@@ -31,5 +33,11 @@ bool needs_wide_grid(const Engine& engine);
 
 // Runs the engine, and goes on with a rival if that does much better in a trial.
 Outcome attempt(const Engine& engine, const Task& task);
+
+// How to search for this common subgraph.
+subgraph::Spaces spaces_for(const subgraph::Instance& instance, Budget& budget);
+// The work that it pays to put into laying one whole graph on the other, before a search for what
+// they have in common. 0 for small graphs, where the search soon finds as much.
+Work overlay_work(const Graph& one, const Graph& two);
 
 }  // namespace ugm

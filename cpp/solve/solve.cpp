@@ -9,6 +9,7 @@
 #include "solve/constrained.hpp"
 #include "solve/networks.hpp"
 #include "solve/refinement.hpp"
+#include "solve/subgraphs.hpp"
 #include "solve/workers.hpp"
 
 namespace ugm {
@@ -57,7 +58,9 @@ void search_plainly(const Model& given, const Options& options, Monitor& monitor
 Status search_here_or_on_workers(const Model& model, const Options& options, Monitor& monitor) {
   try {
     if (options.initial) monitor.offer(*options.initial, "initial");
-    (is_constrained(model, options) ? search_constrained : search_plainly)(model, options, monitor);
+    (model.objective                  ? search_subgraphs
+     : is_constrained(model, options) ? search_constrained
+                                      : search_plainly)(model, options, monitor);
   } catch (const Pause&) {
     if (!options.workers) return Status::kIterationLimit;
     monitor.set_transposed(false);

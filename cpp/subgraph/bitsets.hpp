@@ -1,6 +1,7 @@
 // Sets of nodes as rows of bits, and rows whose changes can be undone.
 #pragma once
 
+#include <algorithm>
 #include <bitset>
 #include <vector>
 
@@ -16,8 +17,25 @@ inline constexpr Word bit(int k) { return Word{1} << (k & 63); }
 inline bool has(const Word* set, int k) { return set[k >> 6] & bit(k); }
 inline void insert(Word* set, int k) { set[k >> 6] |= bit(k); }
 inline void erase(Word* set, int k) { set[k >> 6] &= ~bit(k); }
+// Inserts all that are below `count`.
+inline void fill(Word* set, int count) {
+  std::fill_n(set, count / 64, ~Word{0});
+  if (count % 64 != 0) set[count / 64] |= bit(count) - 1;
+}
 
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(__POPCNT__)
+// Only the oldest of these processors lack the instruction, but for their sake no compiler uses it.
+inline const bool kCountsBits = (__builtin_cpu_init(), __builtin_cpu_supports("popcnt"));
+
+inline int count_bits(Word word) {
+  if (__builtin_expect(!kCountsBits, 0)) return __builtin_popcountll(word);
+  __asm__ volatile("popcnt %0, %0" : "+r"(word) : : "cc");
+  return static_cast<int>(word);
+}
+#else
 inline int count_bits(Word word) { return static_cast<int>(std::bitset<64>(word).count()); }
+#endif
+
 inline int count_bits(const Word* set, int words) {
   int count = 0;
   for (int k = 0; k < words; ++k) count += count_bits(set[k]);

@@ -21,16 +21,26 @@ Embedder::Embedder(const Graph& pattern, const Alike& nodes, const Alike& edges,
     : pair_{Adjacency(pattern), {}, nodes, edges, induced},
       walk_(pair_, walking_order(pair_.one, {}, likely_candidates(pattern, nodes))) {}
 
-bool Embedder::occurs_in(const Graph& target, Budget& budget) {
-  constexpr Work kFirstWalk = 100'000;
+bool Embedder::occurs_in(const Graph& target, Budget& budget, Labeling* found) {
+  constexpr Work kSlice = 100'000;
+  const auto search = [&](Descent& descent, Space& space, Work work) {
+    bool at_leaf = false;
+    while (!at_leaf && descent.busy() && work > 0) {
+      at_leaf = descent.advance(0, kSlice);
+      if (at_leaf && found) *found = descent.leaf();
+      work -= space.work;
+      budget.spend(std::exchange(space.work, 0));
+    }
+    return at_leaf;
+  };
   if (pair_.one.size() > target.size() || pair_.one->links.size() > target.links.size())
     return false;
   pair_.two.bind(target);
   descent_.start({}, pair_.one.size(), target.size());
-  if (search(descent_, walk_, kFirstWalk, budget)) return true;
+  if (search(descent_, walk_, kSlice)) return true;
   if (!descent_.busy() || !has_room(pair_)) return false;
   const bool huge = filters_bytes(pair_) > tuning::subgraph::kMostFilterBytes;
-  if (search(descent_, walk_, huge ? kEndless : static_cast<Work>(filters_work(pair_)), budget))
+  if (search(descent_, walk_, huge ? kEndless : static_cast<Work>(filters_work(pair_))))
     return true;
   if (!descent_.busy()) return false;
 
@@ -38,18 +48,7 @@ bool Embedder::occurs_in(const Graph& target, Budget& budget) {
   const std::unique_ptr<Space> space = domains(pair_, budget).make();
   Descent descent(*space, no_rules_, &twins);
   descent.start({}, pair_.one.size(), target.size());
-  return search(descent, *space, kEndless, budget);
-}
-
-bool Embedder::search(Descent& descent, Space& space, Work work, Budget& budget) {
-  constexpr Work kBetweenChecks = 100'000;
-  bool found = false;
-  while (!found && descent.busy() && work > 0) {
-    found = descent.advance(0, kBetweenChecks);
-    work -= space.work;
-    budget.spend(std::exchange(space.work, 0));
-  }
-  return found;
+  return search(descent, *space, kEndless);
 }
 
 }  // namespace ugm::subgraph

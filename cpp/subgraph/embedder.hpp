@@ -13,11 +13,10 @@ class Embedder {
   Embedder(const Graph& pattern, const Alike& nodes, const Alike& edges, bool induced);
   Embedder(const Embedder&) = delete;
 
-  bool occurs_in(const Graph& target, Budget& budget);
+  // If there is an embedding, it goes to `found`, unless that is null.
+  bool occurs_in(const Graph& target, Budget& budget, Labeling* found = nullptr);
 
  private:
-  bool search(Descent& descent, Space& space, Work work, Budget& budget);
-
   Pair pair_;
   const Subproblem no_rules_;
   Walk walk_;

@@ -134,8 +134,7 @@ Filters::Filters(const Pair& pair, Budget& budget)
   std::map<std::pair<int, int>, int> sorts;
   std::vector<int> sort(n);
   for (int v = 0; v < n; ++v) {
-    std::fill_n(domains[v], m / 64, ~Word{0});
-    if (m % 64 != 0) domains[v][m / 64] = bit(m) - 1;
+    fill(domains[v], m);
     const int count = static_cast<int>(sorts.size());
     sort[v] = sorts.try_emplace({pair.one->kind[v], pair.one->loop[v]}, count).first->second;
   }

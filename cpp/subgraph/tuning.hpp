@@ -9,5 +9,26 @@ namespace ugm::tuning::subgraph {
 inline constexpr unsigned kSmallDomain = 8;
 // Beyond this, an embedding is searched by walking alone.
 inline constexpr double kMostFilterBytes = 4e8;
+// Else the walk gets this multiple of the filters' work first, and this much more for each node of
+// each embedding that it lists.
+inline constexpr double kWalkBeforeFilters = 0.5;
+inline constexpr Work kWalkPerNode = 300;
+
+// Lanes. Their number does not depend on the threads, and neither does the answer.
+inline constexpr int kSearchers = 16, kDivers = 4;
+inline constexpr double kLaneBytes = 1e9;         // for all searchers
+inline constexpr Work kWorkPerLane = 10'000'000;  // another one opens after each so much
+inline constexpr Work kShortestSlice = 200'000, kLongestSlice = 2'000'000;
+inline constexpr Work kWorkForThreads = 2'000'000;  // a shorter round is not worth starting any
+
+// Dives get a share of the search's work. Beyond that, they get up to as much as the search: for
+// a while, and for a multiple of what they took to find their last gain.
+inline constexpr Work kBeforeDives = 300'000;
+inline constexpr double kDiveShare = 0.1, kRestartShare = 0.5;
+inline constexpr Work kEarlyDives = 5'000'000, kPatience = 2;
+// The length of one, which grows with the work of valuing a matching.
+inline constexpr Work kDiveWork = 10'000, kDiveWorkPerValue = 5, kRestartWork = 100'000;
+inline constexpr int kPatiencePerNode = 20;  // dives without a rise, before a fresh start
+inline constexpr double kStepsDown = 0.02;   // the share of dives that may end a little lower
 
 }  // namespace ugm::tuning::subgraph

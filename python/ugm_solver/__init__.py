@@ -10,8 +10,16 @@ from ._atlas import Atlas, Naming
 from ._batch import solve_batch
 from ._collection.index import GraphIndex, Hits
 from ._graphs.matrix import edit_distances
-from ._graphs.pair import best_edits, common_subgraph, graph_edit_distance
-from ._graphs.results import BestEdits, CommonSubgraph, Edit, EditDistance, EditDistances
+from ._graphs.pair import best_edits, graph_edit_distance
+from ._graphs.results import (
+    BestEdits,
+    CommonSubgraph,
+    Edit,
+    EditDistance,
+    EditDistances,
+    Embeddings,
+)
+from ._graphs.subgraphs import common_subgraph, find_subgraph
 from ._match_points import PointMatching, match_points
 from ._multi.solve import solve_multi
 from ._multi.synchronise import synchronise
@@ -28,6 +36,7 @@ __all__ = [
     "Edit",
     "EditDistance",
     "EditDistances",
+    "Embeddings",
     "GraphIndex",
     "Hits",
     "InfeasibleError",
@@ -45,6 +54,7 @@ __all__ = [
     "best_matchings",
     "common_subgraph",
     "edit_distances",
+    "find_subgraph",
     "graph_edit_distance",
     "linear_sum_assignment",
     "margins",

@@ -128,6 +128,20 @@ def compare_all(
     answers: _Reals,
     /,
 ) -> BaseException | None: ...
+def subgraph_model(
+    one: Graph,
+    two: Graph,
+    nodes: NDArray[np.bool_],
+    edges: NDArray[np.bool_],
+    embedding: bool,
+    induced: bool,
+    connected: bool,
+    complete_rings: bool,
+    /,
+) -> Model: ...
+def subgraph_arguments(model: Model, /) -> tuple[Any, ...] | None: ...
+def kept_edges(model: Model, labels: Sequence[int], /) -> list[int]: ...
+def list_embeddings(model: Model, limit: int, options: _Record, hooks: _Record, /) -> _Answer: ...
 
 TAIL_POWER: int
 

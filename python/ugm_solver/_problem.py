@@ -269,8 +269,18 @@ def _model_of(problem: Problem) -> _core.Model:
     return problem._model
 
 
+def _subgraph_model(*arguments: Any) -> _core.Model:
+    return _core.subgraph_model(*arguments)
+
+
+def _reduce_model(model: _core.Model) -> tuple[Any, ...]:
+    if arguments := _core.subgraph_arguments(model):
+        return _subgraph_model, arguments
+    return _model_of, (Problem._of(model),)
+
+
 # The workers of a shared search get the extension's own model.
-copyreg.pickle(_core.Model, lambda model: (_model_of, (Problem._of(model),)))
+copyreg.pickle(_core.Model, _reduce_model)
 
 
 def _both(first_name: str, first: object, second_name: str, second: object) -> bool:

@@ -1,17 +1,14 @@
-"""Compares two graphs."""
+"""The edit distance of two graphs."""
 
-import math
 from typing import Any
 
 from .._input.listing import Listing
 from .._input.options import takes_options
-from .._result import InfeasibleError
 from .comparison import Comparison
 from .costs import ItemCost, Match, PairCost, Rule
 from .graph import default_matches
 from .request import Request
-from .results import BestEdits, CommonSubgraph, EditDistance
-from .smarts import common_smarts
+from .results import BestEdits, EditDistance
 
 _LABELS_PER_NODE = 25  # the memory of a node's entry in a mapping and of its edits
 
@@ -107,37 +104,3 @@ def best_edits(
     best = BestEdits(results, pair.bound, pair.status, pair.seconds(), pair.stats)
     listing.check(best, len(results))
     return pair.report(best)
-
-
-@takes_options(also=["timeout"])
-def common_subgraph(
-    graph1: Any, graph2: Any, node_match: Match = None, edge_match: Match = None, **options: Any
-) -> CommonSubgraph:
-    """The most edges that two graphs share between matching nodes, connected or not.
-
-    The arguments and the limit are those of `graph_edit_distance`. To a callback, the energy is the
-    number of edges of `graph1` that are lost.
-
-    Raises:
-        InfeasibleError: `fixed` pairs nodes that do not match.
-    """
-    node_match, edge_match = default_matches((graph1, graph2), node_match, edge_match)
-    nodes = Rule("node", node_match, None if node_match is None else math.inf, 0, 0)
-    edges = Rule("edge", edge_match, None if edge_match is None else math.inf, 1, 0)
-    request = Request(None, None, options.pop("timeout", None), options)
-    pair = Comparison(graph1, graph2, nodes, edges, request)
-    if pair.distance == pair.bound == math.inf:
-        raise InfeasibleError(
-            "infeasible: fixed pairs nodes that do not match, or the other rules allow no mapping"
-        )
-    kept = [edit.source for edit in pair.edge_edits() if edit.action == "substitute"]
-    needed = {end for edge in kept for end in edge[:2]} | set(request.fixed)
-    mapping = pair.mapping()
-    if request.matches is None and options.get("forbidden") is None:  # which may need any node
-        mapping = {node: to for node, to in mapping.items() if node in needed}
-    size1, size2 = len(pair.one.edge_kinds), len(pair.two.edge_kinds)
-    bound = min(size1 - math.ceil(pair.bound), size2)
-    status = "optimal" if bound == len(kept) else pair.status
-    smarts = common_smarts(graph1, graph2, mapping, kept)
-    common = CommonSubgraph(mapping, kept, bound, status, pair.seconds(), pair.stats, smarts)
-    return pair.report(common)

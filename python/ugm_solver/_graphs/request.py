@@ -59,6 +59,11 @@ class Request:
         """Whether it stays the same when the graphs are exchanged."""
         return self.fixed == {to: node for node, to in self.fixed.items()}
 
+    @property
+    def may_need_any_node(self) -> bool:
+        """Whether a rule may ask for a node to be matched, though that keeps no edge."""
+        return self.matches is not None or bool(self._forbidden)
+
     def first(self, member: Member) -> tuple[_core.Graph, list[int]]:
         return member.compiled, [_node(self._named_by, member.graph, node) for node in self.fixed]
 

@@ -88,18 +88,32 @@ class EditDistances(Answer):
 
 @dataclass(frozen=True, eq=False)
 class CommonSubgraph(Answer):
-    """The most edges that were found in both graphs, and how many there can be."""
+    """The largest subgraph that was found in both graphs, and how large one can be."""
 
     __module__ = "ugm_solver"
 
     mapping: dict[Any, Any]
-    """From the ends of `edges`, and the fixed nodes, to the nodes of the second graph."""
+    """From its nodes in the first graph, the fixed ones included, to those of the second."""
     edges: list[Any]
     """As the first graph names them."""
     upper_bound: int
-    """No common subgraph has more edges."""
+    """No common subgraph has more edges, or with `induced` more nodes."""
     status: Status
     seconds: float
     stats: Stats = field(default=NO_STATS, repr=False)
     smarts: str | None = field(default=None, repr=False)
     """Of two molecules: a pattern that matches both in RDKit."""
+
+
+@dataclass(frozen=True, eq=False)
+class Embeddings(Answer):
+    """The places where a pattern was found in a graph."""
+
+    __module__ = "ugm_solver"
+
+    mappings: list[dict[Any, Any]]
+    """Each from all the pattern's nodes to nodes of the target."""
+    status: Status
+    """It is "optimal" if there are as many as were asked for, or no others."""
+    seconds: float
+    stats: Stats = field(default=NO_STATS, repr=False)
