@@ -69,6 +69,13 @@ def test_the_edit_distance_page(tmp_path, monkeypatch, capsys):
         pytest.importorskip(package)
     monkeypatch.chdir(tmp_path)
     follow(DOCS / "edit-distance.md", capsys)
+    assert (tmp_path / "matched.png").stat().st_size
+
+
+def test_the_page_on_molecules(tmp_path, monkeypatch, capsys):
+    pytest.importorskip("rdkit")
+    monkeypatch.chdir(tmp_path)
+    follow(DOCS / "molecules.md", capsys)
     assert (tmp_path / "edits.png").stat().st_size
 
 

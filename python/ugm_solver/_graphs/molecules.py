@@ -44,7 +44,7 @@ def read_molecule(
     name: str, given: Any, of_atoms: tuple[str, ...] | None, of_bonds: tuple[str, ...] | None
 ) -> tuple[Rows, list[tuple[int, int]], Rows]:
     """The atoms' attributes, the bonds' ends and their attributes: those named, or else all."""
-    _refuse_queries(name, given)
+    refuse_queries(name, given)
     atom_readers, bond_readers = _wanted(_ATOM, of_atoms), _wanted(_BOND, of_bonds)
     try:
         molecule = _perceived(given, "stereo" in atom_readers or "stereo" in bond_readers)
@@ -100,7 +100,7 @@ def _perceived(given: Any, stereo: bool) -> Any:
     return molecule
 
 
-def _refuse_queries(name: str, molecule: Any) -> None:
+def refuse_queries(name: str, molecule: Any) -> None:
     """To read such as [C,N] as an element would give wrong answers. A bare * is a dummy atom."""
     if not molecule.HasQuery():
         return

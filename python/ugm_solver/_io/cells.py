@@ -11,7 +11,7 @@ SEPARATORS = ";\t|, "  # in a tie, the first: "1,5;2,5" has two numbers either w
 _MAX_CELLS = 20_000  # in a row
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[,.]\d{3}")
-_MISSING = {"", "na", "nan", "n/a", "#n/a", "null", "none"}
+MISSING = {"", "na", "nan", "n/a", "#n/a", "null", "none"}
 TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "median", "sd"}
 _MONTHS = "jan|feb|mar|march|apr|april|may|jun|june|jul|july|aug|sep|sept|oct|nov|dec"
 # What a spreadsheet takes for a formula, an error, a date or a number that it spells otherwise,
@@ -35,7 +35,7 @@ def positive(cell: str) -> float | None:
 
 def position(cells: Sequence[str]) -> list[float] | None:
     """NaN twice if both cells say that it is missing. None unless they are two numbers."""
-    if len(cells) == 2 and all(cell.lower() in _MISSING for cell in cells):
+    if len(cells) == 2 and all(cell.lower() in MISSING for cell in cells):
         return [math.nan, math.nan]
     values = [value for value in map(number, cells) if value is not None]
     return values if len(values) == len(cells) == 2 else None

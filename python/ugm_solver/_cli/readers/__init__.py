@@ -1,0 +1,1 @@
+"""Users' files of molecules, networks and points."""
