@@ -32,7 +32,6 @@ class Reaction(NamedTuple):
             self.products,
             k,
             node_subst_cost=lambda a, b: 0 if a["element"] == b["element"] else math.inf,
-            edge_match="order",
             edge_subst_cost=0.5,
             **options,
         )
@@ -47,28 +46,28 @@ class Reaction(NamedTuple):
     def _joined(self, mapping: dict[int, int]) -> Any:
         """The condensed graph: matched atoms are one node, with both sides' atoms and bonds."""
         joined, source = nx.Graph(), {s: i for i, s in mapping.items()}
-        names = {i: i for i in self.reactants}, {s: source.get(s, -1 - s) for s in self.products}
-        for side, graph, name in zip("rp", (self.reactants, self.products), names, strict=True):
-            for atom, own in graph.nodes(data=True):
-                before = joined.nodes.get(name[atom], {}).get("kind", "")
-                joined.add_node(name[atom], kind=f"{before}{side}{own}")
-            for a, b, own in graph.edges(data=True):
-                before = joined.get_edge_data(name[a], name[b], {}).get("kind", "")
-                joined.add_edge(name[a], name[b], kind=f"{before}{side}{own}")
+        for side, molecule in zip("rp", (self.reactants, self.products), strict=True):
+            atoms = range(molecule.GetNumAtoms())
+            name = [k if side == "r" else source.get(k, -1 - k) for k in atoms]
+            for atom, node in zip(molecule.GetAtoms(), name, strict=True):
+                own = atom.GetSymbol(), atom.GetFormalCharge(), atom.GetTotalNumHs()
+                before = joined.nodes.get(node, {}).get("kind", "")
+                joined.add_node(node, kind=f"{before}{side}{own}")
+            for bond in molecule.GetBonds():
+                a, b = name[bond.GetBeginAtomIdx()], name[bond.GetEndAtomIdx()]
+                before = joined.get_edge_data(a, b, {}).get("kind", "")
+                joined.add_edge(a, b, kind=f"{before}{side}{bond.GetBondTypeAsDouble()}")
         return joined
 
 
 def _side(smiles: str, rng: random.Random) -> tuple[Any, dict[int, int]]:
-    """The graph, and the node with each atom number."""
-    molecule, graph = Chem.MolFromSmiles(smiles), nx.Graph()
+    """The molecules as one, and the atom that had each number."""
+    molecule = Chem.MolFromSmiles(smiles)
     molecule = Chem.RenumberAtoms(molecule, rng.sample(range(n := molecule.GetNumAtoms()), n))
+    numbered = {a.GetAtomMapNum(): a.GetIdx() for a in molecule.GetAtoms() if a.GetAtomMapNum()}
     for atom in molecule.GetAtoms():
-        own = {"charge": atom.GetFormalCharge(), "hydrogens": atom.GetTotalNumHs()}
-        graph.add_node(atom.GetIdx(), element=atom.GetSymbol(), **own)
-    for bond in molecule.GetBonds():
-        ends = bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()
-        graph.add_edge(*ends, order=bond.GetBondTypeAsDouble())
-    return graph, {a.GetAtomMapNum(): a.GetIdx() for a in molecule.GetAtoms() if a.GetAtomMapNum()}
+        atom.SetAtomMapNum(0)
+    return molecule, numbered
 
 
 def read(path: Path) -> Iterator[Reaction]:
