@@ -34,7 +34,7 @@ def random_pairs(seed, sizes):
 
 
 def consistent_labelings(sizes, used=0):
-    """Each node joins an earlier graph's cluster, or opens one."""
+    """Each node joins an earlier graph's clique, or opens one."""
     if not sizes:
         yield []
         return

@@ -46,24 +46,24 @@ std::unique_ptr<LocalSearch> Aligner::local_search(Random& random) const {
   return std::make_unique<Swaps>(graphs, random);
 }
 
-Recipe Aligner::first_recipe() const {
-  const Annealing& usual = dense ? kDenseAnnealing : kSparseAnnealing;
+Annealing Aligner::first_annealing() const {
+  const AnnealingSettings& usual = dense ? kDenseAnnealing : kSparseAnnealing;
   const double affordable = std::max(kLeastSteps, kFirstDenseWork / (1 + step_work()));
   const int steps =
       dense ? static_cast<int>(std::min<double>(usual.steps, affordable)) : usual.steps;
   return {steps, usual.hot, alike ? kLikeness : 0, true, false};
 }
 
-Recipe Aligner::random_recipe(Random& random) const {
-  const Annealing& usual = dense ? kDenseAnnealing : kSparseAnnealing;
+Annealing Aligner::random_annealing(Random& random) const {
+  const AnnealingSettings& usual = dense ? kDenseAnnealing : kSparseAnnealing;
   const auto up_to = [&](double doublings) { return rough_exp2(doublings * random.uniform()); };
-  Recipe recipe = first_recipe();
-  recipe.steps = static_cast<int>(static_cast<float>(recipe.steps) * up_to(usual.longer));
-  recipe.warm = random.uniform() < kWarmShare;
-  recipe.hot *= recipe.warm ? up_to(-kWarmCooler) : up_to(usual.hotter) * kLeastHeat;
-  recipe.likeness *= recipe.warm || random.below(2) ? 0 : up_to(2) / 2;
-  recipe.flat = random.uniform() < kFlatShare;
-  return recipe;
+  Annealing annealing = first_annealing();
+  annealing.steps = static_cast<int>(static_cast<float>(annealing.steps) * up_to(usual.longer));
+  annealing.warm = random.uniform() < kWarmShare;
+  annealing.hot *= annealing.warm ? up_to(-kWarmCooler) : up_to(usual.hotter) * kLeastHeat;
+  annealing.likeness *= annealing.warm || random.below(2) ? 0 : up_to(2) / 2;
+  annealing.flat = random.uniform() < kFlatShare;
+  return annealing;
 }
 
 bool Aligner::whole_fits(double bytes) const {
@@ -78,21 +78,21 @@ double Aligner::step_work() const {
   return free_cells(graphs) * (4 + degrees / 16);
 }
 
-void Aligner::anneal(Piece piece, const Recipe& recipe, Labeling& labeling, Team team,
+void Aligner::anneal(Piece piece, const Annealing& annealing, Labeling& labeling, Team team,
                      Random& random, const std::function<void(SoftAssignment&)>& after_step) const {
-  const Annealing& usual = dense ? kDenseAnnealing : kSparseAnnealing;
-  SoftAssignment soft(recipe.flat && flat_ ? *flat_ : graphs, *traits, std::move(piece), labeling,
-                      kernels_, team, random);
-  if (recipe.warm)
-    soft.start_from(labeling, recipe.hot);
+  const AnnealingSettings& usual = dense ? kDenseAnnealing : kSparseAnnealing;
+  SoftAssignment soft(annealing.flat && flat_ ? *flat_ : graphs, *traits, std::move(piece),
+                      labeling, kernels_, team, random);
+  if (annealing.warm)
+    soft.start_from(labeling, annealing.hot);
   else
-    soft.start_evenly(recipe.hot, recipe.likeness);
-  const float hot = rough_log2(recipe.hot), cold = rough_log2(usual.cold);
-  for (int step = 1; step <= recipe.steps; ++step) {
-    const float done = static_cast<float>(step) / static_cast<float>(recipe.steps);
+    soft.start_evenly(annealing.hot, annealing.likeness);
+  const float hot = rough_log2(annealing.hot), cold = rough_log2(usual.cold);
+  for (int step = 1; step <= annealing.steps; ++step) {
+    const float done = static_cast<float>(step) / static_cast<float>(annealing.steps);
     soft.step({rough_exp2(hot + (cold - hot) * done), usual.share,
                usual.first_pull + (usual.last_pull - usual.first_pull) * done,
-               recipe.likeness * std::max(0.f, 1 - done / kFaded)});
+               annealing.likeness * std::max(0.f, 1 - done / kFaded)});
     if (after_step) after_step(soft);
   }
   soft.round(labeling);

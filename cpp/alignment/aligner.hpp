@@ -10,7 +10,7 @@
 namespace ugm::align {
 
 // How a soft assignment is annealed.
-struct Recipe {
+struct Annealing {
   int steps;
   float hot;       // the first temperature
   float likeness;  // the first weight of the traits
@@ -26,8 +26,8 @@ class Aligner {
 
   std::unique_ptr<LocalSearch> local_search(Random& random) const;
 
-  Recipe first_recipe() const;
-  Recipe random_recipe(Random& random) const;
+  Annealing first_annealing() const;
+  Annealing random_annealing(Random& random) const;
 
   // All that is free, and whether a soft assignment of it fits in so many bytes.
   Piece whole() const { return {graphs.free_nodes, graphs.free_labels}; }
@@ -35,8 +35,8 @@ class Aligner {
   double step_work() const;  // of one step on it
 
   // Places the piece's nodes anew. `after_step` may round the weights so far.
-  void anneal(Piece piece, const Recipe& recipe, Labeling& labeling, Team team, Random& random,
-              const std::function<void(SoftAssignment&)>& after_step = {}) const;
+  void anneal(Piece piece, const Annealing& annealing, Labeling& labeling, Team team,
+              Random& random, const std::function<void(SoftAssignment&)>& after_step = {}) const;
 
   const Graphs graphs;
   const bool dense;              // so that the local search is the tabu search

@@ -9,7 +9,7 @@ namespace ugm::align {
 // Its unit, if it has one, divides every energy exactly.
 Scale scale_of_networks(const Model& model, Budget& budget);
 
-// Gives each flow the distance that suits it best. It takes one pass, which nothing stops.
+// Gives each flow the distance that suits it best. It takes one pass, and heeds no limit.
 Sum bound_by_extremes(const Model& model);
 
 // Pairs the largest flows with the shortest distances, wherever they are. For two graphs, that is

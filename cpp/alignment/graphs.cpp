@@ -8,7 +8,7 @@ namespace {
 
 // The mean size of the entries that are not zero. In a dense matrix, where only their differences
 // count, it is twice their mean distance from their mean.
-double ordinary_size(const Sparse<double>& matrix) {
+double typical_size(const Sparse<double>& matrix) {
   const auto count = static_cast<double>(matrix.value.size());
   if (count == 0) return 1;
   double sum = 0, sizes = 0;
@@ -97,8 +97,8 @@ void Graphs::add_layer(const Network& flow, const Network& distance, int layer, 
   const auto add = [&](double own, double mirror, double own_too, double mirror_too, int partner) {
     Channel channel{mixed(flow, layer, -own, -mirror, nodes, budget),
                     mixed(distance, layer, own_too, mirror_too, labels, budget), partner};
-    channel.flow_size = ordinary_size(channel.flow);
-    channel.distance_size = ordinary_size(channel.distance);
+    channel.flow_size = typical_size(channel.flow);
+    channel.distance_size = typical_size(channel.distance);
     budget.check();
     weighted |= varied(channel.flow.value) || varied(channel.distance.value);
     channels.push_back(std::move(channel));

@@ -1,8 +1,7 @@
 // A model with networks, as the heuristics see it. Every node takes a label, there are at least as
 // many labels as nodes, and the costs are rewards:
-//
-//   value = sum of linear(i, p[i]) + half the sum over channels of flow[i, j] * distance[p[i],
-//   p[j]]
+//   value = sum of linear(i, p[i])
+//         + half the sum over channels of flow[i, j] * distance[p[i], p[j]]
 #pragma once
 
 #include "alignment/tuning.hpp"
@@ -46,7 +45,7 @@ inline std::vector<int> places(const std::vector<int>& items, int count, int abs
 struct Channel {
   Sparse<double> flow, distance;    // without diagonals
   int mirror;                       // the channel with the transposes
-  double flow_size, distance_size;  // of an ordinary entry
+  double flow_size, distance_size;  // of a typical entry
 };
 
 class Graphs {
@@ -72,7 +71,7 @@ class Graphs {
   int nodes, labels;
   std::vector<Channel> channels;
   Work flows = 0, distances = 0;  // the entries of all channels
-  double unit = 1;                // an ordinary link's reward
+  double unit = 1;                // a typical link's reward
   bool has_linear, weighted = false;
 
   Labeling seeds;  // kUnmatched for the free nodes

@@ -10,9 +10,10 @@ constexpr int kAtOnce = 4;  // rows per pass over the earnings
 // What is known of one channel.
 struct Tally {
   std::vector<double> inflow;  // per node, from the waiting nodes
-  std::vector<double> reach;   // per label, its summed distance to the open labels
+  std::vector<double> reach;   // per label, its summed distance to the vacant labels
   double waiting_flow = 0;     // among the waiting nodes
-  std::vector<float> towards;  // [landmark, slot]: the distance from that open label to its label
+  std::vector<float>
+      towards;  // [landmark, column]: the distance from that vacant label to its label
 };
 
 // The first nodes to be placed are landmarks. The later ones are judged against those alone.
@@ -23,12 +24,12 @@ class Greedy {
         budget_(budget),
         stride_(graphs.labels),
         label_(graphs.nodes, kUnmatched),
-        open_(stride_),
+        vacant_(stride_),
         flow_(graphs.nodes),
         earning_(stride_),
         promise_(stride_) {
-    std::iota(open_.begin(), open_.end(), 0);
-    slot_ = open_;
+    std::iota(vacant_.begin(), vacant_.end(), 0);
+    column_ = vacant_;
     const double each = static_cast<double>(stride_ * graphs.channels.size()) * graphs.nodes;
     const double affordable = std::min<double>(graphs.nodes, tuning::align::kGreedyProducts / each);
     most_landmarks_ = static_cast<std::size_t>(affordable);
@@ -75,9 +76,9 @@ class Greedy {
   }
 
   int best_label(int i) {
-    const std::size_t count = open_.size();
+    const std::size_t count = vacant_.size();
     const double left = std::max(1.0, static_cast<double>(count) - 1);
-    for (std::size_t k = 0; k < count; ++k) promise_[k] = graphs_.linear(i, open_[k]);
+    for (std::size_t k = 0; k < count; ++k) promise_[k] = graphs_.linear(i, vacant_[k]);
     for (std::size_t c = 0; c < tallies_.size(); ++c) {
       const Channel& channel = graphs_.channels[c];
       const Tally& tally = tallies_[c];
@@ -95,9 +96,9 @@ class Greedy {
       sum_rows(tally.towards.data(), count);
       const double size = channel.flow_size * channel.distance_size;
       for (std::size_t k = 0; k < count; ++k)
-        promise_[k] += earning_[k] * size + tally.reach[open_[k]] * per_reach;
+        promise_[k] += earning_[k] * size + tally.reach[vacant_[k]] * per_reach;
     }
-    return open_[std::max_element(promise_.data(), promise_.data() + count) - promise_.data()];
+    return vacant_[std::max_element(promise_.data(), promise_.data() + count) - promise_.data()];
   }
 
   // The earnings are the rows times their shares.
@@ -112,13 +113,13 @@ class Greedy {
     }
   }
 
-  // The last open label moves into the slot that this one leaves.
+  // The last vacant label moves into the column that this one leaves.
   void place(int i, int s) {
     label_[i] = s;
-    const int slot = slot_[s];
-    slot_[open_[slot] = open_.back()] = slot;
-    slot_[s] = -1;
-    open_.pop_back();
+    const int column = column_[s];
+    column_[vacant_[column] = vacant_.back()] = column;
+    column_[s] = -1;
+    vacant_.pop_back();
     const std::size_t known = landmarks_.size();
     if (known < most_landmarks_) landmarks_.push_back(i);
     for (std::size_t c = 0; c < tallies_.size(); ++c) {
@@ -126,11 +127,11 @@ class Greedy {
       const Sparse<double>& arriving = graphs_.channels[channel.mirror].distance;
       budget_.spend(10 + 6 * static_cast<Work>(known) + 4 * arriving.degree(s));
       float* row = tallies_[c].towards.data();
-      for (std::size_t r = 0; r < known; ++r, row += stride_) row[slot] = row[open_.size()];
+      for (std::size_t r = 0; r < known; ++r, row += stride_) row[column] = row[vacant_.size()];
       arriving.each(s, [&](int t, double entry) {
         tallies_[c].reach[t] -= entry;
-        if (known < most_landmarks_ && slot_[t] >= 0)
-          row[slot_[t]] = static_cast<float>(entry / channel.distance_size);
+        if (known < most_landmarks_ && column_[t] >= 0)
+          row[column_[t]] = static_cast<float>(entry / channel.distance_size);
       });
     }
   }
@@ -139,7 +140,7 @@ class Greedy {
   Budget& budget_;
   std::size_t stride_, most_landmarks_;
   Labeling label_;
-  std::vector<int> open_, slot_;  // the open labels, and each label's place among them
+  std::vector<int> vacant_, column_;  // the vacant labels, and each label's place among them
   std::vector<int> landmarks_;
   std::vector<Tally> tallies_;
   std::vector<double> flow_;

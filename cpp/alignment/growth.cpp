@@ -42,11 +42,11 @@ class Growth {
         budget_(budget),
         label_(graphs.nodes, kUnmatched),
         placed_around_(graphs.nodes),
-        open_(graphs.labels),
+        vacant_(graphs.labels),
         earning_(graphs.labels) {
     colour();
     for (int s : graphs.free_labels) {
-      open_[s] = true;
+      vacant_[s] = true;
       by_colour_.emplace(label_colour_[s], s);
       by_trait_.emplace(traits.labels[s], s);
       budget.spend(500);
@@ -102,7 +102,7 @@ class Growth {
         const Sparse<double>& towards = graphs_.channels[channel.mirror].distance;
         budget_.spend(15 + 3 * towards.degree(label_[j]));
         towards.each(label_[j], [&](int s, double distance) {
-          if (!open_[s]) return;
+          if (!vacant_[s]) return;
           if (earning_[s] == 0) near_.push_back(s);
           earning_[s] += flow * distance;
         });
@@ -124,7 +124,7 @@ class Growth {
 
   void place(int i, int s) {
     label_[i] = s;
-    open_[s] = false;
+    vacant_[s] = false;
     by_colour_.erase({label_colour_[s], s});
     by_trait_.erase({traits_.labels[s], s});
     tell_neighbours(i);
@@ -159,9 +159,9 @@ class Growth {
   Labeling label_;
   Colours node_colour_, label_colour_;
   std::vector<int> placed_around_, near_;
-  std::vector<char> open_;
+  std::vector<char> vacant_;
   std::vector<double> earning_;                        // per label; zero between choices
-  std::set<std::pair<std::uint64_t, int>> by_colour_;  // the open labels
+  std::set<std::pair<std::uint64_t, int>> by_colour_;  // the vacant labels
   std::set<std::pair<Trait, int>> by_trait_;
   std::priority_queue<std::pair<double, int>> waiting_;
 };

@@ -16,17 +16,17 @@ class Collector {
       : graphs_(graphs),
         label_(labeling),
         holder_(inverted(labeling, graphs.labels)),
-        open_(graphs.labels),
+        vacant_(graphs.labels),
         size_(size),
         random_(random),
         budget_(budget) {
-    for (int s : graphs.free_labels) open_[s] = true;
+    for (int s : graphs.free_labels) vacant_[s] = true;
   }
 
   bool full() const { return piece.labels.size() >= size_; }
 
   void add(int s) {
-    if (full() || !std::exchange(open_[s], false)) return;
+    if (full() || !std::exchange(vacant_[s], false)) return;
     piece.labels.push_back(s);
     if (holder_[s] != kUnmatched) piece.nodes.push_back(holder_[s]);
   }
@@ -74,7 +74,7 @@ class Collector {
   const Graphs& graphs_;
   const Labeling& label_;
   Labeling holder_;
-  std::vector<char> open_;
+  std::vector<char> vacant_;
   std::size_t size_;
   Random& random_;
   Budget& budget_;

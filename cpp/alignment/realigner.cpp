@@ -15,7 +15,8 @@ Realigner::Realigner(const Aligner& aligner, std::uint64_t seed)
 Realigner::Way Realigner::next_way() const {
   const int ways = aligner_.small ? 1 : aligner_.whole_fits(kSlotBytes) ? 3 : 2;
   const auto claim = [&](int way) {
-    const double first = way == kWhole ? aligner_.step_work() * aligner_.first_recipe().steps : 0;
+    const double first =
+        way == kWhole ? aligner_.step_work() * aligner_.first_annealing().steps : 0;
     return (work_by_way_[way] + first) / std::min(1 + gains_by_way_[way], kMostFavour);
   };
   int next = 0;
@@ -60,7 +61,7 @@ void Realigner::begin_run(Budget& budget) {
     effort = 1;
   } else {
     Piece piece = way_ == kWhole ? aligner_.whole() : choose_piece(graphs_, start, random_, budget);
-    aligner_.anneal(std::move(piece), aligner_.random_recipe(random_), start, {budget}, random_);
+    aligner_.anneal(std::move(piece), aligner_.random_annealing(random_), start, {budget}, random_);
   }
   search_->start_from(start, effort, budget);
   running_ = polished_ = true;

@@ -19,7 +19,7 @@ class Alignment {
   const ImproverFactory improvers;
 
  private:
-  bool open() const { return !task_.monitor.bounds().closed(); }
+  bool has_gap() const { return !task_.monitor.bounds().closed(); }
   double spent() const { return static_cast<double>(task_.monitor.budget.spent()); }
   void offer(const Labeling& labeling);
   void polish(const Labeling& labeling);
@@ -31,8 +31,8 @@ class Alignment {
   Random random_;
   Heuristics heuristics_;
   Scheduler scheduler_;
-  align::Recipe recipe_;   // of the next annealing of the whole
-  double next_annealing_;  // the work at which it is due
+  align::Annealing annealing_;  // of the next annealing of the whole
+  double annealing_due_;        // the work at which it is due
   int annealings_ = 0;
 };
 

@@ -20,7 +20,7 @@ class SoftAssignment {
   SoftAssignment(const Graphs& graphs, const Traits& traits, Piece piece, const Labeling& labeling,
                  const AlignKernels& kernels, Team team, Random& random);
 
-  // All in ordinary rewards.
+  // All in typical links' rewards.
   struct Step {
     float temperature;
     float share;     // of the step in the running mean

@@ -37,7 +37,7 @@ Swaps::Swaps(const Graphs& graphs, Random& random)
 
 void Swaps::start_from(const Labeling& labeling, double effort, Budget& budget) {
   best_ = label_ = labeling;
-  owner_.assign(graphs_.labels, kClosed);
+  owner_.assign(graphs_.labels, kSeeded);
   holder_.assign(graphs_.labels, kNobody);
   for (int s : graphs_.free_labels) owner_[s] = kNobody;
   for (int i : graphs_.free_nodes) owner_[label_[i]] = i;
@@ -76,7 +76,7 @@ Work Swaps::account(int i, double sign) {
 
 // gain_[t] becomes what the links of i and of t's holder earn after their swap, plus what the link
 // between the two earns before it.
-Work Swaps::price_swaps(int i) {
+Work Swaps::evaluate_swaps(int i) {
   const int s = label_[i];
   Work work = 0;
   double* gain = gain_.data();
@@ -109,9 +109,9 @@ Work Swaps::visit(int i, double temperature) {
   const int s = label_[i];
   touched_count_ = 0;
   touch(s);
-  const std::vector<int>& open = graphs_.free_labels;
-  for (int k = 0; k < kRandomSwaps; ++k) touch(open[random_.below(static_cast<int>(open.size()))]);
-  Work work = 50 + price_swaps(i) + touched_count_ * (graphs_.has_linear ? 12 : 4);
+  const std::vector<int>& free = graphs_.free_labels;
+  for (int k = 0; k < kRandomSwaps; ++k) touch(free[random_.below(static_cast<int>(free.size()))]);
+  Work work = 50 + evaluate_swaps(i) + touched_count_ * (graphs_.has_linear ? 12 : 4);
 
   // Staying comes first. The swaps that have a chance are moved to the front.
   constexpr double kReach = 12;  // temperatures below the best
@@ -125,7 +125,7 @@ Work Swaps::visit(int i, double temperature) {
     double change = std::exchange(gain_[t], 0) - own + graphs_.linear(i, t);
     seen_[t] = false;
     if (k >= 0) change += graphs_.linear(k, s) - graphs_.linear(k, t) - earned_[k];
-    if (change < best - reach || k == kClosed) continue;
+    if (change < best - reach || k == kSeeded) continue;
     best = std::max(best, change);
     gain_[touched_[kept++] = t] = change;
   }

@@ -1,4 +1,4 @@
-// Local search for sparse networks. A visit to a node prices all swaps that could gain a link,
+// Local search for sparse networks. A visit to a node evaluates all swaps that could gain a link,
 // in time that follows the links two steps around it, and keeps no table.
 #pragma once
 
@@ -18,13 +18,13 @@ class Swaps final : public LocalSearch {
   double value() const override { return best_value_; }
 
  private:
-  static constexpr int kNobody = -1, kClosed = -2;
+  static constexpr int kNobody = -1, kSeeded = -2;
 
   // Whether a node and its label both have a link that earns less than it might.
   bool lacks(int i) const;
   // Draws one of the node's swaps by their rewards. At 0 it is the best, if that loses nothing.
   Work visit(int i, double temperature);
-  Work price_swaps(int i);
+  Work evaluate_swaps(int i);
   Work swap(int i, int t);
   Work account(int i, double sign);
   void touch(int t) {

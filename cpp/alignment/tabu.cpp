@@ -8,8 +8,8 @@ namespace {
 
 using namespace tuning::align;
 
-// Slots for rows: those of the two nodes that swap, their difference, and that by the nodes' order.
-enum Slot { kFirst, kSecond, kChange, kOrdered, kSlots };
+// The rows of the two nodes that swap, their difference, and the same in the nodes' order.
+enum Role { kFirst, kSecond, kChange, kOrdered, kRoles };
 constexpr int kBatch = 8;  // nodes per pass over the earnings
 
 }  // namespace
@@ -26,12 +26,12 @@ Tabu::Tabu(const Graphs& graphs, const AlignKernels& kernels, Random& random)
       place_of_label_(places(graphs.free_labels, graphs.labels, labels_)),
       earning_(nodes_ * stride_),
       reward_(nodes_ * stride_),
-      rows_(2 * kSlots * channels_ * stride_, 0),
+      rows_(2 * kRoles * channels_ * stride_, 0),
       earned_(labels_),
       highest_(nodes_) {}
 
-Tabu::Rows Tabu::rows(int slot) {
-  double* flow = &rows_[2 * slot * channels_ * stride_];
+Tabu::Rows Tabu::rows(int role) {
+  double* flow = &rows_[2 * role * channels_ * stride_];
   return {flow, flow + channels_ * stride_};
 }
 
@@ -83,7 +83,7 @@ void Tabu::start_from(const Labeling& labeling, double effort, Budget& budget) {
   for (int i = 0; i < nodes_; ++i) {
     budget.spend(12 * Work{labels_} * channels_);
     unpack(graphs_.free_nodes[i], graphs_.free_labels[label_[i]], rows(kFirst));
-    price_swaps(i, rows(kFirst), i);
+    evaluate_swaps(i, rows(kFirst), i);
   }
   kernels_.update_swaps(reward_.data(), nodes_, static_cast<int>(stride_), rows(kChange).flow,
                         rows(kOrdered).distance, 1, highest_.data());
@@ -105,8 +105,8 @@ double Tabu::reward(int i, int j, double link) const {
   return j < nodes_ ? own + earning_[j * stride_ + label_[i]] - earned_[j] : own;
 }
 
-// Prices a node's swaps with all but `other`. It adds what `update_swaps` will take off.
-void Tabu::price_swaps(int node, Rows own, int other) {
+// Evaluates a node's swaps with all but `other`. It adds what `update_swaps` will take off.
+void Tabu::evaluate_swaps(int node, Rows own, int other) {
   const double *a = rows(kChange).flow, *b = rows(kOrdered).distance;
   for (int k = 0; k < labels_; ++k) {
     const int i = std::min(node, k), j = std::max(node, k);
@@ -145,8 +145,8 @@ void Tabu::swap(int i, int j) {
     return (ban.i == i) | (ban.i == j) | (ban.j == i) | (ban.j == j);
   };
   banned_.erase(std::remove_if(banned_.begin(), banned_.end(), moved), banned_.end());
-  price_swaps(i, first, i);
-  price_swaps(j, second, i);
+  evaluate_swaps(i, first, i);
+  evaluate_swaps(j, second, i);
   kernels_.update_swaps(reward_.data(), nodes_, stride, change.flow, ordered, channels_,
                         highest_.data());
 }

@@ -8,8 +8,8 @@
 
 namespace ugm::align {
 
-// The free nodes and labels are numbered from 0 here. Further nodes, without links, hold the
-// labels that are left over.
+// The free nodes and labels are numbered from 0 here. Further nodes, without links, hold the labels
+// that are left over.
 class Tabu final : public LocalSearch {
  public:
   Tabu(const Graphs& graphs, const AlignKernels& kernels, Random& random);
@@ -32,11 +32,11 @@ class Tabu final : public LocalSearch {
     double *flow, *distance;
   };
 
-  Rows rows(int slot);
+  Rows rows(int role);
   void unpack(int node, int label, Rows out) const;
   void fill_earnings(const Labeling& labeling, Budget& budget);
   double reward(int i, int j, double link) const;
-  void price_swaps(int i, Rows own, int other);
+  void evaluate_swaps(int i, Rows own, int other);
   void swap(int i, int j);
 
   const Graphs& graphs_;

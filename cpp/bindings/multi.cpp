@@ -15,9 +15,9 @@ py::tuple solve_multi(const std::vector<int>& sizes, const std::vector<Listed>& 
   for (const auto& [one, two, model, veto] : listed) pairs.push_back({one, two, model, veto});
   const multi::MultiResult result =
       calls.unlocked([&] { return multi::solve_multi({sizes, std::move(pairs)}, options); });
-  Array<std::int64_t> clusters(static_cast<py::ssize_t>(result.clusters.size()));
-  std::copy(result.clusters.begin(), result.clusters.end(), clusters.mutable_data());
-  return py::make_tuple(py::make_tuple(clusters, result.energy, result.lower_bound,
+  Array<std::int64_t> cliques(static_cast<py::ssize_t>(result.cliques.size()));
+  std::copy(result.cliques.begin(), result.cliques.end(), cliques.mutable_data());
+  return py::make_tuple(py::make_tuple(cliques, result.energy, result.lower_bound,
                                        static_cast<int>(result.status), result.overruled),
                         calls.exception);
 }

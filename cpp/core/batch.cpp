@@ -27,6 +27,7 @@ void run_batch(std::size_t count, int threads,
   const auto take_jobs = [&](const Stopped& stopped) {
     for (std::size_t k; !stopped() && (k = next++) < count;) guarded([&] { job(k, stopped); });
   };
+  // No Poller, which throws: the other threads must hear of a stop, and be waited for.
   Clock::time_point asked = Clock::now();
   const Stopped ask = [&] {
     if (!stop && Clock::now() - asked >= period) {

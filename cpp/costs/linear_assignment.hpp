@@ -44,8 +44,9 @@ class LinearAssignment {
  private:
   using Holder = typename Costs<V>::Holder;
   static constexpr Total kFar = std::numeric_limits<Total>::max();
-  static constexpr int kLongRow = 256, kSamples = 64;
-  static constexpr int kCopyWork = 2;  // for each cell of a matrix, with touching its fresh pages
+  static constexpr int kLongRow = 256;  // states; such a row gets a short list
+  static constexpr int kSamples = 64;   // of its costs, from which that list's threshold comes
+  static constexpr int kCopyWork = 2;   // for each cell of a matrix, with touching its fresh pages
   static constexpr int kMostCellsPerState = 3;  // so that its memory follows the costs'
   static constexpr auto kLater = [](const auto& a, const auto& b) { return a.first > b.first; };
 

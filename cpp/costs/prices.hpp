@@ -1,5 +1,5 @@
-// Prices on the labels, from a linear assignment. They take a constant that was added to a label's
-// costs out again, and a high price for unmatched nodes too.
+// A label's *price* is the dual value of its constraint in a linear assignment. Prices cancel a
+// constant that was added to a label's costs, and a high cost for unmatched nodes too.
 #pragma once
 
 #include <queue>

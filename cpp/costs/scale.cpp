@@ -4,6 +4,7 @@
 #include <array>
 #include <numeric>
 
+#include "core/quantile.hpp"
 #include "costs/statistics.hpp"
 
 namespace ugm {
@@ -91,16 +92,13 @@ class Sample {
     }
   }
 
-  double lower_quartile() {
-    std::sort(chosen_.begin(), chosen_.end());
-    return chosen_.empty() ? kInfinity : chosen_[(chosen_.size() - 1) / 4];
-  }
+  double ordinary() { return chosen_.empty() ? kInfinity : lower_quartile(chosen_); }
 
  private:
   static constexpr std::size_t kSize = 16;
 
   // A difference that is nearly a known one gives way to what tells the two apart, as between the
-  // nodes' prices 1e9 + 1 and 1e9 + 3. It is infinite if only rounding does.
+  // nodes' unmatched costs 1e9 + 1 and 1e9 + 3. It is infinite if only rounding does.
   static double beyond(const std::vector<double>& known, double difference, double noise) {
     for (double each : known) {
       if (!(std::abs(each - difference) < 0x1p-10 * each)) continue;
@@ -134,7 +132,7 @@ double ordinary_difference(const Model& model, const CostStatistics& statistics,
         lowest.add(0);  // a cost may be ordinary, with no like one near
       sample.add(lowest);
     }
-    ordinary = std::min(ordinary, sample.lower_quartile());
+    ordinary = std::min(ordinary, sample.ordinary());
   });
   return ordinary == kInfinity ? 0 : ordinary;
 }

@@ -90,8 +90,8 @@ bool CostStatistics::linear() const {
          std::all_of(triples.begin(), triples.end(), constant);
 }
 
-// Without forbidden terms no cost needs cutting off, and twice one node's range leaves the
-// messages room. Otherwise `top` must exceed all that a matching of interest pays.
+// Without forbidden terms no cost needs cutting off, and twice one node's range leaves the messages
+// room. Otherwise `top` must exceed all that a matching of interest pays.
 double CostStatistics::reach(const Sum& energy) const {
   return std::min(
       {std::max(0.0, energy - base), total_range, forbids ? kInfinity : 2 * local_range});

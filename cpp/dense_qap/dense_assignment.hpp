@@ -1,4 +1,6 @@
 // Linear assignment for the small square problems of a remainder, by shortest augmenting paths.
+// Unlike costs/linear_assignment, it allocates nothing and starts from known prices, since it runs
+// for every bound.
 #pragma once
 
 #include "dense_qap/remainder.hpp"

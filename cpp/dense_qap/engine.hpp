@@ -5,8 +5,8 @@
 
 namespace ugm {
 
-// For a model with `dense_qap`, on the wide grid of its `extent_of`. The task's specialist is its
-// only heuristic.
+// For a model with `dense_qap`, on the wide grid of its `extent_of`. Its only heuristic is the
+// task's specialist.
 extern const Engine kDenseQap;
 
 }  // namespace ugm

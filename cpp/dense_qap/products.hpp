@@ -25,8 +25,8 @@ class Products {
   const Grid grid;
   const std::size_t size;
 
-  // Up to a constant and `error`, pair((i, s), (j, t)) is the sum over p < count of
-  // flow[p][i, j] * distance[p][s, t]. If either matrix is symmetric, one product is enough.
+  // Up to a constant and `error`, pair((i, s), (j, t)) is the sum over p < count of flow[p][i, j] *
+  // distance[p][s, t]. If either matrix is symmetric, one product is enough.
   int count = 2;
   std::vector<double> flow[2], distance[2];
   Total error;

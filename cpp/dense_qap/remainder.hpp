@@ -1,6 +1,5 @@
 // What is left of flows times distances once some assignments are taken: a smaller problem of the
-// same kind, with linear costs and its multipliers. Nodes i, j and labels s, t count the free ones
-// only.
+// same kind, with linear costs and its multipliers. Indices count only the free nodes and labels.
 #pragma once
 
 #include <memory>

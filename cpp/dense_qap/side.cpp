@@ -1,5 +1,6 @@
 #include "dense_qap/side.hpp"
 
+#include "core/quantile.hpp"
 #include "core/sum.hpp"
 #include "kernels/qap_pass.hpp"
 
@@ -27,7 +28,7 @@ void Side::gather(const std::vector<double>* whole, int count, std::size_t size,
   const auto others = static_cast<float>(std::max(1, k - 1));
   const float mean = sum / (others * (others + 1)), part = 1 / std::max(1.f, others - 1);
   float squares = 0;
-  tangle.assign(k, 0);
+  interaction.assign(k, 0);
   for (int p = 0; p < count; ++p)
     for (int a = 0; a < k; ++a)
       for (int b = 0; b < k; ++b) {
@@ -35,9 +36,9 @@ void Side::gather(const std::vector<double>* whole, int count, std::size_t size,
         const float value = matrix[p][a * stride + b];
         const float rest = value - (rows[p][a] + rows[count - 1 - p][b] - sum / others) * part;
         squares += (value - mean) * (value - mean);
-        tangle[a] += rest * rest;
+        interaction[a] += rest * rest;
       }
-  for (float& length : tangle) length = std::sqrt(length);
+  for (float& length : interaction) length = std::sqrt(length);
   deviation = std::sqrt(squares / (others * (others + 1) * static_cast<float>(count)));
 }
 
@@ -49,9 +50,7 @@ void Side::recentre(const std::vector<double>& whole, int count, std::size_t siz
     for (int b : members)
       if (a != b) entries.push_back(whole[a * size + b]);
   if (entries.empty()) return;
-  const auto chosen = entries.begin() + (count == 1 ? entries.size() / 2 : 0);
-  std::nth_element(entries.begin(), chosen, entries.end());
-  centre = *chosen;
+  centre = count == 1 ? median(entries) : kth_smallest(entries, 0);
 }
 
 }  // namespace ugm::dense_qap

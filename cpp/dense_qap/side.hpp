@@ -18,8 +18,9 @@ struct Side {
   Buffer<float> matrix[2];  // padded rows with a zero diagonal
   double range = 0;         // from the least entry to the greatest
   float deviation = 0;      // the entries' standard deviation
-  // For each member, the length of the part of its row that no linear costs could stand for.
-  std::vector<float> tangle;
+  // For each member, the length of its row once the rows' and columns' means are taken off. No
+  // linear costs could stand for that part.
+  std::vector<float> interaction;
 };
 
 }  // namespace ugm::dense_qap

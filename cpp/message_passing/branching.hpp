@@ -6,19 +6,19 @@
 namespace ugm {
 
 // Prefers nodes that are torn between a few states and have many undecided neighbours. A node's
-// `mass` is about how many states are within a tenth of the gap of its best. Returns -1 if all are
-// fixed.
+// `mass` is about how many states are within a tenth of the gap of its best. Returns -1 if none is
+// free.
 template <class V>
 int branching_node(const Dual<V>& dual, Total gap) {
   const Costs<V>& costs = *dual.costs;
   std::vector<double> torn(costs.nodes()), mass(costs.nodes());
-  const double unit = 0.1 * static_cast<double>(gap) + 1;
+  const double width = 0.1 * static_cast<double>(gap) + 1;
   for (int i = 0; i < costs.nodes(); ++i) {
     if (dual.live[i] == 1) continue;
     double sum = 0;
     for (int s = 0; s < costs.count[i]; ++s)
       if (dual.alive(i, s)) {
-        const double x = static_cast<double>(dual.reduced[costs.first[i] + s]) / unit;
+        const double x = static_cast<double>(dual.reduced[costs.first[i] + s]) / width;
         sum += 1 / (1 + x * x);
       }
     mass[i] = sum;

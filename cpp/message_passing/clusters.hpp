@@ -72,8 +72,7 @@ class Clusters {
 
   Cluster planted(const std::vector<int>& nodes) const {
     auto [dual, left_out] = coupling_.problem_of(nodes, budget_);
-    // Messages are no multiples of the objective_step, but gaps that add up to less than it do not
-    // count.
+    // Messages are no multiples of the objective step. Gaps that add up to less do not count.
     const Precision whole = prover_.precision();
     const Total slack = std::max(whole.slack, whole.objective_step - 1) / costs_.nodes();
     auto root = std::make_shared<Decomposition<V>>(std::move(dual));
@@ -146,7 +145,7 @@ class Clusters {
       for (int s = 0; members_[i].size() == 1 && s < costs_.count[i]; ++s)
         if (alive(i, s) && coupling_.cost(i, s) < coupling_.cost(i, x[i]) + rounding)
           ties.push_back(assignment_of(costs_, i, s));
-    // Any other matching is dearer by the rounding, which must suffice.
+    // Any other matching is dearer by at least the grid's rounding, which must reach the limit.
     if (rounding > 0 && bound() + rounding >= prover_.limit()) prover_.finish(std::move(ties));
   }
 

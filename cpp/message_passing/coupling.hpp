@@ -3,8 +3,8 @@
 // couplings' minima add up to a bound. It is exact if the optima agree on every coupling.
 //
 // A table between two clusters gives each side its message and keeps the rest. A label is at home
-// in the cluster of its highest bidder. Nodes elsewhere pay a fixed toll for it, at home it costs
-// the highest of those tolls, and that much is paid back once.
+// in the cluster of its highest bidder. Each node elsewhere pays an away price of its own for it.
+// At home it costs the highest of those, and that much is paid back once.
 #pragma once
 
 #include "core/union_find.hpp"
@@ -54,7 +54,7 @@ class Coupling {
       home_price_[label] = 0;
       for (const auto& [i, s] : costs_.holders[label])
         if (dual_.alive(i, s) && !at_home(i, label))
-          home_price_[label] = std::max(home_price_[label], toll(i, s));
+          home_price_[label] = std::max(home_price_[label], away_price(i, s));
       constant_ -= home_price_[label];
     }
     return {costs_.nodes(), [&](auto add) {
@@ -117,7 +117,7 @@ class Coupling {
     for (int label = 0; label < costs_.labels(); ++label)
       if (taker[label] < 0 && home_price_[label] > 0)
         for (const auto& [i, s] : costs_.holders[label])
-          if (dual_.alive(i, s) && toll(i, s) > 0) join(i, owner_[label]);
+          if (dual_.alive(i, s) && away_price(i, s) > 0) join(i, owner_[label]);
     return strained;
   }
 
@@ -128,14 +128,14 @@ class Coupling {
   }
 
   // A little more than the bid, so that the node does not tie with its favourite.
-  V toll(int node, int state) const {
+  V away_price(int node, int state) const {
     const V short_by = dual_.price[costs_.label_of(node, state)] - bid(node, state);
-    return std::max<V>(0, bid(node, state) + short_by / tuning::clusters::kTollDivisor);
+    return std::max<V>(0, bid(node, state) + short_by / tuning::clusters::kAwayPriceDivisor);
   }
 
   V price(int node, int state) const {
     const int label = costs_.label_of(node, state);
-    return at_home(node, label) ? home_price_[label] : toll(node, state);
+    return at_home(node, label) ? home_price_[label] : away_price(node, state);
   }
 
   // By the arc's table to its node.

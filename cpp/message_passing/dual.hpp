@@ -78,7 +78,7 @@ struct Dual {
                               &working[edge.working + area(edge)]);
   }
 
-  // A row of an arc's table, after the triplets have had their say.
+  // A row of an arc's table, as the triplets have left it.
   const V* row(int node, const Arc& arc, int state, V* scratch) const {
     if (arc.working < 0) return costs->row(node, {arc.to, arc.table}, state, scratch);
     return &working[arc.working + std::int64_t{state} * costs->stride(arc.to)];

@@ -7,7 +7,7 @@ namespace ugm {
 
 extern const Engine kMessagePassing;
 
-// The same for grids of 32 bits alone, and of 64. Each is compiled in a file of its own.
+// Its halves, for grids of 32 and of 64 bits. Each is compiled in a file of its own.
 extern const Engine kNarrowMessages, kWideMessages;
 
 }  // namespace ugm

@@ -38,8 +38,8 @@ class Gains {
     return gain[state] - gain[states_[node]];
   }
 
-  // What moving i to s and j to t changes beyond the two single moves. `table` joins i to j, if
-  // it is not negative.
+  // What moving i to s and j to t changes beyond the two single moves. `table` joins i to j, if it
+  // is not negative.
   Total interaction(int i, int s, int j, int t, int table) const {
     const int s0 = states_[i], t0 = states_[j];
     Total sum = 0;

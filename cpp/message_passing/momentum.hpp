@@ -20,11 +20,11 @@ class Momentum {
       message_ = dual.message;
       rival_ = dual.rival;
       streak_ = 0;
-      best_ = dual.bound;
+      last_ = dual.bound;
       return;
     }
-    streak_ = dual.bound >= best_ ? streak_ + 1 : streak_ * tuning::messages::kMomentumDecay;
-    best_ = dual.bound;
+    streak_ = dual.bound >= last_ ? streak_ + 1 : streak_ * tuning::messages::kMomentumDecay;
+    last_ = dual.bound;
     const float part = std::min(tuning::messages::kMostMomentum, streak_ / (streak_ + 1));
     const Costs<V>& costs = *dual.costs;
     costs.kernels->extrapolate(dual.message.data(), message_.data(), message_.size(), part,
@@ -39,7 +39,7 @@ class Momentum {
  private:
   std::shared_ptr<const FactorGraph> graph_;
   Buffer<V> message_, rival_;
-  Total best_ = kNoBound;
+  Total last_ = kNoBound;
   float streak_ = 0;  // about how many sweeps in a row have raised the bound
 };
 

@@ -7,8 +7,7 @@
 
 namespace ugm {
 
-// Returns marks that are dead for all but the matching's states and the neighbourhood's promising
-// ones.
+// Returns marks that leave alive the matching's states and the neighbourhood's promising ones.
 template <class V>
 Buffer<V> neighbourhood(const Dual<V>& dual, const States& states, int size, Random& random,
                         Budget& budget) {

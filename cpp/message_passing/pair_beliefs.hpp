@@ -19,17 +19,17 @@ void write_pair_belief(const Dual<V>& dual, const Edge& edge, V* out) {
   const V* unary = &dual.unary[costs.first[j]];
   V low = 10 * top;
   for (int s = 0; s < costs.count[i]; ++s) {
-    V* line = out + std::int64_t{s} * stride;
+    V* belief = out + std::int64_t{s} * stride;
     if (!dual.alive(i, s)) {
-      std::fill_n(line, stride, 10 * top);
+      std::fill_n(belief, stride, 10 * top);
       continue;
     }
-    const V* row = dual.row(i, arc, s, line);
+    const V* row = dual.row(i, arc, s, belief);
     const V base = dual.share[costs.first[i] + s] - dual.message[arc.own + s];
     for (int t = 0; t < stride; ++t) {
       const V value = row[t] + base + share[t] - other[t];
-      line[t] = unary[t] < dead ? value : 10 * top;
-      low = std::min(low, line[t]);
+      belief[t] = unary[t] < dead ? value : 10 * top;
+      low = std::min(low, belief[t]);
     }
   }
   for (std::int64_t at = 0, size = dual.area(edge); at < size; ++at)

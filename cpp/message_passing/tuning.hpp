@@ -8,71 +8,85 @@
 namespace ugm::tuning {
 
 namespace messages {
-inline constexpr int kPlainSweeps = 3;  // the first steps are too large for momentum to repeat
-inline constexpr float kMostMomentum = 0.95f;  // more overshoots
-inline constexpr float kMomentumDecay = 0.9f;  // a fall of the bound is normal, so it only brakes
-// The shares that a node keeps for its labels: few at first, so that the tables settle quickly.
-inline constexpr float kKeepGrowth = 0.3f, kMostKeep = 6;
+// Momentum repeats a part of the messages' last step.
+inline constexpr int kPlainSweeps = 3;         // without it, since the first steps are too large
+inline constexpr float kMostMomentum = 0.95f;  // share of the step; more overshoots
+inline constexpr float kMomentumDecay = 0.9f;  // share of its streak kept if the bound falls
+// A node splits its costs into equal shares: one for each table, and some for its labels. Those are
+// few at first, so that the tables settle quickly.
+inline constexpr float kKeepGrowth = 0.3f;  // shares per sweep
+inline constexpr float kMostKeep = 6;       // shares
 // Folding costs about two sweeps. The root has many sweeps left to repay it, and a subproblem few.
-inline constexpr double kFoldRootBelow = 0.5, kFoldSubproblemBelow = 0.35;
-// A sweep that gains less than this share of the gap is worth less than branching. All subproblems
-// profit from the first one's sweeps.
-inline constexpr double kSlowInSubproblem = 0.2, kSlowBeforeBranching = 0.03;
+inline constexpr double kFoldRootBelow = 0.5;         // share of the tables that would be left
+inline constexpr double kFoldSubproblemBelow = 0.35;  // likewise
+// A sweep that gains too little is worth less than branching. The first subproblem of a tree is
+// more patient, since all others profit from its sweeps.
+inline constexpr double kSlowInSubproblem = 0.2;      // share of the gap
+inline constexpr double kSlowBeforeBranching = 0.03;  // share of the gap
 inline constexpr std::size_t kCacheBytes = 24 << 20;  // larger tables are prefetched
 }  // namespace messages
 
 namespace schedule {
-// Progress is judged over a few sweeps, because momentum makes single ones erratic.
-inline constexpr int kFirstSweeps = 3, kTurnSweeps = 10, kPublishedSweeps = 20;
-// Gains per sweep, as shares of the gap: below these the tree starts, triplets are added, and
-// ascent counts as idle.
-inline constexpr double kSlow = 0.02, kTighten = 0.01, kIdle = 1e-4;
-inline constexpr int kIdleRounds = 3;
-// Clusters are cheap to try, so ascent hands over to them sooner.
-inline constexpr double kSlowForClusters = 0.05;
-// Without a tree, ascent is all there is, so it is far more patient.
-inline constexpr double kTightenAlone = 0.002;
-inline constexpr int kIdleRoundsAlone = 5;
-// In sweeps. Most trees that end at all end within it, and most clusters far sooner. It is long,
-// because the triplets that follow make every subproblem several times dearer.
-inline constexpr Work kFirstTurn = 4000, kFirstClusterTurn = 60;
-// Starting from the root again costs a subproblem many sweeps, so the gap must have shrunk to this.
+// Progress is judged over rounds of a few sweeps, because momentum makes single ones erratic.
+inline constexpr int kFirstSweeps = 3;       // per round, before the first search
+inline constexpr int kTurnSweeps = 10;       // per round, between searches
+inline constexpr int kPublishedSweeps = 20;  // per round, without a tree
+// What happens once a sweep gains less than each of these shares of the gap.
+inline constexpr double kSlowForClusters = 0.05;  // clusters start, which are cheap to try
+inline constexpr double kSlow = 0.02;             // the tree starts
+inline constexpr double kTighten = 0.01;          // triplets are added
+inline constexpr double kTightenAlone = 0.002;    // likewise without a tree, where ascent is all
+inline constexpr double kIdle = 1e-4;             // the round is idle
+inline constexpr int kIdleRounds = 3;             // in a row, which end a turn of ascent
+inline constexpr int kIdleRoundsAlone = 5;        // which end a solve without a tree
+// Most trees that end at all do so in their first turn, and most clusters far sooner. The turn is
+// long, because the triplets that follow make every subproblem several times dearer.
+inline constexpr Work kFirstTurn = 4000;       // sweeps
+inline constexpr Work kFirstClusterTurn = 60;  // sweeps
+// Starting from the root again costs each subproblem many sweeps. So the tree does it only once the
+// gap has shrunk to this share.
 inline constexpr double kRenewGap = 0.4;
-// A turn of ascent pays if it leaves at most this share of the gap. If not, the search's next turn
-// is this many times as long.
+// A turn of ascent pays if it leaves at most this share of the gap.
 inline constexpr double kPayingTurn = 0.9;
+// If it does not, the search's next turn is this many times as long.
 inline constexpr Work kSearchTurns = 256;
-// Every subproblem pays for the root's triplets, so a tree gets few: a round of them may cost this
-// many sweeps, and all of them this many sweeps without any.
-inline constexpr Work kTripletRound = 4, kTripletTotal = 20;
-inline constexpr std::size_t kTripletsPerNode = 2;
-inline constexpr double kLeastTripletGain = 1e-5;  // of the gap; less is noise
+// Every subproblem pays for the root's triplets, so a tree gets few.
+inline constexpr Work kTripletRound = 4;   // sweeps that a round's new triplets may cost
+inline constexpr Work kTripletTotal = 20;  // sweeps without triplets that all of them may cost
+inline constexpr std::size_t kTripletsPerNode = 2;  // past which no round is added
+inline constexpr double kLeastTripletGain = 1e-5;   // share of the gap; less is noise
 // Rounding may hide this share of the gap before the tree is better off on a finer grid.
 inline constexpr double kRoundingShare = 0.25;
 }  // namespace schedule
 
 namespace heuristics {
-// A step on a large problem covers one neighbourhood and does little. Once the reduced costs that
-// choose it have settled, steps get most of the work until this many times their last success's.
-inline constexpr int kLargeNodes = 60, kSettledSweeps = 6;
-inline constexpr double kLargeShare = 0.65;
-// Below this relative gap, the relaxation is tight nearly everywhere and they get only a little.
-inline constexpr double kWideGap = 0.04, kNarrowShare = 0.05;
+// On a large problem, a step covers one neighbourhood and does little. So once the reduced costs
+// that choose it have settled, steps get most of the work while they are successful.
+inline constexpr int kLargeNodes = 60;       // from which a problem is large
+inline constexpr int kSettledSweeps = 6;     // after which its reduced costs have settled
+inline constexpr double kLargeShare = 0.65;  // of all work
+// Unless its gap is wide, the relaxation is tight nearly everywhere, and they get only a little.
+inline constexpr double kWideGap = 0.04;      // relative gap
+inline constexpr double kNarrowShare = 0.05;  // of all work
+// The tabu search costs about as much as three other steps.
 inline constexpr int kStepsBeforeTabu = 20;    // easy problems are solved by then
-inline constexpr int kTabuEvery = 4;           // it costs about as much as three other steps
-inline constexpr int kMostTabuPatience = 200;  // in moves, each of which looks at every node
-// Work per node and table, after which an exact search of a part is not worth finishing.
-inline constexpr Work kNeighbourhoodPatience = 10'000, kFusionPatience = 2'000;
+inline constexpr int kTabuEvery = 4;           // steps
+inline constexpr int kMostTabuPatience = 200;  // moves without a gain
+// The exact search of a part is not worth finishing if it takes longer than this.
+inline constexpr Work kNeighbourhoodPatience = 10'000;  // work per node and table
+inline constexpr Work kFusionPatience = 2'000;          // work per node and table
 // Neighbourhoods grow while their searches finish, so that about two in three do.
-inline constexpr double kFirstNeighbourhood = 50, kLeastNeighbourhood = 8;
-inline constexpr double kGrow = 1.1, kShrink = 0.8;
+inline constexpr double kFirstNeighbourhood = 50;  // nodes
+inline constexpr double kLeastNeighbourhood = 8;   // nodes
+inline constexpr double kGrow = 1.1;               // factor after a search that finishes
+inline constexpr double kShrink = 0.8;             // factor after one that does not
 }  // namespace heuristics
 
 namespace clusters {
 inline constexpr int kLeastNodes = 80;  // with fewer, one cluster is soon all of them
-// A node's toll for a label is its bid and this part of what that falls short of the highest.
-inline constexpr int kTollDivisor = 3;
-inline constexpr double kLargestShare = 0.5;  // a larger cluster is as hard as the whole
+// A node's away price for a label is its bid, plus its distance from the highest bid over this.
+inline constexpr int kAwayPriceDivisor = 3;
+inline constexpr double kLargestShare = 0.5;  // of the nodes; a larger one is as hard as the whole
 }  // namespace clusters
 
 }  // namespace ugm::tuning

@@ -104,8 +104,8 @@ class WarmStart {
         copy_holdings(graph.edges[e], held);
   }
 
-  // Triplets take from the new table what they had taken from the old one. Where that would push
-  // it below -top they take less, and their own minima fall by as much.
+  // Triplets take from the new table what they had taken from the old one. Where that would push it
+  // below -top they take less, and their own minima fall by as much.
   void copy_holdings(const Edge& edge, typename Lists<Holding>::Range held) {
     const Costs<V>& costs = *child.costs;
     const auto [i, j] = edge.node;

@@ -1,5 +1,6 @@
 #include "model/edit_problem.hpp"
 
+#include "core/quantile.hpp"
 #include "model/isolated_nodes.hpp"
 #include "model/pace.hpp"
 
@@ -82,7 +83,7 @@ EditCosts::EditCosts(std::vector<double> removals, std::vector<double> insertion
   }
   std::sort(sample.begin(), sample.end());
   sample.erase(std::unique(sample.begin(), sample.end()), sample.end());
-  ordinary = sample.empty() ? kInfinity : sample[(sample.size() - 1) / 4];
+  ordinary = sample.empty() ? kInfinity : lower_quartile(sample);
 }
 
 EditProblem::EditProblem(const Graph& graph1, const Graph& graph2, const EditCosts& nodes,

@@ -41,10 +41,10 @@ std::vector<double> marginal_costs(const Model& model, const Labeling& labeling)
 
 }  // namespace
 
-Cut::Cut(const Collection& graphs, const Clusters& clusters, std::vector<Side> sides,
+Cut::Cut(const MultiProblem& graphs, const Cliques& cliques, std::vector<Side> sides,
          Budget& budget)
     : graphs_(graphs),
-      clusters_(clusters),
+      cliques_(cliques),
       sides_(std::move(sides)),
       budget_(budget),
       part_(graphs.nodes(), -1) {
@@ -52,7 +52,7 @@ Cut::Cut(const Collection& graphs, const Clusters& clusters, std::vector<Side> s
     std::vector<int> part_of(graphs.nodes(), -1);
     for (int g = 0; g < graphs.graphs(); ++g)
       for (int v = graphs.first(g); sides_[g] == side && v < graphs.first(g + 1); ++v) {
-        int& part = part_of[clusters[v]];
+        int& part = part_of[cliques[v]];
         part_[v] = part < 0 ? part = count++ : part;
       }
     return part_of;
@@ -76,7 +76,7 @@ Cut::Option Cut::option(const Pair& pair, int node, int label) const {
 
 // What must be on a row's shortlist is offered at minus infinity.
 Lists<Cut::Offer> Cut::offers(const std::vector<Labeling>& suggested, bool all,
-                              Matcher& matcher) const {
+                              Projection& projection) const {
   std::vector<std::pair<Option, double>> found;
   for (int row = 0; row < rows_; ++row)
     if (current_[row] != kUnmatched) found.push_back({{row, current_[row]}, -kInfinity});
@@ -87,7 +87,7 @@ Lists<Cut::Offer> Cut::offers(const std::vector<Labeling>& suggested, bool all,
       if (suggested[p][i] != kUnmatched)
         found.emplace_back(option(pair, i, suggested[p][i]), -kInfinity);
     if (!all) continue;
-    const std::vector<double> costs = marginal_costs(model, matcher.matching(clusters_, pair));
+    const std::vector<double> costs = marginal_costs(model, projection.matching(cliques_, pair));
     for (int i = 0; i < model.nodes; ++i)
       for (int c = model.first[i]; c < model.first[i + 1]; ++c)
         found.emplace_back(option(pair, i, model.label[c]), costs[c]);
@@ -169,23 +169,24 @@ void Cut::add_costs(const Pair& pair, Builder& builder, std::vector<int>& member
   budget_.spend(work);
 }
 
-Model Cut::problem(const std::vector<Labeling>& suggested, int breadth, Matcher& matcher) const {
-  Builder builder = shortlist(offers(suggested, breadth > 0, matcher), breadth);
+Model Cut::problem(const std::vector<Labeling>& suggested, int breadth,
+                   Projection& projection) const {
+  Builder builder = shortlist(offers(suggested, breadth > 0, projection), breadth);
   std::vector<int> member(columns_, -1);
   for (int p : crossing_) add_costs(graphs_.pair(p), builder, member);
   return builder.finish();
 }
 
-Clusters Cut::joined(const Labeling& columns) const {
-  Clusters clusters = part_;
+Cliques Cut::joined(const Labeling& columns) const {
+  Cliques cliques = part_;
   int unused = columns_ + rows_;
   for (int g = 0; g < graphs_.graphs(); ++g)
     for (int v = graphs_.first(g); v < graphs_.first(g + 1); ++v) {
-      if (sides_[g] == Side::kAbsent) clusters[v] = unused++;
+      if (sides_[g] == Side::kAbsent) cliques[v] = unused++;
       if (sides_[g] != Side::kRows) continue;
-      clusters[v] = columns[part_[v]] == kUnmatched ? columns_ + part_[v] : columns[part_[v]];
+      cliques[v] = columns[part_[v]] == kUnmatched ? columns_ + part_[v] : columns[part_[v]];
     }
-  return clusters;
+  return cliques;
 }
 
 }  // namespace ugm::multi

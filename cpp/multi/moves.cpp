@@ -7,20 +7,20 @@ namespace ugm::multi {
 
 using namespace tuning::multi;
 
-Moves::Moves(const Collection& graphs, const std::vector<Labeling>& suggested,
+Moves::Moves(const MultiProblem& graphs, const std::vector<Labeling>& suggested,
              const Options& options, Budget& budget, Report report)
     : graphs_(graphs),
       suggested_(suggested),
       options_(options),
       budget_(budget),
       report_(std::move(report)),
-      matcher_(graphs),
+      projection_(graphs),
       random_(options.seed) {}
 
-bool Moves::move(Clustering& state, std::vector<Side> sides, int breadth) {
-  const Cut cut(graphs_, state.clusters(), std::move(sides), budget_);
+bool Moves::move(Partition& state, std::vector<Side> sides, int breadth) {
+  const Cut cut(graphs_, state.cliques(), std::move(sides), budget_);
   if (cut.crossing().empty()) return false;
-  const Model model = cut.problem(suggested_, breadth, matcher_);
+  const Model model = cut.problem(suggested_, breadth, projection_);
   Options options = options_;
   options.initial = cut.current();
   options.max_iterations = kMoveIterations;
@@ -28,7 +28,7 @@ bool Moves::move(Clustering& state, std::vector<Side> sides, int breadth) {
   options.seed = random_.next();
   const Result found = solve(model, options);
   const bool gained = found.labels != cut.current() &&
-                      state.offer(cut.joined(found.labels), cut.crossing(), matcher_);
+                      state.offer(cut.joined(found.labels), cut.crossing(), projection_);
   if (gained) report_(state);
   budget_.spend(iteration_work(model) * (kSetUpIterations + found.iterations));
   budget_.check();
@@ -41,14 +41,14 @@ std::vector<int> Moves::shuffled_graphs() {
   return order;
 }
 
-Clustering Moves::rebuilt(const Clustering& old, const std::vector<int>& order, std::size_t kept,
-                          int breadth) {
-  Clustering state(graphs_);
+Partition Moves::rebuilt(const Partition& old, const std::vector<int>& order, std::size_t kept,
+                         int breadth) {
+  Partition state(graphs_);
   std::vector<Side> sides(graphs_.graphs(), Side::kAbsent);
   for (std::size_t k = 0; k < kept; ++k) sides[order[k]] = Side::kColumns;
   if (kept > 0)
-    state.offer(Cut(graphs_, old.clusters(), sides, budget_).joined({}), numbers(graphs_.pairs()),
-                matcher_);
+    state.offer(Cut(graphs_, old.cliques(), sides, budget_).joined({}), numbers(graphs_.pairs()),
+                projection_);
   for (std::size_t k = kept; k < order.size(); ++k) {
     const int graph = order[k];
     sides[graph] = Side::kRows;
@@ -58,7 +58,7 @@ Clustering Moves::rebuilt(const Clustering& old, const std::vector<int>& order, 
   return state;
 }
 
-void Moves::descend(Clustering& state, int breadth) {
+void Moves::descend(Partition& state, int breadth) {
   const std::vector<int> order = shuffled_graphs();
   for (std::size_t k = 0, settled = 0; settled < order.size(); ++k) {
     std::vector<Side> sides(order.size(), Side::kColumns);
@@ -67,7 +67,7 @@ void Moves::descend(Clustering& state, int breadth) {
   }
 }
 
-bool Moves::move_groups(Clustering& state, int breadth) {
+bool Moves::move_groups(Partition& state, int breadth) {
   const int count = graphs_.graphs();
   bool gained = false;
   for (int k = 0; count > 3 && k < std::min(count - 1, kMostGroups); ++k) {

@@ -8,7 +8,7 @@ namespace ugm::multi {
 
 using namespace tuning::multi;
 
-PairSolves::PairSolves(const Collection& graphs, const Options& options, Budget& budget)
+PairSolves::PairSolves(const MultiProblem& graphs, const Options& options, Budget& budget)
     : graphs_(graphs),
       options_(options),
       budget_(budget),

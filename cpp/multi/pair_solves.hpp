@@ -1,13 +1,13 @@
 // Each pair solved alone. The bounds add up to a bound for all, and the matchings suggest moves.
 #pragma once
 
-#include "multi/collection.hpp"
+#include "multi/problem.hpp"
 
 namespace ugm::multi {
 
 class PairSolves {
  public:
-  PairSolves(const Collection& graphs, const Options& options, Budget& budget);
+  PairSolves(const MultiProblem& graphs, const Options& options, Budget& budget);
 
   // With a time limit, the pairs share `seconds`. If that is too little for a fair matching each,
   // they take more, and those that find the `deadline` passed stay unsolved. Never halts.
@@ -16,10 +16,10 @@ class PairSolves {
 
   const std::vector<Labeling>& matchings() const { return matchings_; }  // empty if unsolved
   double lower_bound() const;
-  bool proves(
-      const Sum& energy) const;  // whether each pair's optimum is known, and it is their sum
-  bool short_of_time() const;    // for any pair
-  Work work() const;             // roughly what the solves have taken
+  // Whether each pair's optimum is known, and the energy is their sum.
+  bool proves(const Sum& energy) const;
+  bool short_of_time() const;  // for any pair
+  Work work() const;           // roughly what the solves have taken
 
  private:
   Options options_for(const Model& model, double seconds, double deadline) const;
@@ -30,7 +30,7 @@ class PairSolves {
     Work work = 0;
   };
 
-  const Collection& graphs_;
+  const MultiProblem& graphs_;
   const Options& options_;
   Budget& budget_;
   std::vector<Labeling> matchings_;

@@ -1,10 +1,10 @@
 #include "multi/solve_multi.hpp"
 
 #include "core/out_of_memory.hpp"
-#include "core/tuning.hpp"
-#include "multi/forest.hpp"
+#include "core/poller.hpp"
 #include "multi/moves.hpp"
 #include "multi/pair_solves.hpp"
+#include "multi/spanning_forest.hpp"
 #include "multi/tuning.hpp"
 
 namespace ugm::multi {
@@ -14,15 +14,15 @@ using namespace tuning::multi;
 
 class Schedule {
  public:
-  Schedule(const Collection& graphs, const Options& options)
+  Schedule(const MultiProblem& graphs, const Options& options)
       : graphs_(graphs),
         options_(options),
         budget_(options.time_limit.value_or(kInfinity), kEndless, [this] { poll(); }),
-        matcher_(graphs),
+        projection_(graphs),
         best_(graphs),
         alone_(graphs, options, budget_),
         moves_(graphs, alone_.matchings(), options, budget_,
-               [this](const Clustering& state) { keep(state); }) {}
+               [this](const Partition& state) { keep(state); }) {}
 
   MultiResult run() {
     Status status = Status::kStalled;
@@ -40,13 +40,13 @@ class Schedule {
 
  private:
   MultiResult result(Status status) {
-    return {best_.clusters(), best_.energy().value(), alone_.lower_bound(), status, overruled()};
+    return {best_.cliques(), best_.energy().value(), alone_.lower_bound(), status, overruled()};
   }
 
   // A forest's pairs come first, because they are enough for an answer. Returns whether there are
   // others, without which nothing is left to search for.
   bool solve_pairs() {
-    const Forest forest(graphs_, numbers(graphs_.graphs()));
+    const SpanningForest forest(graphs_, numbers(graphs_.graphs()));
     std::vector<int> others = numbers(graphs_.pairs());
     for (int p : forest.pairs) others[p] = -1;
     others.erase(std::remove(others.begin(), others.end(), -1), others.end());
@@ -55,7 +55,7 @@ class Schedule {
     const double limit = std::max(options_.time_limit.value_or(kInfinity), kGraceSeconds);
     alone_.solve(forest.pairs, budget_.seconds_left() * (others.empty() ? 1 : kForestShare), limit);
     const double taken = budget_.elapsed() - start;
-    best_.offer(forest.clusters(graphs_, alone_.matchings()), numbers(graphs_.pairs()), matcher_);
+    best_.offer(forest.cliques(graphs_, alone_.matchings()), numbers(graphs_.pairs()), projection_);
     if (!others.empty()) {
       const double expected = taken * others.size() / forest.pairs.size();
       if (expected > kPairsShare * budget_.seconds_left()) improve_in_a_hurry(forest);
@@ -68,20 +68,20 @@ class Schedule {
   }
 
   // Moves gain more in the time than the other pairs' own solves would.
-  void improve_in_a_hurry(const Forest& forest) {
+  void improve_in_a_hurry(const SpanningForest& forest) {
     alone_.bound_the_unsolved();
     moves_.rebuilt(best_, forest.order, 0, 0);
-    Clustering state = best_;
-    moves_.descend(state, kNear);
+    Partition state = best_;
+    moves_.descend(state, kNarrowBreadth);
   }
 
   void search() {
     budget_.check();
     if (!options_.time_limit) work_limit_ = budget_.spent() + std::max(kSearchWork, alone_.work());
     try_starts();
-    Clustering state = best_;
-    do moves_.descend(state, kWide);
-    while (moves_.move_groups(state, kNear));
+    Partition state = best_;
+    do moves_.descend(state, kWideBreadth);
+    while (moves_.move_groups(state, kNarrowBreadth));
   }
 
   // Descends from one start after another, until enough of them agree on the best. Every other
@@ -89,22 +89,22 @@ class Schedule {
   void try_starts() {
     const double last_second = budget_.elapsed() + budget_.seconds_left() / 2;
     const Work last_work = (budget_.spent() + work_limit_) / 2;
-    Clustering state = best_;
-    moves_.descend(state, kNear);
+    Partition state = best_;
+    moves_.descend(state, kNarrowBreadth);
     const int enough = kAgreeingStarts + graphs_.graphs() / kGraphsPerAgreeingStart;
     for (int start = 1, agreeing = 1; start < kMostStarts && agreeing < enough; ++start) {
       if (budget_.elapsed() > last_second || budget_.spent() > last_work) return;
       const double best = best_.energy().value();
-      const std::vector<int> order = Forest(graphs_, moves_.shuffled_graphs()).order;
+      const std::vector<int> order = SpanningForest(graphs_, moves_.shuffled_graphs()).order;
       const bool afresh = start % 2 == 1;
-      state = moves_.rebuilt(best_, order, afresh ? 0 : order.size() / 2, kNear);
-      if (state.energy().value() != best) moves_.descend(state, kNear);
+      state = moves_.rebuilt(best_, order, afresh ? 0 : order.size() / 2, kNarrowBreadth);
+      if (state.energy().value() != best) moves_.descend(state, kNarrowBreadth);
       if (state.energy().value() < best) agreeing = 1;
       if (state.energy().value() == best && afresh) ++agreeing;
     }
   }
 
-  void keep(const Clustering& state) {
+  void keep(const Partition& state) {
     if (!(state.energy() < best_.energy())) return;
     best_ = state;
     check_proof();
@@ -116,9 +116,7 @@ class Schedule {
 
   void poll() {
     if (budget_.spent() >= work_limit_) throw Halt{Status::kStalled};
-    if (budget_.elapsed() - polled_ < tuning::kPollSeconds) return;
-    polled_ = budget_.elapsed();
-    if (options_.interrupted()) throw Halt{Status::kStopped};
+    poller_.poll(budget_.elapsed());
   }
 
   std::vector<int> overruled() {
@@ -126,7 +124,7 @@ class Schedule {
     for (int p = 0; p < graphs_.pairs(); ++p) {
       const Pair& pair = graphs_.pair(p);
       if (pair.veto) continue;
-      const Labeling labels = matcher_.matching(best_.clusters(), pair);
+      const Labeling labels = projection_.matching(best_.cliques(), pair);
       bool listed = true;
       for (int i = 0; i < pair.model->nodes; ++i) listed = listed && pair.lists(i, labels[i]);
       if (!listed) found.push_back(p);
@@ -134,20 +132,20 @@ class Schedule {
     return found;
   }
 
-  const Collection& graphs_;
+  const MultiProblem& graphs_;
   const Options& options_;
   Budget budget_;
-  Matcher matcher_;
-  Clustering best_;
+  Projection projection_;
+  Partition best_;
   PairSolves alone_;
   Moves moves_;
   Work work_limit_ = kEndless;
-  double polled_ = 0;
+  Poller poller_{options_.interrupted};
 };
 
 }  // namespace
 
-MultiResult solve_multi(const Collection& graphs, const Options& options) {
+MultiResult solve_multi(const MultiProblem& graphs, const Options& options) {
   return Schedule(graphs, options).run();
 }
 

@@ -122,7 +122,8 @@ void solve_networks(const Model& model, const Options& options, Monitor& monitor
     alignment.begin();
     if (model.implicit && candidate_count(model) > kMostLinearCells)
       alignment.improve_until(kInfinity);
-    if (!aligner.small) alignment.improve_until(kBeforeRows * align::gilmore_lawler_work(model));
+    if (!aligner.small)
+      alignment.improve_until(kBeforeGilmoreLawler * align::gilmore_lawler_work(model));
     if (bounds.closed()) return;
     monitor.raise_bound(solve_aside(align::gilmore_lawler(seeded(), budget), options, monitor),
                         "Gilmore-Lawler");

@@ -102,9 +102,9 @@ void check_heuristics(int seed) {
   check(labeling, graphs.value(labeling));
   for (const align::Piece& piece :
        {align::choose_piece(graphs, labeling, random, budget), aligner.whole()}) {
-    align::Recipe recipe = aligner.random_recipe(random);
-    recipe.steps = 3;
-    aligner.anneal(piece, recipe, labeling, {budget}, random);
+    align::Annealing annealing = aligner.random_annealing(random);
+    annealing.steps = 3;
+    aligner.anneal(piece, annealing, labeling, {budget}, random);
     check(labeling, graphs.value(labeling));
   }
   align::Tabu tabu(graphs, kernels, random);

@@ -8,23 +8,23 @@
 namespace ugm::multi {
 namespace {
 
-double energy_of(const Collection& graphs, const Clusters& clusters) {
-  Matcher matcher(graphs);
+double energy_of(const MultiProblem& graphs, const Cliques& cliques) {
+  Projection projection(graphs);
   double total = 0;
   for (int p = 0; p < graphs.pairs(); ++p)
-    total += graphs.pair(p).energy(matcher.matching(clusters, graphs.pair(p)));
+    total += graphs.pair(p).energy(projection.matching(cliques, graphs.pair(p)));
   return total;
 }
 
-void check_cut(const Collection& graphs, const Clusters& clusters, Random& random, int seed) {
+void check_cut(const MultiProblem& graphs, const Cliques& cliques, Random& random, int seed) {
   Budget budget(kInfinity, kEndless, [] {});
-  Matcher matcher(graphs);
+  Projection projection(graphs);
   std::vector<Side> sides;
   for (int g = 0; g < graphs.graphs(); ++g)
     sides.push_back(random.below(2) ? Side::kRows : Side::kColumns);
-  const Cut cut(graphs, clusters, sides, budget);
-  const Model model = cut.problem(std::vector<Labeling>(graphs.pairs()), 1 + seed % 9, matcher);
-  const double rest = energy_of(graphs, clusters) - model.energy(cut.current()).value();
+  const Cut cut(graphs, cliques, sides, budget);
+  const Model model = cut.problem(std::vector<Labeling>(graphs.pairs()), 1 + seed % 9, projection);
+  const double rest = energy_of(graphs, cliques) - model.energy(cut.current()).value();
   for (int trial = 0; trial < 10; ++trial) {
     Labeling columns(model.nodes, kUnmatched);
     for (int row = 0; row < model.nodes; ++row) {
@@ -52,16 +52,16 @@ void check(int seed) {
       const bool turned = random.below(2);
       pairs.push_back({turned ? i : j, turned ? j : i, &models.back(), random.below(2) == 0});
     }
-  const Collection graphs(std::vector<int>(count, size), pairs);
+  const MultiProblem graphs(std::vector<int>(count, size), pairs);
   Options options;
   options.seed = seed;
   options.threads = 1 + seed % 2;
   options.interrupted = [] { return false; };
   if (seed % 5 == 0) options.time_limit = 0;
   const MultiResult result = solve_multi(graphs, options);
-  expect(std::abs(result.energy - energy_of(graphs, result.clusters)) < 1e-9, "the energy", seed);
+  expect(std::abs(result.energy - energy_of(graphs, result.cliques)) < 1e-9, "the energy", seed);
   expect(result.lower_bound <= result.energy, "the bound", seed);
-  check_cut(graphs, result.clusters, random, seed);
+  check_cut(graphs, result.cliques, random, seed);
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
-// A smaller program for the same subproblem, which carries on from the same dual values and primal
-// values.
+// A smaller program for the same subproblem, which carries on from the same primal and dual values.
 #include <algorithm>
 
 #include "two_sided/program.hpp"
@@ -75,8 +74,8 @@ class Compactor {
     for (int& label : assignments.label) label = row_[label] - assignments.nodes;
   }
 
-  // A fixed assignment's linking constraint bounds the same primal values as its row, which takes
-  // over the dual value.
+  // Once its owner is fixed, a linking constraint says no more than the row that its rewards have
+  // in common. So that row takes over its dual value.
   void keep_linkings() {
     point_.duals.linking.reserve(old_.linkings());
     program_.linking_row.reserve(old_.linkings());
@@ -101,8 +100,7 @@ class Compactor {
     program_.first_linking.push_back(program_.linkings());
   }
 
-  // Folds a term into the costs if an assignment of it is fixed. Returns whether it is still a
-  // term.
+  // Folds a term into the costs if an assignment of it is fixed. Returns whether it stays a term.
   bool survives(const int (&assignments)[2], Total cost) {
     const auto [low, high] = std::minmax(assignment_[assignments[0]], assignment_[assignments[1]]);
     if (low == kFixed && high == kFixed) program_.constant += cost;

@@ -50,8 +50,7 @@ bool DualBound::holds(const Point& point) const {
   return all;
 }
 
-// What a reward lacks is charged to the assignment with the higher reduced cost, where it matters
-// less.
+// A negative slack is charged to the assignment with the higher reduced cost, which can spare it.
 void DualBound::cover_rewards() {
   for (std::size_t e = 0; e < slack_.size(); ++e) {
     const Total lack = -slack_[e];
@@ -65,9 +64,10 @@ void DualBound::cover_rewards() {
   }
 }
 
-// Given its owner, a linking constraint either goes unused and wastes its dual value, or has a
-// reward whose slack and other assignment are paid. The linking constraints of one side share no
-// reward and no other assignment, so these add up.
+// Raises each assignment's reduced cost by what its linking constraints must waste. If its owner is
+// taken, a constraint either earns no reward, which wastes its dual value, or earns one, which
+// wastes that reward's slack and its other assignment's reduced cost. An owner's constraints for
+// nodes share no reward, so their wastes add up. So do those for labels.
 void DualBound::prune(Total limit, Point& point, Budget& budget) {
   budget.spend(200 + 7 * program_.size());
   const Total gap = limit - bound;

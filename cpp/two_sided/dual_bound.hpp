@@ -18,8 +18,8 @@ class DualBound {
   Duals duals;
   // A matching with an assignment costs at least the bound plus this. `prune` raises it.
   std::vector<Total> reduced;
-  Choice matching;  // one that attains the bound, but for the slack of its rewards and linking
-                    // constraints
+  // One that attains the bound, but for the slack of its rewards and linking constraints.
+  Choice matching;
 
  private:
   void cover_rewards();

@@ -8,7 +8,7 @@
 namespace ugm::two_sided {
 namespace {
 
-// The floats hold only the changes of the exact dual values, and the costs under those dual values.
+// The floats hold only the changes of the exact dual values, and the reduced costs.
 // So their precision goes to what is still unsolved, however large the costs are.
 class Run {
  public:
@@ -37,8 +37,7 @@ class Run {
 
   const Saddle& saddle() const { return saddle_; }
 
-  // The balance at which primal values and dual values would have moved equally far, in their
-  // steps' norms.
+  // The balance at which primal and dual values would move equally far, in their steps' norms.
   double observed_balance() const {
     const auto distance = [](int count, const float* step, auto moved) {
       double sum[kPad] = {};

@@ -29,8 +29,7 @@ std::optional<Labeling> Diver::step(const Labeling& best, Budget& budget) {
   return found;
 }
 
-// Takes the likeliest assignments of a share of the undecided nodes, solves for the rest, and
-// repeats.
+// Fixes some undecided nodes at their likeliest labels, solves for the rest, and repeats.
 void Diver::dive(Budget& budget) {
   budget.spend(root_.subprogram().program->size());
   TwoSided rest = root_;

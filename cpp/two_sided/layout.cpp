@@ -43,8 +43,7 @@ Layout::Layout(const Program& program, Budget& budget)
   index_linkings(program);
 }
 
-// Each assignment's linking constraints go in descending order of size, so that those of a block
-// match.
+// Each assignment's longest linking constraints go first, so that those of a block are alike.
 void Layout::place_assignments(const Program& program, Budget& budget) {
   const int count = program.assignments.size();
   const auto size = [&](int linking) { return program.linking_rewards[linking].size(); };

@@ -24,7 +24,7 @@ class Layout {
   struct Blocks {
     std::vector<int> first{0}, index;
 
-    // Adds a block, and returns its first level.
+    // Adds a block of lists with `depth` entries each, and returns where they begin.
     int* add(int depth, int padding);
     BlockLists view() const { return {first.data(), index.data()}; }
   };

@@ -3,8 +3,8 @@
 namespace ugm::two_sided {
 namespace {
 
-// Removes the linking constraints that are empty, and those of one reward that another linking
-// constraint of the same assignment implies, which takes over the dual value.
+// Removes the linking constraints that have no reward. One with a single reward goes too if its
+// owner's other constraint on that reward stays, which implies it and takes over its dual value.
 void drop_idle_linkings(Program& program, std::vector<Total>& dual, Budget& budget) {
   budget.spend(8 * program.size());
   std::vector<int> size(program.linkings());

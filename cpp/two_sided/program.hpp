@@ -8,12 +8,11 @@
 
 namespace ugm::two_sided {
 
-// Linking constraint 0 stands for no constraint: it has no owner, and its dual value stays 0.
+// Linking constraint 0 stands for none: it has no owner, and its dual value stays 0.
 inline constexpr int kNoLinking = 0;
 
-// Earned when both assignments are taken. It lies in a linking constraint of each assignment for
-// the other's node, and in one for the other's label: linking constraint[2 * end] and linking
-// constraint[2 * end + 1] belong to assignment[end].
+// Earned when both assignments are taken. Each of the two bounds it by two linking constraints:
+// linking[2 * end] of assignment[end] is for the other's node, and the next for its label.
 struct Reward {
   int assignment[2];
   int linking[4];
@@ -80,19 +79,17 @@ struct Subprogram {
   Point point;
 };
 
-// The program of all matchings, with the dual values of the counting bound on its linking
-// constraints.
+// The program of all matchings, with the dual values of the counting bound.
 Subprogram root_program(const Terms& terms, Budget& budget);
 
 // The same subproblem without what is dead, and with the nodes that have one assignment folded into
 // the costs. No other assignment may be alive on their labels.
 Subprogram compacted(const Subprogram& subprogram, Budget& budget);
 
-// The last step of both: drops needless linking constraints, lists members, and sets everything
-// alive.
+// The last step of both: drops needless constraints, lists members, and sets everything alive.
 Subprogram finished_subprogram(Program program, Point point, Budget& budget);
 
-// Each assignment's cost under these dual values.
+// Each assignment's reduced cost under these dual values.
 void reduce_costs(const Program& program, const Duals& duals, std::vector<Total>& reduced);
 
 // By how much its linking constraints' dual values exceed a reward.

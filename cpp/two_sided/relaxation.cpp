@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/quantile.hpp"
 #include "two_sided/dual_bound.hpp"
 #include "two_sided/halpern.hpp"
 #include "two_sided/local_search.hpp"
@@ -23,9 +24,7 @@ double typical_cost(const Program& program, const std::vector<Total>& reduced) {
                  [](Total cost) { return cost > 0; });
   if (sample.empty())
     return program.penalties.empty() ? 1 : static_cast<double>(program.penalties[0].cost);
-  const auto middle = sample.begin() + static_cast<std::ptrdiff_t>(sample.size() / 2);
-  std::nth_element(sample.begin(), middle, sample.end());
-  return static_cast<double>(*middle);
+  return static_cast<double>(median(sample));
 }
 
 // A total of the program on the grid, and the least total of the program that reaches one there.
@@ -123,8 +122,7 @@ void TwoSided::run(Budget& budget) {
   ++runs_;
 }
 
-// Takes the bound that the dual values prove, and prunes. Returns whether the subproblem is still
-// open.
+// Takes the bound that the dual values prove, and prunes. Returns whether anything is left.
 bool TwoSided::prove(Total limit, Budget& budget) {
   const Program& program = *subprogram_.program;
   Point& point = subprogram_.point;

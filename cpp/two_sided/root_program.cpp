@@ -22,8 +22,8 @@ void choose_shift(const Terms& terms, Program& program) {
   while (largest >> program.shift >= program.most_linking_dual / 2) ++program.shift;
 }
 
-// Lists the terms, and gives each assignment a linking constraint per node and per label among its
-// rewards.
+// Lists the terms, and gives each assignment a linking constraint for each node and each label
+// that it shares a reward with.
 void add_terms(const Terms& terms, Program& program, Budget& budget) {
   const Assignments& assignments = program.assignments;
   std::vector<int> linking_on(program.first_penalty_row(), kNoLinking);

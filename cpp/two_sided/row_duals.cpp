@@ -62,8 +62,7 @@ class ShortestPaths {
     return true;
   }
 
-  // A path ends at a free row across, or at a label on this side whose dual value has come down to
-  // 0.
+  // A path ends at a free row across, or at a label on this side whose dual value falls to 0.
   void scan(int row, Total distance) {
     const Total base = distance + rows_[row].raise;
     if (row >= nodes_ && base + dual_[row] < nearest_) nearest_ = base + dual_[row], end_ = row;
@@ -84,8 +83,7 @@ class ShortestPaths {
     }
   }
 
-  // Finds an assignment for a node that has none, or for a label with a dual value but no
-  // assignment.
+  // Matches a node that is free, or a label that is free although its dual value is above 0.
   bool augment(int start) {
     nearest_ = kFar;
     queue_.clear();

@@ -1,5 +1,6 @@
 // The best dual values of the nodes and labels, given all others: a linear assignment by shortest
-// augmenting paths, which starts from the dual values that it is given and moves them little.
+// augmenting paths, which starts from the given values and moves them little. That is what
+// costs/linear_assignment cannot do: it starts from zero, and would undo the steps in floats.
 #pragma once
 
 #include "two_sided/program.hpp"
@@ -7,8 +8,7 @@
 namespace ugm::two_sided {
 
 // Updates `dual` and each assignment's `reduced` cost under it, which ends at 0 or above if the
-// assignment is alive. Returns an assignment with no reduced cost, or nothing if there is no
-// assignment at all.
+// assignment is alive. Returns a matching without reduced costs, if there is any matching.
 std::optional<Choice> optimise_row_duals(const Program& program, const std::uint8_t* alive,
                                          std::vector<Total>& dual, std::vector<Total>& reduced,
                                          Budget& budget);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/quantile.hpp"
+
 namespace ugm::two_sided {
 namespace {
 
@@ -32,10 +34,9 @@ Assignments assignments_of(const Model& model, const CostStatistics& statistics,
   return assignments;
 }
 
-Total highest_ordinary(std::vector<Total>& costs) {
-  const auto usual = costs.begin() + static_cast<std::ptrdiff_t>(costs.size() / 4);
-  std::nth_element(costs.begin(), usual, costs.end());
-  const double outlier = tuning::kOutlier * static_cast<double>(*usual);
+Total highest_but_outliers(std::vector<Total>& costs) {
+  const Total usual = kth_smallest(costs, costs.size() / 4);
+  const double outlier = tuning::kOutlier * static_cast<double>(usual);
   Total highest = 0;
   for (Total cost : costs)
     if (static_cast<double>(cost) < outlier) highest = std::max(highest, cost);
@@ -43,7 +44,7 @@ Total highest_ordinary(std::vector<Total>& costs) {
 }
 
 // Appends a table's entries relative to a base, which it returns. The base is the cost of what is
-// not listed or, where that would make many penalties, the highest ordinary cost.
+// not listed or, where that would make many penalties, the highest cost that is no outlier.
 Total add_table(const Assignments& assignments, const Group<2>& group,
                 const std::vector<Term<2>>& terms, const Span& span, const Grid& grid,
                 std::vector<Pair>& pairs) {
@@ -62,7 +63,7 @@ Total add_table(const Assignments& assignments, const Group<2>& group,
                        (assignments.first[j + 1] - assignments.first[j]);
   const bool many = static_cast<Work>(penalties.size()) * tuning::kEntriesPerPenalty >= entries;
   if (!many || begin + entries > kMaxTerms) return unlisted;
-  const Total highest = highest_ordinary(penalties);
+  const Total highest = highest_but_outliers(penalties);
 
   const std::vector<Pair> listed(pairs.begin() + begin, pairs.end());
   pairs.erase(pairs.begin() + begin, pairs.end());

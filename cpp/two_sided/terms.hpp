@@ -61,7 +61,7 @@ struct Terms {
   Assignments assignments;             // node i is unmatched with the label model_labels + i
   Lists<Partner> partners;             // per assignment, ascending
   std::vector<Total> lowest_term;      // per assignment, and at most 0
-  Total constant = 0, objective_step;  // the objective_step divides every total
+  Total constant = 0, objective_step;  // the objective step divides every total
   int model_labels;
   Work pairs = 0;
 };

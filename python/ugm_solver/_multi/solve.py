@@ -58,9 +58,9 @@ def solve_multi(
     left = None if time_limit == math.inf else deadline.left()
     options = options_for((0, 0), time_limit=left, seed=seed, threads=threads)
     fields, error = _core.solve_multi(sizes, pairs, options, on_main_thread())
-    clusters, energy, bound, status, overruled = fields
+    cliques, energy, bound, status, overruled = fields
     result = MultiResult(
-        _labels(clusters, sizes),
+        _labels(cliques, sizes),
         energy,
         bound,
         get_args(Status)[status],
@@ -80,10 +80,10 @@ def _listed(problem: Problem) -> _core.Model:
     return model.expanded() if model.has_networks and model.unmatched() is not None else model
 
 
-def _labels(clusters: Indices, sizes: list[int]) -> list[Indices]:
-    """Numbered from 0, with -1 for the nodes that are alone in their cluster."""
-    shared = np.bincount(clusters) > 1
-    labels = np.where(shared, np.cumsum(shared, dtype=np.int64) - 1, -1)[clusters]
+def _labels(cliques: Indices, sizes: list[int]) -> list[Indices]:
+    """Numbered from 0, with -1 for the nodes that are alone in their clique."""
+    shared = np.bincount(cliques) > 1
+    labels = np.where(shared, np.cumsum(shared, dtype=np.int64) - 1, -1)[cliques]
     return [labels[begin:end] for begin, end in pairwise(accumulate(sizes, initial=0))]
 
 

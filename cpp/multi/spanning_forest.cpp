@@ -1,10 +1,10 @@
-#include "multi/forest.hpp"
+#include "multi/spanning_forest.hpp"
 
 #include "core/union_find.hpp"
 
 namespace ugm::multi {
 
-Forest::Forest(const Collection& graphs, const std::vector<int>& preferred) {
+SpanningForest::SpanningForest(const MultiProblem& graphs, const std::vector<int>& preferred) {
   std::vector<int> rank(graphs.graphs());
   for (int k = 0; k < graphs.graphs(); ++k) rank[preferred[k]] = k;
   std::vector<bool> reached(graphs.graphs());
@@ -29,14 +29,15 @@ Forest::Forest(const Collection& graphs, const std::vector<int>& preferred) {
   }
 }
 
-Clusters Forest::clusters(const Collection& graphs, const std::vector<Labeling>& matchings) const {
+Cliques SpanningForest::cliques(const MultiProblem& graphs,
+                                const std::vector<Labeling>& matchings) const {
   UnionFind sets(graphs.nodes());
   for (int p : pairs) {
     const int one = graphs.first(graphs.pair(p).one), two = graphs.first(graphs.pair(p).two);
     for (int i = 0; i < static_cast<int>(matchings[p].size()); ++i)
       if (matchings[p][i] != kUnmatched) sets.join(two + matchings[p][i], one + i);
   }
-  Clusters joined(graphs.nodes());
+  Cliques joined(graphs.nodes());
   for (int v = 0; v < graphs.nodes(); ++v) joined[v] = sets.find(v);
   return joined;
 }

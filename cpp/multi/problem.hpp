@@ -38,10 +38,10 @@ inline std::vector<int> numbers(int count) {
 }
 
 // Nodes are numbered through all graphs.
-class Collection {
+class MultiProblem {
  public:
   // The models' shapes must agree with `sizes`.
-  Collection(const std::vector<int>& sizes, std::vector<Pair> pairs);
+  MultiProblem(const std::vector<int>& sizes, std::vector<Pair> pairs);
 
   int graphs() const { return static_cast<int>(first_.size()) - 1; }
   int nodes() const { return first_.back(); }

@@ -1,4 +1,4 @@
-#include "multi/collection.hpp"
+#include "multi/problem.hpp"
 
 #include "core/message.hpp"
 
@@ -45,7 +45,7 @@ double Pair::energy(Labeling labeling) const {
 
 double Pair::energy_apart() const {
   Sum total = model->constant;
-  for (double price : model->unmatched) total += price;
+  for (double cost : model->unmatched) total += cost;
   return total.value();
 }
 
@@ -75,7 +75,7 @@ Work iteration_work(const Model& model) {
   return static_cast<Work>(1000 + 4 * (model.label.size() + messages) + 2 * terms);
 }
 
-Collection::Collection(const std::vector<int>& sizes, std::vector<Pair> pairs)
+MultiProblem::MultiProblem(const std::vector<int>& sizes, std::vector<Pair> pairs)
     : pairs_(std::move(pairs)) {
   for (int size : sizes) {
     if (size > kMaxSide - nodes())

@@ -1,10 +1,10 @@
-#include "multi/clustering.hpp"
+#include "multi/cliques.hpp"
 
 namespace ugm::multi {
 
-Labeling Matcher::matching(const Clusters& clusters, const Pair& pair) {
-  const int* one = clusters.data() + graphs_->first(pair.one);
-  const int* two = clusters.data() + graphs_->first(pair.two);
+Labeling Projection::matching(const Cliques& cliques, const Pair& pair) {
+  const int* one = cliques.data() + graphs_->first(pair.one);
+  const int* two = cliques.data() + graphs_->first(pair.two);
   Labeling labeling(pair.model->nodes);
   for (int s = 0; s < pair.model->labels; ++s) holder_[two[s]] = s;
   for (int i = 0; i < pair.model->nodes; ++i) labeling[i] = holder_[one[i]];
@@ -12,27 +12,27 @@ Labeling Matcher::matching(const Clusters& clusters, const Pair& pair) {
   return labeling;
 }
 
-Clustering::Clustering(const Collection& graphs)
-    : graphs_(&graphs), clusters_(numbers(graphs.nodes())) {
+Partition::Partition(const MultiProblem& graphs)
+    : graphs_(&graphs), cliques_(numbers(graphs.nodes())) {
   for (int p = 0; p < graphs.pairs(); ++p) {
     energies_.push_back(graphs.pair(p).energy_apart());
     energy_ += energies_.back();
   }
 }
 
-bool Clustering::offer(Clusters clusters, const std::vector<int>& changed, Matcher& matcher) {
+bool Partition::offer(Cliques cliques, const std::vector<int>& changed, Projection& projection) {
   std::vector<double> energies;
   Sum energy = energy_;
   for (int p : changed) {
     const Pair& pair = graphs_->pair(p);
-    energies.push_back(pair.energy(matcher.matching(clusters, pair)));
+    energies.push_back(pair.energy(projection.matching(cliques, pair)));
     if (energies.back() == kInfinity) return false;
     energy += energies.back();
     energy += -energies_[p];
   }
   if (!(energy < energy_)) return false;
   for (std::size_t k = 0; k < changed.size(); ++k) energies_[changed[k]] = energies[k];
-  clusters_ = std::move(clusters);
+  cliques_ = std::move(cliques);
   energy_ = energy;
   return true;
 }
