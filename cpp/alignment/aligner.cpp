@@ -1,7 +1,5 @@
 #include "alignment/aligner.hpp"
 
-#include <numeric>
-
 #include "alignment/rough.hpp"
 #include "alignment/swaps.hpp"
 #include "alignment/tabu.hpp"
@@ -18,7 +16,9 @@ double free_cells(const Graphs& graphs) {
 
 bool rewards_likeness(const Graphs& graphs) {
   const auto sum = [](const Sparse<double>& matrix) {
-    return std::accumulate(matrix.value.begin(), matrix.value.end(), 0.0);
+    double total = 0;
+    matrix.each_value([&](double entry) { total += entry; });
+    return total;
   };
   double earned = 0;
   for (const Channel& channel : graphs.channels)

@@ -9,7 +9,7 @@ namespace {
 // Numbers that are not zero, by sign, the largest in size first. Zeros fill the other places.
 struct Sorted {
   void add(double value) {
-    if (value != 0) (value > 0 ? above : below).push_back(value);
+    if (value != 0) paced_push(value > 0 ? above : below, value);
   }
   void sort(Budget& budget);
 
@@ -27,7 +27,11 @@ void sort_range(double* begin, double* end, Before before, Budget& budget) {
   }
   double* middle = begin + (end - begin) / 2;
   budget.spend(10 * (end - begin));
-  std::nth_element(begin, middle, end, before);
+  std::size_t comparisons = 0;
+  std::nth_element(begin, middle, end, [&](double a, double b) {
+    Pace::step(comparisons++, 5);
+    return before(a, b);
+  });
   sort_range(begin, middle, before, budget);
   sort_range(middle, end, before, budget);
 }
@@ -222,7 +226,11 @@ Sum bound_by_entries(const Model& model, Budget& budget) {
   const Networks& networks = *model.networks;
   const std::int64_t n = model.nodes, m = model.labels, matched = least_matched(model);
   auto [bound, size] = least_unary(model, budget);
-  const auto add = [&, &sum = bound](double flow, double distance) { sum += flow * distance; };
+  std::size_t products = 0;
+  const auto add = [&, &sum = bound](double flow, double distance) {
+    Pace::step(products++, 10);
+    sum += flow * distance;
+  };
   for (int layer = 0; layer < networks.flow.layers; ++layer) {
     Sorted own, other;
     for (int i = 0; i < n; ++i) own.add(networks.flow.loops(i)[layer]);

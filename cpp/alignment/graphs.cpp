@@ -12,11 +12,11 @@ double typical_size(const Sparse<double>& matrix) {
   const auto count = static_cast<double>(matrix.value.size());
   if (count == 0) return 1;
   double sum = 0, sizes = 0;
-  for (double entry : matrix.value) sum += entry, sizes += std::abs(entry);
+  matrix.each_value([&](double entry) { sum += entry, sizes += std::abs(entry); });
   if (!matrix.dense()) return sizes / count;
   const double mean = sum / matrix.places();
   double spread = (matrix.places() - count) * std::abs(mean);
-  for (double entry : matrix.value) spread += std::abs(entry - mean);
+  matrix.each_value([&](double entry) { spread += std::abs(entry - mean); });
   return spread > 0x1p-40 * sizes ? 2 * spread / matrix.places() : sizes / count;
 }
 
@@ -80,10 +80,12 @@ Graphs::Graphs(const Model& model, const std::vector<std::pair<int, int>>& fixed
     double heaviest = 0, longest = 0;
     for (int i = 0; i < nodes; ++i) {
       double sum = 0;
+      Pace::spend(2 * Work{channel.flow.degree(i)});
       channel.flow.each(i, [&](int, double entry) { sum += std::abs(entry); });
       heaviest = std::max(heaviest, sum);
     }
-    for (double entry : channel.distance.value) longest = std::max(longest, std::abs(entry));
+    channel.distance.each_value(
+        [&](double entry) { longest = std::max(longest, std::abs(entry)); });
     penalty_ += 4 * heaviest * longest;
   }
   if (earned > 0x1p-900) unit = earned / static_cast<double>(flows);
@@ -168,6 +170,7 @@ double Graphs::value(const Labeling& labeling) const {
   for (int i = 0; i < nodes; ++i) {
     sum += linear(i, labeling[i]);
     for (const Channel& channel : channels) {
+      Pace::spend(4 * Work{channel.flow.degree(i)});
       channel.distance.each(labeling[i], [&](int t, double entry) { row[t] = entry; });
       channel.flow.each(i, [&](int j, double entry) { sum += entry * row[labeling[j]] / 2; });
       channel.distance.each(labeling[i], [&](int t, double) { row[t] = 0; });

@@ -25,8 +25,17 @@ struct Sparse {
     for (int k = first[row], end = first[row + 1]; k < end; ++k) visit(column[k], value[k]);
   }
 
+  // For passes over the whole matrix, which Ctrl-C may end.
+  template <class Visit>
+  void each_value(Visit visit) const {
+    for (int row = 0; row < size(); ++row) {
+      Pace::spend(2 * Work{degree(row)});
+      each(row, [&](int, V entry) { visit(entry); });
+    }
+  }
+
   void add(int to, V entry) {
-    if (entry != 0) column.push_back(to), value.push_back(entry);
+    if (entry != 0) paced_push(column, to), paced_push(value, entry);
   }
   void end_row() { first.push_back(static_cast<int>(column.size())); }
 

@@ -52,9 +52,11 @@ class Greedy {
   Labeling run() {
     std::vector<double> weight(graphs_.nodes);
     for (int i = 0; i < graphs_.nodes; ++i) {
-      for (const Channel& channel : graphs_.channels)
+      for (const Channel& channel : graphs_.channels) {
+        Pace::spend(2 * Work{channel.flow.degree(i)});
         channel.flow.each(
             i, [&](int, double entry) { weight[i] += std::abs(entry) * channel.distance_size; });
+      }
       if (graphs_.seeds[i] != kUnmatched) call(i), place(i, graphs_.seeds[i]);
     }
     std::vector<int> order = graphs_.free_nodes;

@@ -1,6 +1,5 @@
 #include "alignment/growth.hpp"
 
-#include <numeric>
 #include <queue>
 #include <set>
 
@@ -171,7 +170,10 @@ std::vector<int> ranked(const Graphs& graphs, Sparse<double> Channel::* side, in
                         std::vector<int> items, double sign) {
   std::vector<double> sum(count);
   for (const Channel& channel : graphs.channels)
-    for (int i : items) (channel.*side).each(i, [&](int, double entry) { sum[i] += sign * entry; });
+    for (int i : items) {
+      Pace::spend(2 * Work{(channel.*side).degree(i)});
+      (channel.*side).each(i, [&](int, double entry) { sum[i] += sign * entry; });
+    }
   std::stable_sort(items.begin(), items.end(), [&](int i, int j) { return sum[i] > sum[j]; });
   return items;
 }
@@ -181,7 +183,7 @@ std::vector<int> ranked(const Graphs& graphs, Sparse<double> Channel::* side, in
 Labeling by_weight(const Graphs& graphs) {
   double flow = 0;
   for (const Channel& channel : graphs.channels)
-    flow = std::accumulate(channel.flow.value.begin(), channel.flow.value.end(), flow);
+    channel.flow.each_value([&](double entry) { flow += entry; });
   const double sign = flow < 0 ? -1 : 1;
   const auto nodes = ranked(graphs, &Channel::flow, graphs.nodes, graphs.free_nodes, sign);
   const auto labels = ranked(graphs, &Channel::distance, graphs.labels, graphs.free_labels, sign);

@@ -6,7 +6,8 @@
 namespace ugm {
 
 Scale scale_of_entries(const Network& network, int layer, double tolerance, Budget& budget) {
-  Builder builder(network.size, network.size, 0);
+  const auto entries = static_cast<std::int64_t>(network.links()) + network.size;
+  Builder builder(network.size, network.size, std::min(entries, kMaxCandidates));
   network.each_entry(layer, [&](int i, int, double entry) {
     budget.spend(5);
     builder.add_candidate(i, builder.model().first[i + 1], entry);

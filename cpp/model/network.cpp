@@ -93,7 +93,11 @@ void Network::connect(const std::vector<Entries>& matrices) {
 }
 
 bool Network::has_integer_entries() const {
-  const auto whole = [](double entry) { return entry == std::floor(entry); };
+  std::size_t seen = 0;
+  const auto whole = [&](double entry) {
+    Pace::step(seen++, 2);
+    return entry == std::floor(entry);
+  };
   return std::all_of(weights_.begin(), weights_.end(), whole) &&
          std::all_of(loops_.begin(), loops_.end(), whole);
 }

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "model/pace.hpp"
+
 namespace ugm {
 
 // A matrix as a user gave it: all of its entries by rows, or `count` listed ones that add up.
@@ -41,6 +43,7 @@ class Network {
   template <class Visit>
   void each_entry(int layer, Visit visit) const {
     for (int i = 0; i < size; ++i) {
+      Pace::spend(2 * Work{degree(i)});
       if (loops(i)[layer] != 0) visit(i, i, loops(i)[layer]);
       for (std::size_t link = first[i]; link < first[i + 1]; ++link)
         if (const double entry = weights(link)[2 * layer]; entry != 0)

@@ -107,6 +107,7 @@ void Monitor::notify() {
   if (!options_.callback) return;
   const Progress now = progress();
   notified_ = now.seconds;
+  const Pace own([] {});  // what the callback does must not poll this solve
   if (options_.callback(now)) poller_.stop();
 }
 

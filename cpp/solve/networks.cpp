@@ -94,6 +94,8 @@ void solve_networks(const Model& model, const Options& options, Monitor& monitor
   };
   if (options.published()) return solve_written_out(seeded(), {}, options, monitor, nullptr);
 
+  // One pass over large networks takes too long for Ctrl-C to wait for.
+  std::optional<Pace> pace(std::in_place, [&] { monitor.poll(); });
   std::optional<Ledger::Entry> entry(std::in_place, monitor.ledger, "alignment");
   agreeing(model, seeds);  // checks them
   if (model.implicit) monitor.raise_bound(align::bound_by_extremes(model), "extreme entries");
@@ -131,6 +133,8 @@ void solve_networks(const Model& model, const Options& options, Monitor& monitor
                             expanded_size(seeded()));
   }
 
+  // A tree prunes by the matchings that it offers, so no stop may come between.
+  if (model.dense_qap || worth_writing_out(seeded())) pace.reset();
   std::optional<Selection> allowed;
   if (const Engine* engine = engine_for_networks(model, options, extent);
       engine && !bounds.closed()) {
