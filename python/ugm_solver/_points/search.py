@@ -29,6 +29,7 @@ from .template import Template
 _EVIDENT, _LOOSE, _LOOSE_IF_REGULAR = 4, 0.25, 1.5
 _VAGUE = 0.3  # in spacings: more noise makes no match looser
 _CONVINCING = 20  # with so much more, no wider search is made
+_LUCKY_LEAD = 60  # in evidence: no pose leads the others by so much among unrelated points
 _SHARP = 0.15  # in spacings of noise
 _STIFF_STEPS = 4
 _SHARE = 0.7  # of the time that is left
@@ -172,7 +173,8 @@ class Search:
             return
         noise, stiff = self._noise(fit), (one.fit for one in self._finalists if one.stiff)
         if noise > _SHARP:  # no inliers stand out
-            self._add_stiff([Consensus(fit.pose, noise, fit.found)], self.motion)
+            if not (self.template.learned and self._convinced()):
+                self._add_stiff([Consensus(fit.pose, noise, fit.found)], self.motion)
         elif all(are_opposed(self._sample, fit, other, noise) for other in stiff):
             self._add_stiff([consensus(self.own, self.other, self.motion, fit.pose)], self.motion)
 
@@ -180,6 +182,9 @@ class Search:
         evidence = chance.evidence(fit, fitter, self.other)
         if stiff and self.template.learned:
             fit = self._as_learned(fit)
+        elif self.template.learned and margin < math.inf:
+            # An atlas's other poses show what chance gives, however oddly the points lie.
+            evidence = max(evidence, min(fit.evidence, margin) - _LUCKY_LEAD)
         if self.pins:
             evidence -= self.pins.surprise(fit)
         self._finalists.append(_Finalist(fit, evidence, margin, stiff))
