@@ -55,6 +55,10 @@ def test_the_readme(capsys):
     assert solve(ROOT / name).status == "optimal"
 
 
+def test_the_page_on_alternatives(capsys):
+    follow(DOCS / "alternatives.md", capsys)
+
+
 def test_the_connectome_example(capsys):
     follow(DOCS / "networks.md", capsys)
 

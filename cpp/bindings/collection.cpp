@@ -3,16 +3,7 @@
 
 namespace ugm {
 
-template <>
-struct Record<Hits> {
-  template <class Self, class Visit>
-  static void each(Self& hits, Visit visit) {
-    visit("indices", hits.indices);
-    visit("distances", hits.distances);
-    visit("undecided", hits.undecided);
-    visit("status", hits.status);
-  }
-};
+UGM_RECORD(Hits, UGM_FIELD(indices), UGM_FIELD(distances), UGM_FIELD(undecided), UGM_FIELD(status));
 
 namespace {
 

@@ -16,7 +16,14 @@ struct Hooks {
 template <class T>
 struct Record;  // has each(record, visit), which calls visit(name, field)
 
-#define UGM_FIELD(name) visit(#name, record.name)
+// Each name is made once, and lives as long as the process.
+#define UGM_FIELD(name)                                                 \
+  visit(                                                                \
+      [] {                                                              \
+        static PyObject* const key = PyUnicode_InternFromString(#name); \
+        return py::handle(key);                                         \
+      }(),                                                              \
+      record.name)
 #define UGM_RECORD(Type, ...)                     \
   template <>                                     \
   struct Record<Type> {                           \
@@ -45,9 +52,6 @@ UGM_RECORD(Matchings, UGM_FIELD(labels), UGM_FIELD(energies), UGM_FIELD(lower_bo
 UGM_RECORD(Margins, UGM_FIELD(labels), UGM_FIELD(energy), UGM_FIELD(lower), UGM_FIELD(upper),
            UGM_FIELD(alternatives), UGM_FIELD(extra), UGM_FIELD(status), UGM_FIELD(stats));
 
-#undef UGM_RECORD
-#undef UGM_FIELD
-
 template <class T>
 inline constexpr std::array<const char*, 0> kNames{};
 template <>
@@ -60,6 +64,11 @@ inline constexpr std::array kNames<Status>{"optimal", "time_limit", "iteration_l
 template <class T>
 py::object to_field(const T& value) {
   return py::cast(value);
+}
+inline py::object to_field(const std::vector<std::pair<std::string, double>>& named) {
+  py::dict values;
+  for (const auto& [name, value] : named) values[py::str(name)] = value;
+  return std::move(values);
 }
 inline py::object to_field(const Sum& bound) { return py::cast(bound.rounded_down()); }
 inline py::object to_field(const std::vector<double>& values) {
@@ -84,6 +93,15 @@ inline py::object to_field(const std::vector<Progress>& rows) {
   return std::move(array);
 }
 
+template <class T>
+void from_field(py::handle given, T& value) {
+  value = given.cast<T>();
+}
+inline void from_field(py::handle given, std::vector<std::pair<std::string, double>>& named) {
+  for (const auto& [name, value] : given.cast<py::dict>())
+    named.emplace_back(name.cast<std::string>(), value.cast<double>());
+}
+
 }  // namespace ugm
 
 namespace pybind11::detail {
@@ -94,16 +112,15 @@ struct type_caster<T, std::void_t<decltype(sizeof(ugm::Record<T>))>> {
 
   bool load(handle given, bool) {
     if (!isinstance<dict>(given)) return false;
-    ugm::Record<T>::each(value, [&](const char* name, auto& field) {
-      field = given[name].template cast<std::decay_t<decltype(field)>>();
-    });
+    ugm::Record<T>::each(
+        value, [&](auto name, auto& field) { ugm::from_field(object(given[name]), field); });
     return true;
   }
 
   static handle cast(const T& record, return_value_policy, handle) {
     dict fields;
     ugm::Record<T>::each(
-        record, [&](const char* name, const auto& field) { fields[name] = ugm::to_field(field); });
+        record, [&](auto name, const auto& field) { fields[name] = ugm::to_field(field); });
     return fields.release();
   }
 };

@@ -49,6 +49,7 @@ class DenseAttempt final : public Attempt {
   bool ascent_is_due() const {
     using namespace tuning::dense_qap;
     if (iterations_ > 0 && task_.monitor.hurried()) return false;
+    if (task_.monitor.has_branched()) return iterations_ < kFirstRootIterations;  // it has a bound
     return iterations_ < kFirstRootIterations ||
            (iterations_ < kMostRootIterations && at_root_ < kRootAscentShare * (spent() - start_));
   }

@@ -9,6 +9,7 @@
 #include "message_passing/invariants.hpp"
 #include "message_passing/local_search.hpp"
 #include "message_passing/momentum.hpp"
+#include "message_passing/probing.hpp"
 #include "message_passing/rounding.hpp"
 #include "message_passing/warm_start.hpp"
 #include "search/relaxation.hpp"
@@ -26,6 +27,7 @@ class Decomposition final : public Relaxation {
     copy->bound_ = bound_;
     copy->branched_ = branched_;
     copy->was_split_ = was_split_;
+    copy->probed_ = probed_;
     copy->owns_costs_ = false;
     return copy;
   }
@@ -42,7 +44,9 @@ class Decomposition final : public Relaxation {
     flow_matching = Ascent<V>(budget, balanced).sweep(dual, limit - settled_.total);
     bound_ = settled_.total + dual.bound;
     if (bound_ >= limit || !propagate(dual, budget)) return give_up(limit);
-    const double slow = branched_ ? kSlowInSubproblem : kSlowBeforeBranching;
+    const double slow = probed_     ? kSlowAfterProbing
+                        : branched_ ? kSlowInSubproblem
+                                    : kSlowBeforeBranching;
     const Total before = std::exchange(last_bound_, bound_);
     return before == kNoBound ||
            static_cast<double>(bound_ - before) > slow * static_cast<double>(limit - bound_);
@@ -60,9 +64,34 @@ class Decomposition final : public Relaxation {
     return alive;
   }
 
+  std::vector<ReducedCost> probe(Total limit, Budget& budget) override {
+    if (all_fixed()) return reduced_costs();
+    was_split_ = probed_ = true;
+    std::vector<ReducedCost> alive;
+    for (Assignment assignment : settled_.assignments) alive.push_back({assignment, 0});
+    std::vector<Total> bound(costs().size());
+    Probing<V> probing(dual, budget);
+    for (int i = 0; i < costs().nodes(); ++i) probing.bound_states(i, &bound[costs().first[i]]);
+    for (int i = 0; i < costs().nodes(); ++i)
+      for (int s = 0; s < costs().count[i]; ++s) {
+        if (!dual.alive(i, s)) continue;
+        const Total cost = std::max(dual.reduced_cost(i, s),
+                                    settled_.total + bound[costs().first[i] + s] - bound_);
+        if (cost < limit - bound_) {
+          alive.push_back({assignment_of(costs(), i, s), cost});
+        } else {
+          remove_state(dual, i, s);
+          restricted_ = true;
+        }
+      }
+    if (settle(budget)) return alive;
+    return {};
+  }
+
   void restrict(Assignment assignment, bool take) override {
     restricted_ = branched_ = true;
-    dual.sweeps = 0;  // the tables have to settle anew
+    dual.sweeps =
+        probed_ ? tuning::messages::kSweepsAfterProbing : 0;  // the tables have to settle anew
     restart_momentum();
     const std::vector<int>& nodes = costs().model_node;
     const auto node =
@@ -118,12 +147,14 @@ class Decomposition final : public Relaxation {
     std::vector<std::unique_ptr<Relaxation>> parts;
     if (!settle(budget) || all_fixed()) return parts;
     if (std::exchange(was_split_, true) &&
-        live_fraction(dual) >= tuning::messages::kFoldSubproblemBelow)
+        live_fraction(dual) >= (probed_ ? tuning::messages::kFoldAfterProbingBelow
+                                        : tuning::messages::kFoldSubproblemBelow))
       return parts;
     for (Dual<V>& smaller : fold(true, budget)) {
       auto part = std::make_unique<Decomposition>(std::move(smaller));
       part->branched_ = branched_;
       part->was_split_ = true;
+      part->probed_ = probed_;
       parts.push_back(std::move(part));
     }
     if (!parts.empty()) bound_ = kNoBound;
@@ -211,6 +242,7 @@ class Decomposition final : public Relaxation {
   Momentum<V> momentum_;
   Total bound_ = kNoBound, last_bound_ = kNoBound;
   bool restricted_ = true, branched_ = false, was_split_ = false, owns_costs_ = true;
+  bool probed_ = false;  // so it serves searches whose gaps are wide
 };
 
 }  // namespace ugm

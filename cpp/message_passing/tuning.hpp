@@ -24,6 +24,11 @@ inline constexpr double kFoldSubproblemBelow = 0.35;  // likewise
 inline constexpr double kSlowInSubproblem = 0.2;      // share of the gap
 inline constexpr double kSlowBeforeBranching = 0.03;  // share of the gap
 inline constexpr std::size_t kCacheBytes = 24 << 20;  // larger tables are prefetched
+// Searches for alternatives have wide gaps and few subproblems. There, a sweep must gain only this
+// share of the gap,
+inline constexpr double kSlowAfterProbing = 0.1;
+inline constexpr double kFoldAfterProbingBelow = 0.25;  // fixed nodes are folded below this share,
+inline constexpr int kSweepsAfterProbing = 5;  // and nodes keep shares as if after so many sweeps
 }  // namespace messages
 
 namespace schedule {

@@ -62,6 +62,10 @@ class Relaxation {
   // then on. Their totals and its own add up to the old one.
   virtual std::vector<std::unique_ptr<Relaxation>> split(Budget&) { return {}; }
 
+  // Like `reduced_costs`, but it may work for a few iterations' time to raise them, and drops the
+  // assignments that then reach the limit. It must follow `ascend`.
+  virtual std::vector<ReducedCost> probe(Total /* limit */, Budget&) { return reduced_costs(); }
+
   // Sheds what is no longer alive, if that makes later iterations and clones cheaper.
   virtual void compact(Budget&) {}
 

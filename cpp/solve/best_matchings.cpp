@@ -154,7 +154,7 @@ class Enumeration {
     double gap = pool_.wanted() - optimum;
     solver.tighten(whole, pool_.wanted());
     while (!queue_.empty() && !pool_.complete_below(queue_.begin()->first)) {
-      if (pool_.wanted() - optimum < tuning::subproblems::kShrink * gap) {
+      if (pool_.wanted() - optimum < tuning::subproblems::kAgainAtGap * gap) {
         gap = pool_.wanted() - optimum;
         solver.tighten(whole, pool_.wanted());
       }
@@ -195,13 +195,21 @@ class Enumeration {
   bool split(SubproblemSolver& solver, SubproblemSolver::Scope scope, const Sum& bound,
              const Labeling& best) {
     if (!scope.subproblem().banned.empty()) solver.tighten(scope, pool_.wanted());
-    for (int node : open_nodes(solver, scope, best)) {
+    std::vector<int> nodes = open_nodes(solver, scope, best);
+    bool tightened = true;
+    for (auto next = nodes.begin(); next != nodes.end(); ++next) {
+      if (tightened) {  // fixing the node that it would branch on prunes most
+        const auto hub = std::find(next, nodes.end(), solver.branching_node(scope, pool_.wanted()));
+        if (hub != nodes.end()) std::rotate(next, hub, hub + 1);
+      }
+      const int node = *next;
       if (pool_.complete_below(bound)) return false;
       const Assignment own{node, best[node]};
       const Sum without = solver.bound_without(scope, own);
       const bool open = without.value() < kInfinity && !(pool_.wanted() < without);
       if (open) search_child(solver, scope, own, bound, best);
       solver.take(scope, own);
+      tightened = open;
       if (open) solver.tighten(scope, pool_.wanted());
     }
     return true;

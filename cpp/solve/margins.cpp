@@ -7,6 +7,7 @@
 #include "solve/alternatives.hpp"
 #include "solve/exchanges.hpp"
 #include "solve/subproblem_solver.hpp"
+#include "solve/tuning.hpp"
 
 namespace ugm {
 namespace {
@@ -163,7 +164,8 @@ class MarginSearch {
       const bool first = !solver;
       if (first) scope = solver.emplace(model_, options_, monitor_, wanted).whole();
       unseen_fixes_ += fix_closed(*solver, scope, doubt.upper(), wanted);
-      if (first || 8 * unseen_fixes_ > static_cast<int>(open_.size())) {
+      if (first ||
+          unseen_fixes_ > tuning::subproblems::kAgainAtFixed * static_cast<double>(open_.size())) {
         unseen_fixes_ = 0;
         solver->tighten(scope, wanted);
         for (const auto& [upper, other] : open_)

@@ -98,20 +98,24 @@ void SubproblemSolver::tighten(Scope& scope, const Sum& wanted) {
   if (!scope.relaxation_) return;
   const Ledger::Entry entry(monitor_.ledger, engine_);
   const Total limit = grid_->beyond(wanted);
-  for (int iterations = 0; iterations < kMostIterations; ++iterations) {
-    monitor_.count_iterations();
-    const bool rising = scope.relaxation_->ascend(limit, monitor_.budget);
-    if (scope.relaxation_->bound() >= limit) {
+  Relaxation& relaxation = *scope.relaxation_;
+  Budget& budget = monitor_.budget;
+  for (int iterations = 0; iterations < kMostIterations;) {
+    for (bool rising = true; rising && relaxation.bound() < limit; ++iterations) {
+      monitor_.count_iterations();
+      rising = relaxation.ascend(limit, budget) && iterations < kMostIterations;
+    }
+    const auto before = static_cast<double>(scope.alive_.size());
+    if (relaxation.bound() < limit) scope.alive_ = relaxation.probe(limit, budget);
+    if (relaxation.bound() >= limit) {
       scope.relaxation_.reset();
       scope.bound_ = kNoMatching;
       return;
     }
-    const auto before = static_cast<double>(scope.alive_.size());
-    scope.bound_ = scope.relaxation_->bound();
-    scope.alive_ = scope.relaxation_->reduced_costs();
-    monitor_.budget.spend(10 * static_cast<Work>(scope.alive_.size()));
-    scope.relaxation_->compact(monitor_.budget);
-    if (!rising && static_cast<double>(scope.alive_.size()) > kShrink * before) break;
+    scope.bound_ = relaxation.bound();
+    budget.spend(10 * static_cast<Work>(scope.alive_.size()));
+    relaxation.compact(budget);
+    if (before > 0 && static_cast<double>(scope.alive_.size()) > kShrink * before) break;
   }
   const auto by_node = [](const ReducedCost& a, const ReducedCost& b) {
     return a.assignment.node < b.assignment.node;
@@ -136,6 +140,29 @@ Sum SubproblemSolver::bound_without(const Scope& scope, Assignment assignment) c
       if (next->assignment.label != label) least = std::min(least, next->cost);
   }
   return least == kNoMatching ? kInfinity : grid_->energy(std::max<Total>(0, scope.bound_ + least));
+}
+
+int SubproblemSolver::branching_node(const Scope& scope, const Sum& wanted) const {
+  if (!scope.relaxation_ || transposed_) return -1;
+  return scope.relaxation_->branching_assignment(grid_->beyond(wanted), monitor_.budget)
+      .value_or(Assignment{-1, 0})
+      .node;
+}
+
+Sum SubproblemSolver::energy_of(const Labeling& labeling) {
+  if (reference_) {
+    std::vector<Assignment> moves;
+    for (int i = 0; i < model_.nodes; ++i)
+      if (labeling[i] != reference_->labeling()[i]) moves.push_back({i, labeling[i]});
+    if (4 * moves.size() < labeling.size()) return reference_energy_ + reference_->change(moves);
+  }
+  monitor_.budget.owe(monitor_.energy_work());
+  const Sum energy = model_.energy(labeling);
+  if (!reference_ && energy.value() < kInfinity) {
+    reference_.emplace(model_, labeling, monitor_.budget);
+    reference_energy_ = energy;
+  }
+  return energy;
 }
 
 Subproblem SubproblemSolver::survivors(const Scope& scope) const {
@@ -220,8 +247,7 @@ InnerResult SubproblemSolver::search_tree(const Scope& scope, const Subproblem& 
     Labeling labeling(own_hint.size());
     for (const auto& [node, label] : goal.best->assignments) labeling[node] = label;
     found.labeling = transposed_ ? inverted(labeling, model_.nodes) : labeling;
-    monitor_.budget.owe(monitor_.energy_work());
-    found.energy = model_.energy(*found.labeling);
+    found.energy = energy_of(*found.labeling);
   }
   if (!tree.finished())
     return solve_in_full(subproblem, survivors(scope), wanted, found.labeling.value_or(hint));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "search/task.hpp"
+#include "solve/neighbours.hpp"
 #include "solve/solve.hpp"
 
 namespace ugm {
@@ -36,6 +37,8 @@ class SubproblemSolver {
   void tighten(Scope& scope, const Sum& wanted);
   // Of the scope's matchings that lack the assignment, as of the last tightening.
   Sum bound_without(const Scope& scope, Assignment assignment) const;
+  // A node that the relaxation would branch on, or -1. It must follow a tightening.
+  int branching_node(const Scope& scope, const Sum& wanted) const;
   // Bans all that the last tightening has pruned.
   Subproblem survivors(const Scope& scope) const;
 
@@ -46,6 +49,7 @@ class SubproblemSolver {
  private:
   void relax(const Sum& wanted);
   void restrict(Scope& scope, Assignment assignment, bool take) const;
+  Sum energy_of(const Labeling& labeling);
   Assignment turned(Assignment assignment) const;
   Subproblem banning_all_but(std::vector<Assignment> kept) const;
   InnerResult minimise_by_label(const Scope& scope, int node, Sum wanted, const Labeling& hint);
@@ -64,6 +68,8 @@ class SubproblemSolver {
   std::optional<Grid> grid_;
   std::shared_ptr<Relaxation> root_;
   const char* engine_ = nullptr;
+  std::optional<Neighbours> reference_;  // the first matching that was found,
+  Sum reference_energy_;                 // from which the others differ in few nodes
 };
 
 }  // namespace ugm

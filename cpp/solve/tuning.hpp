@@ -34,12 +34,15 @@ inline constexpr double kPruneAgain = 0.5;
 namespace subproblems {
 // A 32-bit grid serves if its rounding is at most this share of the gap.
 inline constexpr double kMostRounding = 1e-3;
-// Ascent goes on while it leaves at most this share of the assignments alive,
-inline constexpr double kShrink = 0.9;
+// Ascent and probing go on while they leave at most this share of the assignments alive,
+inline constexpr double kShrink = 0.7;
 inline constexpr int kMostIterations = 40;  // but for no more iterations than this
+// They are repeated once the gap has shrunk to this share of what it was,
+inline constexpr double kAgainAtGap = 0.9;
+inline constexpr double kAgainAtFixed = 0.125;  // or once this share of the open nodes is fixed
 // A plain tree gets this multiple of the first solve's work before a full solve takes over,
-inline constexpr Work kTreeWork = 2;
-inline constexpr Work kLeastTreeWork = 3'000'000;  // or at least this much
+inline constexpr Work kTreeWork = 4;
+inline constexpr Work kLeastTreeWork = 30'000'000;  // or at least this much
 }  // namespace subproblems
 
 namespace alternatives {

@@ -154,7 +154,7 @@ class _Solver:
         finally:
             for k, fields in zip(problems, answers, strict=False):
                 if fields:
-                    fields["stats"] = Stats.of(fields["stats"])
-                    results[k] = Result(**fields, shape=problems[k].shape)
+                    fields["stats"], fields["shape"] = Stats._of(fields["stats"]), problems[k].shape
+                    results[k] = Result._of(fields)
         if failure is not None:
             raise failure

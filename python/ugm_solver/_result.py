@@ -1,7 +1,7 @@
 """What a solve reports."""
 
 from dataclasses import MISSING, dataclass, field, fields
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 Status: TypeAlias = Literal[
     "optimal", "time_limit", "iteration_limit", "stalled", "stopped", "cutoff"
 ]
+
+
+_Answer = TypeVar("_Answer", bound="Answer")
 
 
 class InfeasibleError(ValueError):
@@ -30,8 +33,31 @@ class Progress(NamedTuple):
         return self.energy - self.lower_bound
 
 
+class Answer:
+    """A dataclass whose arrays cannot be written to, after unpickling too."""
+
+    @classmethod
+    def _of(cls: type[_Answer], record: dict[str, Any]) -> _Answer:
+        """From all its fields, far faster than a frozen dataclass's own constructor."""
+        answer = object.__new__(cls)
+        answer.__dict__.update(record)
+        answer.__post_init__()
+        return answer
+
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if type(value) is np.ndarray:
+                value.setflags(False)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A field that an earlier release did not have gets its default."""
+        known = fields(self)  # type: ignore[arg-type]
+        self.__dict__.update({f.name: f.default for f in known if f.default is not MISSING} | state)
+        self.__post_init__()
+
+
 @dataclass(frozen=True, eq=False)
-class Stats:
+class Stats(Answer):
     """What a search has done. A finder is an engine, a method, or "engine: method"."""
 
     __module__ = "ugm_solver"
@@ -47,11 +73,6 @@ class Stats:
     bound_by: str = ""
     """Who found the lower bound."""
 
-    @classmethod
-    def of(cls, record: dict[str, Any]) -> "Stats":
-        record["engines"] = dict(record["engines"])
-        return cls(**record)
-
     def __str__(self) -> str:
         parts = {
             "ran": ", ".join(f"{name} {took:.3f} s" for name, took in self.engines.items()),
@@ -63,21 +84,6 @@ class Stats:
 
 
 NO_STATS = Stats()  # of an answer that no search has made, or that was pickled without them
-
-
-class Answer:
-    """A dataclass whose arrays cannot be written to, after unpickling too."""
-
-    def __post_init__(self) -> None:
-        for value in vars(self).values():
-            if isinstance(value, np.ndarray):
-                value.flags.writeable = False
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A field that an earlier release did not have gets its default."""
-        known = fields(self)  # type: ignore[arg-type]
-        self.__dict__.update({f.name: f.default for f in known if f.default is not MISSING} | state)
-        self.__post_init__()
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from ._input.options import Options, takes_options
 from ._input.pace import OutOfTimeError
 from ._problem import Problem, read
 from ._result import Result
-from ._running.deadline import Deadline, unsolved
+from ._running.deadline import INSTANT, Deadline, unsolved
 from ._running.display import summary
 from ._running.search import delivered, run
 
@@ -56,11 +56,13 @@ def solve(costs: Any, **options: Any) -> Result:
         problem = problem_for(costs, given, deadline)
     except OutOfTimeError as late:
         return unsolved(late.shape, deadline.elapsed())
-    fields, error = run(_core.solve, (problem._model,), problem.shape, given, deadline)
+    shape = problem.shape
+    fields, error = run(_core.solve, (problem._model,), shape, given, deadline)
     seconds = deadline.elapsed()
-    fields["history"][:, 0] += seconds - fields.pop("seconds")
-    result = Result(**fields, seconds=seconds, shape=problem.shape)
-    return delivered(result, error, given.verbose, summary)
+    if (before := seconds - fields["seconds"]) > INSTANT:
+        fields["history"][:, 0] += before
+    fields["seconds"], fields["shape"] = seconds, shape
+    return delivered(Result._of(fields), error, given.verbose, summary)
 
 
 _SIGNATURE = inspect.signature(solve)

@@ -28,6 +28,8 @@ def is_sparse(value: object) -> bool:
 
 def as_array(name: str, value: Any) -> NDArray[Any]:
     """An array of real numbers, not copied if it is one already."""
+    if type(value) is np.ndarray and value.size <= PIECE and value.dtype.kind in "biuf":
+        return value
     _check_before_copy(name, value)
     if isinstance(value, list | tuple) and "torch" in sys.modules:
         value = _without_tensors(value)
@@ -171,15 +173,15 @@ def _without_tensors(value: Any) -> Any:
 
 def _shaped(name: str, value: Any, shape: Shape) -> NDArray[Any]:
     array = as_array(name, value)
-    empty = tuple(0 if isinstance(length, str) else length for length in shape)
-    if array.shape == (0,) and 0 in empty:  # a bare [] has lost its other axes
-        return array.reshape(empty)
-    if array.ndim != len(shape) or any(
-        isinstance(wanted, int) and wanted != length
-        for wanted, length in zip(shape, array.shape, strict=True)
-    ):
-        wanted = ", ".join(map(str, shape)) + "," * (len(shape) == 1)
-        raise ValueError(f"{name} must have shape ({wanted}), not {array.shape}")
+    if array.shape == (0,):  # a bare [] has lost its other axes
+        empty = tuple(0 if isinstance(length, str) else length for length in shape)
+        array = array.reshape(empty) if 0 in empty else array
+    fits = array.ndim == len(shape)
+    for wanted, length in zip(shape, array.shape, strict=False):
+        fits = fits and (wanted == length or type(wanted) is str)
+    if not fits:
+        lengths = ", ".join(map(str, shape)) + "," * (len(shape) == 1)
+        raise ValueError(f"{name} must have shape ({lengths}), not {array.shape}")
     return array
 
 
@@ -234,6 +236,8 @@ def labeling(name: str, value: Any, shape: tuple[int, int]) -> list[int]:
 def prices(unmatched_cost: Any, nodes: int) -> list[float] | None:
     if unmatched_cost is None:
         return None
+    if type(unmatched_cost) is float:
+        return [unmatched_cost] * nodes
     array = as_array("unmatched_cost", unmatched_cost)
     if array.ndim == 0:
         return [float(array)] * nodes
@@ -242,13 +246,15 @@ def prices(unmatched_cost: Any, nodes: int) -> list[float] | None:
 
 def builder(name: str, unary: Any, unmatched_cost: Any) -> _core.Builder:
     """A builder that holds the candidates: a dense matrix's finite entries, a sparse one's all."""
-    shape = unary.shape if is_sparse(unary) else (unary := _shaped(name, unary, ("n", "m"))).shape
-    if len(shape) != 2:
-        raise ValueError(f"{name} must have shape (n, m), not {shape}")
-    _core.check_size(shape[0], shape[1], unary.nnz if is_sparse(unary) else unary.size)
-    unmatched = prices(unmatched_cost, shape[0])
     if not is_sparse(unary):
-        return _core.Builder.dense(name, reals(name, unary, shape), unmatched)
+        n, m = (unary := _shaped(name, unary, ("n", "m"))).shape
+        _core.check_size(n, m, n * m)
+        unmatched = prices(unmatched_cost, n)
+        return _core.Builder.dense(name, converted(unary, np.float64), unmatched)
+    if len(shape := unary.shape) != 2:
+        raise ValueError(f"{name} must have shape (n, m), not {shape}")
+    _core.check_size(shape[0], shape[1], unary.nnz)
+    unmatched = prices(unmatched_cost, shape[0])
     listed = unary.tocoo()
     listed = type(listed)((reals(name, listed.data, ("k",)), (listed.row, listed.col)), shape)
     rows = listed.tocsr()  # adds up repeats, now in double precision, and keeps zeros

@@ -35,4 +35,4 @@ def hooks(
 
 
 def on_main_thread() -> bool:
-    return threading.current_thread() is threading.main_thread()
+    return threading.get_ident() == threading.main_thread().ident

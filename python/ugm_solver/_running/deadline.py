@@ -12,7 +12,7 @@ from .._input.convert import not_negative
 from .._input.pace import OutOfTimeError, time_check
 from .._result import Result
 
-_INSTANT = 1e-4  # seconds; adding so few would only make small calls slower
+INSTANT = 1e-4  # seconds; adding so few would only make small calls slower
 
 
 class Deadline:
@@ -59,7 +59,7 @@ def unsolved(shape: tuple[int, int], seconds: float) -> Result:
 
 def delayed(result: Result, seconds: float) -> Result:
     """The result of a search that began so long after the call."""
-    if seconds < _INSTANT:
+    if seconds < INSTANT:
         return result
     history = result.history.copy()
     history[:, 0] += seconds

@@ -26,13 +26,16 @@ def run(
 ) -> tuple[dict[str, Any], BaseException | None]:
     """The answer's fields, and the exception that stopped the search. `deadline` is the limit."""
     given = options.for_core(shape)
-    check_executor(options.executor)
-    checkpoint = None if options.checkpoint is None else Checkpoint(options.checkpoint)
-    if checkpoint:
+    checkpoint = shares = line = callback = None
+    if options.executor is not None:
+        check_executor(options.executor)
+        shares = Shares(options.executor)
+    if options.checkpoint is not None:
+        checkpoint = Checkpoint(options.checkpoint)
         given["resume"] = checkpoint.load()
-    shares = None if options.executor is None else Shares(options.executor)
-    line = ProgressLine() if options.verbose else None
-    callback = hook_for(options.callback, line, deadline.elapsed())
+    if options.verbose or options.callback is not None:
+        line = ProgressLine() if options.verbose else None
+        callback = hook_for(options.callback, line, deadline.elapsed())
     given["time_limit"] = deadline.left()
     try:
         fields, error = search(
@@ -48,7 +51,7 @@ def run(
             line.clear()
         if shares:
             shares.abandon()
-    fields["stats"] = Stats.of(fields["stats"])
+    fields["stats"] = Stats._of(fields["stats"])
     return fields, error
 
 
