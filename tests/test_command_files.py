@@ -24,7 +24,7 @@ def save(tmp_path):
 
 
 def read(file, complain=pytest.fail, **options):
-    usual = {"format": None, "directed": False, "no_header": False}
+    usual = {"format": None, "directed": False, "no_header": False, "column": None}
     return list(read_graphs(file, argparse.Namespace(**usual | options), complain))
 
 
@@ -103,6 +103,8 @@ def test_edges_that_stand_alone_or_repeat(save):
         ("a.csv", '"a,b\nb,c\n', "line 1: a quote is not closed"),
         ("a.csv", "1,2".encode("utf-16"), "save it as UTF-8"),
         ("a.edges", "# nothing\n", "no edges"),
+        ("a.csv", "smiles1,smiles2\nCC,CO\n", "smiles1 or smiles2; choose with --column"),
+        ("a.csv", "CC>>CO,one\nCN>>CO,two\n", "reactions"),
         ("a.dd", "p 1 1 1 0\n", "matching problem"),
         ("a.xlsx", "PK", "--format"),
         ("a.graphml", "<graphml><graph>", "GraphML: no element found: line 1"),
@@ -148,6 +150,13 @@ def molecules(file, complain=pytest.fail):
 )
 def test_smiles(save, name, text):
     assert molecules(save(name, text)) == [("ethane nitrile", "CC#N"), ("phenol", "Oc1ccccc1")]
+
+
+def test_the_column_of_smiles(save):
+    pytest.importorskip("rdkit")
+    file = save("a.csv", "CanonicalSMILES,IsomericSMILES,Parent\nC,[13CH4],CC\n")
+    assert read(file)[0].graph.GetAtomWithIdx(0).GetIsotope() == 13
+    assert read(file, column="parent")[0].graph.GetNumAtoms() == 2
 
 
 def test_bad_molecules_are_named_by_their_lines(save, capfd):

@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs=2, metavar="FILE", help="edge list, GraphML or GML, plain, .gz or .xz")
     add_reading(parser)
+    parser.set_defaults(column=None)
     add("--weight", metavar="NAME", help="an attribute of the edges, or none; by default weight")
     add("--fixed", metavar="FILE", help="known pairs: a node of each network on each line")
     add_shared(parser, "pair", "the two networks, with the edges that they share")

@@ -16,7 +16,7 @@ from .._graphs.molecules import is_molecule
 from .libraries import need
 from .report import Match
 
-_KEPT, _CHANGED, _ALONE = "#9ecae1", "#fdae6b", "#bdbdbd"
+_KEPT, _CHANGED, _ALONE = "#7fbfe8", "#fdae6b", "#bdbdbd"
 _MOST_NAMED = 60  # nodes whose names or numbers can still be read
 _MOST_LAID_OUT = 300  # a larger network is a tangle, so its adjacency matrix is drawn
 _LONGEST_NAME = 50
@@ -142,13 +142,14 @@ def _adjacency(panel: Any, side: _Side) -> None:
     """The matched nodes come first, in the same order on both sides."""
     order = [*side.numbers, *(node for node in side.graph if node not in side.numbers)]
     place = {node: k for k, node in enumerate(order)}
-    size = max(0.3, min(20, 3e4 / max(len(order), 1) ** 2))
+    size = min(len(order), _MOST_LAID_OUT) or 1
+    picture = np.ones((size, size, 3))
     for edges, colour in (side.graph.edges(), "#555555"), (side.edges, _KEPT):
-        cells = np.array([(place[b], place[a]) for a, b in edges]).reshape(-1, 2)
+        cells = np.array([(place[a], place[b]) for a, b in edges], int).reshape(-1, 2)
         cells = cells if side.graph.is_directed() else np.concatenate([cells, cells[:, ::-1]])
-        own = max(size, 6) if len(cells) < 200 else size  # a small pattern must still show
-        panel.scatter(*cells.T, own, colour, marker="s", linewidths=0, rasterized=True)
-    panel.set(xlim=(-1, len(order)), ylim=(len(order), -1), aspect="equal")
+        picture[tuple(cells.T * size // (len(order) or 1))] = to_rgb(colour)
+    panel.imshow(picture, extent=(0, len(order) or 1, len(order) or 1, 0), interpolation="nearest")
+    panel.set_axis_on()
 
 
 def _points(figure: Figure, match: Match) -> None:

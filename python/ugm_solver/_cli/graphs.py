@@ -26,6 +26,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 
 def add_matches(parser: argparse.ArgumentParser) -> None:
     add_reading(parser)
+    parser.add_argument("--column", metavar="TITLE", help="of the SMILES, if a table has several")
     for part, usual in ("node", "element,charge"), ("edge", "order"):
         parser.add_argument(
             f"--{part}-match",

@@ -11,7 +11,7 @@ from .readers.graphs import Named
 INTERRUPTED = 130
 MOST_DRAWN = 6
 _BLOCK = 1000  # rows that are lined up together
-_WIDEST = 40  # one longer cell does not push all the other rows apart
+_WIDEST = 40  # a few longer cells do not push all the other rows apart
 
 _Answer = TypeVar("_Answer")
 
@@ -88,7 +88,9 @@ class _Table:
     def flush(self) -> None:
         rows, self._rows = self._rows, []
         for k, column in enumerate(zip(*rows, strict=True)):
-            self._widths[k] = max(self._widths[k], min(max(map(len, column)), _WIDEST))
+            lengths = sorted(map(len, column))
+            allowed = max(_WIDEST, lengths[len(lengths) // 2])
+            self._widths[k] = max(self._widths[k], min(lengths[-1], allowed))
         for row in rows:
             print("  ".join(map(str.ljust, row, self._widths)).rstrip())
         sys.stdout.flush()

@@ -23,7 +23,7 @@ def for_find(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--induced", action="store_true", help="allow no other edges between the pattern's nodes")
     add("--limit", type=_limit, default=1, metavar="N", help="embeddings in each graph, or all")
-    add_shared(parser, "graph", "the first embeddings")
+    add_shared(parser, "search", "the first embeddings")
 
 
 def _limit(text: str) -> int | None:

@@ -209,17 +209,16 @@ def _node_names(cells: set[str], titled: bool) -> dict[str, str]:
 
 def _graph(nx: Any, edges: Iterable[_Edge], directed: bool) -> Any:
     """Edges between two nodes that differ in their attributes are parallel."""
-    listed: dict[tuple[str, str], list[dict[str, Any]]] = {}
+    listed: dict[tuple[str, str], dict[str, dict[str, Any]]] = {}
     for a, b, attributes in edges:
-        if attributes not in (own := listed.setdefault((a, b), [])):
-            own.append(attributes)
+        listed.setdefault((a, b), {})[repr(sorted(attributes.items()))] = attributes
     if any(len(own) > 1 for own in listed.values()):
         graph = nx.MultiDiGraph() if directed else nx.MultiGraph()
     else:
         graph = nx.DiGraph() if directed else nx.Graph()
     for (a, b), own in listed.items():
         if not graph.has_edge(a, b):
-            graph.add_edges_from((a, b, attributes) for attributes in own)
-        elif sorted(map(repr, own)) != sorted(map(repr, listed[b, a])):
+            graph.add_edges_from((a, b, attributes) for attributes in own.values())
+        elif own.keys() != listed[b, a].keys():
             raise ValueError(f"the edge from {a} to {b} differs from that back, so give --directed")
     return graph

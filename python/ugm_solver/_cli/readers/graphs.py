@@ -57,11 +57,13 @@ def read_graphs(
                 yield Named(name, name, graph)
             return
         lines = {} if kind == "sdf" else filled(decoded(data))
-        if kind == "edges" or (kind is None and not holds_smiles(lines)):
+        if kind == "edges" or (kind is None and not holds_smiles(lines, args.column)):
             yield Named(file, file, read_edges(lines, args.directed, args.no_header))
             return
         record = None
-        for record in sdf_records(decoded(data)) if kind == "sdf" else smiles_records(lines):
+        for record in (
+            sdf_records(decoded(data)) if kind == "sdf" else smiles_records(lines, args.column)
+        ):
             source = f"{file}:{record.line}"
             try:
                 yield Named(record.name or source, source, record.molecule())

@@ -18,7 +18,8 @@ _NAME_TITLES = re.compile(r".*name|title"), re.compile(r"(.*[_ ]|c|mol)?id|compo
 _WORD = re.compile(r"\S+(?: \|[^|]*\|)?")  # with the extensions of CXSMILES
 _ONE_WORD = re.compile(r"[!-~]+(?: \|[^|]*\|)?")  # RDKit would take the rest for a name
 _ORGANIC = re.compile(r"(\[[^\]]+\]|Cl|Br|[-BCNOPSFIcnops\d()=#@/\\%.]){3,}")
-_COUNTS = re.compile(r"[ \d]{6,}.*V[23]000\s*", re.IGNORECASE)
+_REACTION = re.compile(r"[\w)\]]>>[\w\[]")
+_COUNTS = re.compile(r"[ \d]{6}.*V[23]000\s*", re.IGNORECASE)
 
 
 class Record(NamedTuple):
@@ -49,11 +50,13 @@ class Record(NamedTuple):
         raise ValueError("RDKit cannot parse the molecule that starts here")
 
 
-def holds_smiles(lines: Lines) -> bool:
+def holds_smiles(lines: Lines, chosen: str | None) -> bool:
     """Whether a table is one of molecules rather than of edges."""
-    if _header(lines):
+    if _header(lines, chosen) or _header(lines):
         return True
     last = tail(uncommented(lines))
+    if 2 * sum(bool(_REACTION.search(line)) for line in last) > len(last):
+        raise ValueError("it holds reactions; give their reactants and products as molecules")
     cells = ([*filter(_looks_organic, re.split(r'[\s,;|"]', line))] for line in last)
     likely = [own for own in cells if own]
     if 2 * len(likely) <= len(last) or not find_spec("rdkit"):
@@ -61,17 +64,17 @@ def holds_smiles(lines: Lines) -> bool:
     return 2 * sum(any(map(_parses, own)) for own in likely) > len(last)
 
 
-def smiles_records(lines: Lines) -> Iterator[Record]:
-    """One on each line, in the column that is titled so, or else the one that RDKit can read."""
-    data = uncommented(lines)
-    if start := _header(lines):
+def smiles_records(lines: Lines, chosen: str | None) -> Iterator[Record]:
+    """One on each line: in the column `chosen`, or titled SMILES, or that RDKit can read."""
+    data, start = uncommented(lines), _header(lines, chosen) or _header(lines)
+    if start:
         data = {k: line for k, line in data.items() if k > start and line != lines[start]}
     name: int | None = None
     header = lines.get(start, "").removeprefix("# ")
     separator = next((mark for mark in "\t;,|" if mark in header), "")
     if separator and any(separator in line for line in tail(data)):
         titles = list(enumerate(map(title, _cells(header, separator))))
-        column = next((k for k, own in titles if _SMILES_TITLE.fullmatch(own)), 0)
+        column = _column(titles, chosen)
         name = next((k for kind in _NAME_TITLES for k, own in titles if kind.fullmatch(own)), None)
     else:
         separator, column = _layout(data)
@@ -117,12 +120,25 @@ def _parses(text: str) -> bool:
     return True
 
 
-def _header(lines: Lines) -> int:
+def _column(titles: list[tuple[int, str]], chosen: str | None) -> int:
+    """Canonical and isomeric SMILES are of one molecule, and the isomeric says more."""
+    found = {own: k for k, own in titles if _is_title(own, chosen)}
+    found = found or {own: k for k, own in titles if _is_title(own, None)}
+    if len({re.sub(r"canonical|isomeric|[_ .]", "", own) for own in found}) > 1:
+        raise ValueError(f"the molecules may be in {' or '.join(found)}; choose with --column")
+    return found[max(found, key=lambda own: "isomeric" in own)] if found else 0
+
+
+def _is_title(cell: str, chosen: str | None) -> bool:
+    return title(cell) == title(chosen) if chosen else bool(_SMILES_TITLE.fullmatch(title(cell)))
+
+
+def _header(lines: Lines, chosen: str | None = None) -> int:
     """Its line, or 0. It stands above the molecules, and below any title that speaks of SMILES."""
     found = 0
     for k, line in islice(lines.items(), TOP):
         cells = words(line.removeprefix("# "))
-        if line != lines.get(found) and any(_SMILES_TITLE.fullmatch(title(c)) for c in cells):
+        if line != lines.get(found) and any(_is_title(cell, chosen) for cell in cells):
             if any(map(_looks_organic, cells[:1])):
                 break
             found = k

@@ -20,7 +20,7 @@ _MAX_CELL_LINES = 1000
 _EMPTY = re.compile(r'[\s,;|"]*|"?sep=."?|```\w*')  # or a note on the separator, or a fence
 _OPEN_QUOTE = re.compile(r'(^|[,;\t|])"([^"]|"")*$')
 _COMMENT = re.compile(r"\s*(#(?!DIV/0|N/A|VALUE!|REF!|NUM!|NAME\?)|%|//)")  # but no failed formula
-_REMARK = re.compile(r'\s+# [^"]*$')
+_REMARK = re.compile(r'\s# [^"]*$')
 
 
 @contextmanager
