@@ -114,6 +114,14 @@ def test_the_forms_of_one_molecule_agree(smiles):
         assert form.ToBinary() == before
 
 
+def test_stereo_that_was_set_on_the_double_bond_alone():
+    built = mol("C/C=C/C")
+    for bond in built.GetBonds():
+        bond.SetBondDir(Chem.BondDir.NONE)
+    assert distance(built, mol("C/C=C/C"), None, "stereo") == 0
+    assert distance(built, mol("CC=CC"), None, "stereo") == 1
+
+
 def test_molecules_that_rdkit_cannot_sanitise_are_read_quietly(capfd):
     odd = mol("C1=CC=CC=C1C(C)(C)(C)C", sanitize=False)
     assert distance(odd, mol("c1ccccc1C(C)(C)C")) == 2

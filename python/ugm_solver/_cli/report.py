@@ -70,7 +70,7 @@ class Report:
 
     def note(self, message: str) -> None:
         self.finish()
-        print(printable(message), file=sys.stderr)
+        _say(message)
 
 
 class _Table:
@@ -141,4 +141,10 @@ def cause(error: BaseException) -> str:
 
 
 def complain(message: str) -> None:
-    print(f"error: {printable(message)}", file=sys.stderr)
+    _say(f"error: {message}")
+
+
+def _say(message: str) -> None:
+    from tqdm import tqdm  # which moves a progress bar out of the way
+
+    tqdm.write(printable(message), file=sys.stderr)

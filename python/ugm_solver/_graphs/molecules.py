@@ -95,6 +95,7 @@ def _perceived(given: Any, stereo: bool) -> Any:
                 raise RuntimeError(f"{failed} failed")
             molecule, steps = Chem.Mol(given, True), steps ^ failed
     if stereo:
+        Chem.SetDoubleBondNeighborDirections(molecule)  # E and Z are found from these alone
         Chem.AssignStereochemistry(molecule, cleanIt=True, force=True)
         Chem.AssignCIPLabels(molecule, maxRecursiveIterations=_MAX_CIP_STEPS)
     return molecule

@@ -118,7 +118,7 @@ def _is_broken_edge(cells: list[str], uses: Counter[str]) -> bool:
 
 
 def _is_word(cell: str) -> bool:
-    return bool(cell) and number(cell) is None
+    return bool(cell) and not cell.isdecimal() and number(cell) is None
 
 
 def _mostly_numbers(rows: Rows, column: int) -> bool:
