@@ -86,7 +86,7 @@ def drawn_case(seed, count=0.4):
     if rng.random() < count:
         least = int(rng.integers(min(n, m) + 1))
         options["matches"] = least if rng.random() < 0.6 else (least, least + rng.integers(3))
-        if terms.unmatched is None:
+        if terms.unmatched is None or (n <= m and np.isinf(terms.unmatched).all()):
             terms = replace(terms, unmatched=np.zeros(n))
     labels = terms.matchings()
     if "matches" in options:
