@@ -21,6 +21,7 @@ class Case:
     options: dict
     labels: np.ndarray  # every matching that keeps the rules, the cheapest first
     energies: np.ndarray
+    terms: Terms
 
     @property
     def optimum(self):
@@ -77,10 +78,24 @@ def drawn_problem(seed):
     return terms, terms.problem()
 
 
-def drawn_case(seed, count=0.4):
+def with_huge_costs(seed):
+    """Beside the ordinary costs there is an offset, a price, or some rewards or penalties."""
+    rng = np.random.default_rng([seed, 9])
+    terms = random_terms(seed, n=int(rng.integers(2, 6)), m=int(rng.integers(2, 6)))
+    if seed % 7 == 0:
+        terms = terms.changed(offset=1e9)
+    elif seed % 7 == 3:
+        terms.unmatched = np.full(len(terms.unary), rng.choice([1e9, 1e18]))
+    else:
+        few = rng.random(len(terms.pair_costs)) < 0.2
+        terms.pair_costs = np.where(few, rng.choice([1e9, -1e9, 1e15, 1e30]), terms.pair_costs)
+    return terms, terms.problem()
+
+
+def drawn_case(seed, count=0.4, draw=drawn_problem):
     """`count` is the chance of a rule on the number of matches."""
     rng = np.random.default_rng([seed, 2])
-    terms, problem = drawn_problem(seed)
+    terms, problem = draw(seed)
     n, m = problem.shape
     options = {"method": METHODS[rng.integers(len(METHODS))], "threads": 1}
     if rng.random() < count:
@@ -103,4 +118,4 @@ def drawn_case(seed, count=0.4):
             labels = labels[labels[:, node] != label]
     energies = terms.paid(labels).sum(1)
     order = np.argsort(energies, kind="stable")[: np.isfinite(energies).sum()]
-    return Case(problem, options, labels[order], energies[order])
+    return Case(problem, options, labels[order], energies[order], terms)

@@ -9,7 +9,7 @@ import pytest
 
 from graphs import KINDS, mapping_cost, mappings, random_graph
 from problems import hard_problem, sparse_terms
-from rules import SEEDS, drawn_case
+from rules import SEEDS, drawn_case, with_huge_costs
 from ugm_solver import InfeasibleError, Problem, best_edits, best_matchings, margins, solve
 from ugm_solver._input import listing
 
@@ -89,6 +89,26 @@ def test_margins_against_enumeration(first):
             early = margins(case.problem, labels, k=2, max_iterations=seed % 20, **case.options)
             if early.energy < math.inf:
                 check_margins(early, case, seed)
+
+
+@pytest.mark.parametrize("seed", [115, 394, 660, 721, 1052, *range(10 * SEEDS)])
+def test_huge_costs_hide_no_ordinary_ones(seed):
+    case = drawn_case(seed, draw=with_huge_costs)
+    if case.optimum == math.inf:
+        with pytest.raises(InfeasibleError):
+            margins(case.problem, **case.options)
+        return
+    exact = {tuple(labels): case.terms.energy(labels) for labels in case.labels}
+    best = best_matchings(case.problem, 6, **case.options)
+    assert best.status == "optimal"
+    for labels, energy in zip(best.labels, sorted(exact.values())[:6], strict=True):
+        assert exact[tuple(labels)] - energy <= NEAR
+    found = margins(case.problem, **case.options)
+    assert found.status == "optimal"
+    for node, label in enumerate(found.labels):
+        others = [e - exact[tuple(found.labels)] for x, e in exact.items() if x[node] != label]
+        margin = pytest.approx(float(min(others, default=math.inf)), rel=1e-15, abs=NEAR)
+        assert (found.lower[node], found.upper[node]) == (margin, margin)
 
 
 @pytest.mark.parametrize("seed", range(2 * SEEDS))

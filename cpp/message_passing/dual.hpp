@@ -54,6 +54,7 @@ struct Dual {
   }
   // A matching with this state costs at least the bound plus this.
   Total reduced_cost(int node, int state) const {
+    if (live[node] == 1) return 0;  // the bound may have taken it in since the last pass
     return std::max<Total>(0, reduced[costs->first[node] + state] - last_gain);
   }
   std::int64_t area(const Edge& edge) const {

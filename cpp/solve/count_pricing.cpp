@@ -131,6 +131,18 @@ void CountPricing::polish() {
   polished_ = bounds.energy();
 }
 
+// One that may still be matched and may still stay unmatched.
+std::optional<int> CountPricing::undecided_node(const Subproblem& subproblem) const {
+  std::vector<char> decided(model_.nodes);
+  for (const Subproblem& rules : {subproblem, subproblem_of(options_)}) {
+    for (const auto& [node, label] : rules.taken) decided[node] = true;
+    for (const auto& [node, label] : rules.banned) decided[node] |= label == kUnmatched;
+  }
+  for (int i = 0; i < model_.nodes; ++i)
+    if (!decided[i] && unmatched_[i] != kInfinity && model_.count(i) > 0) return i;
+  return std::nullopt;
+}
+
 // The nearest multiple of the costs' unit, or else of a part of it, that lies between two prices.
 double CountPricing::on_unit(double price, double low, double high) const {
   const Scale& scale = monitor_.bounds().scale();
@@ -163,8 +175,13 @@ CountPricing::Verdict CountPricing::bound(const Subproblem& subproblem, const Su
     Point point = point_of(std::move(*found.labeling));
     const int count = target(price, point.count);
     if (point.count == count) {
-      if (found.status == Status::kOptimal) verdict.best = std::move(point.labeling);
-      return verdict;
+      if (found.status != Status::kOptimal) return verdict;
+      verdict.best = std::move(point.labeling);
+      // If the gap is still open, adding the price has rounded the costs. With every node's fate
+      // decided, no price is needed.
+      if (price == 0 || (verdict.torn = undecided_node(subproblem))) return verdict;
+      price = 0;
+      continue;
     }
     const bool rise = point.count < count;
     std::optional<Point>&near = rise ? few : many, &far = rise ? many : few;

@@ -38,6 +38,7 @@ class CountPricing {
   std::optional<Point> extreme(const Subproblem& subproblem, bool most);
   double cross(const Point& from, const Point& to, int count);
   double on_unit(double price, double low, double high) const;
+  std::optional<int> undecided_node(const Subproblem& subproblem) const;
   void polish();
 
   Options options_;
