@@ -1,4 +1,7 @@
-"""Linear algebra on tall matrices, piece by piece, because Ctrl-C cannot end a call of LAPACK."""
+"""Linear algebra on tall matrices, piece by piece, because Ctrl-C cannot end a call of LAPACK.
+
+SciPy's pivoted QR and its eigensolvers would each keep it waiting for seconds.
+"""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,7 +1,8 @@
 """From matchings between pairs of graphs to one labeling per graph (Pachauri et al. 2013)."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,8 @@ Reals = NDArray[np.float64]
 Links = list[dict[int, Labels]]
 
 _MAX_ENTRIES = 10**8  # all graphs' nodes times the universe's
-_POWER_STEPS, _ROUNDS = 200, 20
+_POWER_STEPS = 200  # at most, towards the eigenvectors
+_ROUNDS = 20  # of voting, at most
 
 
 def synchronise(
@@ -45,7 +47,7 @@ def synchronise(
     first = np.cumsum([0, *sizes])
     links = _links(matchings, sizes, first)
     labels, number = np.full(first[-1], -1), np.full(first[-1], -1)
-    for graphs in _connected(links) if count else ():
+    for graphs in _connected(links) if count and any(links) else ():
         nodes, own, starts = [], [], [0]
         for graph in graphs:  # only the nodes that have a match take part
             matches = np.concatenate(list(links[graph].values()))
@@ -79,17 +81,23 @@ def _links(matchings: Mapping[tuple[int, int], Any], sizes: list[int], first: La
     return links
 
 
-def _connected(links: Links) -> Iterator[list[int]]:
+def _adjacency(neighbours: Sequence[Collection[int]]) -> Any:
+    from scipy.sparse import csr_array  # slow to load
+
+    starts = np.cumsum([0, *map(len, neighbours)])
+    columns = np.fromiter(chain.from_iterable(neighbours), np.int64)
+    return csr_array((np.ones(len(columns)), columns, starts), (len(neighbours),) * 2)
+
+
+def _connected(links: Links) -> list[list[int]]:
     """The groups of graphs that matches connect."""
-    seen: set[int] = set()
-    for start, own in enumerate(links):
-        if own and start not in seen:
-            seen.add(start)
-            group = [start]
-            for graph in group:
-                group += (reached := links[graph].keys() - seen)
-                seen |= reached
-            yield sorted(group)
+    from scipy.sparse.csgraph import connected_components
+
+    groups = defaultdict[int, list[int]](list)
+    for graph, group in enumerate(connected_components(_adjacency(links), directed=False)[1]):
+        if links[graph]:
+            groups[group].append(graph)
+    return list(groups.values())
 
 
 class _Group:
@@ -153,16 +161,15 @@ class _Group:
     def _spread_labels(self) -> Labels:
         """Breadth first from one graph. This is right if the matches are, however long the chain
         of graphs, which power iteration from a random start would take too long to cross."""
-        labels, uses, order, seen = np.full(self.size, -1), np.ones(self.count + 1), [0], {0}
-        for index in order:
+        from scipy.sparse.csgraph import breadth_first_order
+
+        labels, uses = np.full(self.size, -1), np.ones(self.count + 1)
+        for index in breadth_first_order(_adjacency(self.neighbours), 0)[0]:
             graph, votes = self.graphs[index], self._votes(index, labels)
             for rows in dense.row_pieces(votes):
                 votes[rows] += 0.1 / uses[:-1]
             labels[graph] = _best(votes)
             uses[labels[graph]] += 1
-            reached = set(self.neighbours[index].tolist()) - seen
-            order += sorted(reached)
-            seen |= reached
         return labels
 
     def _embedding(self) -> Reals:
