@@ -72,6 +72,7 @@ SoftAssignment::SoftAssignment(const Graphs& graphs, const Traits& traits, Piece
       node_traits_(traits.nodes),
       factor_(rows_) {
   team_.run(static_cast<int>(rows_), cells_, [&](int i) {
+    carried_[i * stride_] = 0;  // else one job would fetch all its huge pages, deaf to Ctrl-C
     std::fill_n(&score_[i * stride_], stride_, 0.f);
     std::fill_n(&weight_[i * stride_], stride_, 0.f);
   });

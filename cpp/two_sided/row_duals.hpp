@@ -1,6 +1,7 @@
 // The best dual values of the nodes and labels, given all others: a linear assignment by shortest
-// augmenting paths, which starts from the given values and moves them little. That is what
-// costs/linear_assignment cannot do: it starts from zero, and would undo the steps in floats.
+// augmenting paths, which starts from the given values and moves them little.
+// costs/linear_assignment starts from zero. That is quicker, but with its values large problems
+// need more branching.
 #pragma once
 
 #include "two_sided/program.hpp"
