@@ -4,6 +4,7 @@ project(ugm VERSION 0.1.0 LANGUAGES CXX)
 option(UGM_PYTHON "Build and install the Python extension, in place of the C++ library" ON)
 option(UGM_TESTS "Build the C++ checks, which CI runs under sanitizers" OFF)
 option(UGM_FUZZ "Build the fuzzer of the .dd reader, which needs Clang" OFF)
+option(UGM_LOG_WORK "Log the counted work of each call site, for python -m bench.work" OFF)
 option(UGM_UNITY "Compile each folder as one unit, which shortens a full build" ON)
 
 set(CMAKE_CXX_STANDARD 17)
@@ -18,6 +19,9 @@ find_package(Threads REQUIRED)
 # warning about their calling convention does not apply.
 add_library(ugm_internal INTERFACE)
 target_include_directories(ugm_internal INTERFACE cpp)
+if(UGM_LOG_WORK)
+  target_compile_definitions(ugm_internal INTERFACE UGM_LOG_WORK)
+endif()
 if(NOT MSVC)
   target_compile_options(ugm_internal INTERFACE -ffp-contract=off -Wall -Wno-psabi)
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")  # clang-cl
