@@ -3,6 +3,7 @@
 
 #include "bindings/python_calls.hpp"
 #include "collection/bounded_matrix.hpp"
+#include "solve/common_edges.hpp"
 #include "solve/edit_distance.hpp"
 #include "solve/solve.hpp"
 
@@ -55,6 +56,13 @@ py::tuple compare_two(const PlacedGraph& one, const PlacedGraph& two, const Edit
                       const EditCosts& edges, Options options, const Hooks& hooks) {
   return hooked(std::move(options), hooks,
                 [&](const Options& own) { return compare(one, two, nodes, edges, own); });
+}
+
+py::tuple share_edges(const PlacedGraph& one, const PlacedGraph& two, const EditCosts& nodes,
+                      const EditCosts& edges, Options options, const Hooks& hooks) {
+  return hooked(with_fixed(one, two, std::move(options)), hooks, [&](const Options& own) {
+    return common_edges(*one.first, *two.first, nodes, edges, own);
+  });
 }
 
 py::tuple list_edits(const PlacedGraph& one, const PlacedGraph& two, const EditCosts& nodes,
@@ -148,6 +156,7 @@ void bind_graphs(py::module_& module) {
       }))
       .def("__reduce__", reduce_costs);
   module.def("compare_two", compare_two);
+  module.def("common_edges", share_edges);
   module.def("best_edits", list_edits);
   module.def("compare_all", compare_all);
 }

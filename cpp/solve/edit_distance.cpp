@@ -29,6 +29,10 @@ class Comparison {
     try {
       if (options_.initial) keep_initial();
       bound_ = std::max(bound_, problem_.counting_bound(budget_));
+      if (options_.initial && labels_ == *options_.initial && !options_.save && !(bound_ < cost_)) {
+        stats_.matching_by = "initial";
+        return result(Status::kOptimal);
+      }
       const bool too_far = stated_bound(bound_) > options_.cutoff;
       return result(too_far && !options_.initial ? Status::kCutoff : search());
     } catch (const Halt& halt) {

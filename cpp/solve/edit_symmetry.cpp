@@ -1,46 +1,20 @@
 #include "solve/edit_symmetry.hpp"
 
-#include <map>
-
+#include "model/subproblem.hpp"
 #include "model/transform.hpp"
+#include "symmetry/graph_sides.hpp"
 
 namespace ugm {
 namespace {
 
 constexpr int kMatched = 0;  // the colour of the arcs between a node and its label
 
-// Colours count from 1, and no two sides share one.
-Sides sides_of(const EditProblem& problem, const Options& options) {
-  std::vector<char> pinned[] = {std::vector<char>(problem.nodes()),
-                                std::vector<char>(problem.labels())};
-  for (const auto* pairs : {&options.fixed, &options.forbidden})
-    for (const auto& [node, label] : *pairs) {
-      pinned[0][node] = true;
-      if (label != kUnmatched) pinned[1][label] = true;
-    }
-  std::map<std::array<int, 4>, int> colours;
-  const auto digraph = [&](const Graph& graph, int side) {
-    const auto colour = [&](int a, int b, int only) {
-      return colours.try_emplace({side, a, b, only}, static_cast<int>(colours.size()) + 1)
-          .first->second;
-    };
-    Digraph out;
-    auto link = graph.links.begin();
-    for (int i = 0; i < graph.size(); ++i) {
-      out.colour.push_back(colour(graph.kind[i], graph.loop[i], pinned[side][i] ? i : -1));
-      for (; link != graph.links.end() && link->from == i; ++link)
-        out.arcs.push_back({link->to, colour(link->forth, link->back, -1)});
-      out.first.push_back(out.arcs.size());
-    }
-    return out;
-  };
-  return {digraph(problem.graph1(), 0), digraph(problem.graph2(), 1)};
-}
-
 }  // namespace
 
 EditSymmetry::EditSymmetry(const EditProblem& problem, const Options& options, Budget& budget)
-    : sides_(problem.nodes() > 0 && problem.labels() > 0 ? sides_of(problem, options) : Sides{}),
+    : sides_(problem.nodes() > 0 && problem.labels() > 0
+                 ? sides_of(problem.graph1(), problem.graph2(), subproblem_of(options))
+                 : Sides{}),
       symmetry_(sides_, budget) {}
 
 // Both graphs, with an arc each way between every node and its label.

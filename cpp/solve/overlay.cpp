@@ -4,27 +4,21 @@
 #include "model/networks.hpp"
 #include "model/transform.hpp"
 #include "solve/solve.hpp"
-#include "subgraph/embedder.hpp"
+#include "subgraph/instance.hpp"
 
 namespace ugm {
 namespace {
 
 constexpr int kMostOverlayLayers = 4;  // of edges; further classes share them
-constexpr Work kEmbeddingShare = 20;   // the embedding gets one part in so many
+constexpr int kEmbeddingParts = 3;     // the embedding gets one in so many of the work and the time
 
-// Of the smaller graph in the larger.
-std::optional<Labeling> some_embedding(const subgraph::Pair& pair, Budget& budget) {
-  Labeling found;
-  if (std::pair(pair.one.size(), pair.one->edges.size()) <=
-      std::pair(pair.two.size(), pair.two->edges.size())) {
-    subgraph::Embedder embedder(*pair.one, pair.nodes, pair.edges, pair.induced);
-    if (embedder.occurs_in(*pair.two, budget, &found)) return found;
-  } else {
-    const subgraph::Alike nodes = pair.nodes.transposed(), edges = pair.edges.transposed();
-    subgraph::Embedder embedder(*pair.two, nodes, edges, pair.induced);
-    if (embedder.occurs_in(*pair.one, budget, &found)) return inverted(found, pair.one.size());
-  }
-  return std::nullopt;
+// Of the first graph in the second, or the other way round if `turned`.
+Model embedding_model(const subgraph::Pair& pair, bool turned) {
+  return subgraph::subgraph_model(
+      turned
+          ? subgraph::Question{*pair.two, *pair.one, pair.nodes.transposed(),
+                               pair.edges.transposed(), true, pair.induced}
+          : subgraph::Question{*pair.one, *pair.two, pair.nodes, pair.edges, true, pair.induced});
 }
 
 // Each edge that lies on one of its class earns 1.
@@ -71,43 +65,46 @@ Model overlay_model(const subgraph::Pair& pair, Budget& budget) {
 
 Result overlay(const subgraph::Pair& pair, const Options& given, Work work) {
   Poller poller(given.interrupted);
-  const double seconds = given.time_limit.value_or(kInfinity);
-  Budget budget(seconds, work / kEmbeddingShare, [&] { poller.poll(budget.elapsed()); });
-  Result result;
-  result.labels.assign(pair.one.size(), kUnmatched);
-  std::optional<Labeling> embedding;
+  Budget budget(given.time_limit.value_or(kInfinity), work, [&] { poller.poll(budget.elapsed()); });
+  Ledger ledger(budget);
+  Result laid;
+  laid.labels.assign(pair.one.size(), kUnmatched);
+  const auto solve_part = [&](const Model& model, bool turned, double cutoff, int parts) {
+    Options options;
+    options.seed = given.seed;
+    options.kernels = given.kernels;
+    options.threads = given.threads;
+    options.interrupted = given.interrupted;
+    options.cutoff = cutoff;
+    if (given.max_iterations)
+      options.max_iterations = (*given.max_iterations - laid.iterations) / parts;
+    const Subproblem rules = transposed(subproblem_of(given));  // without the unmatched nodes
+    impose(turned ? rules : transposed(rules), options);
+    Monitor monitor(model, options);
+    monitor.budget.set_limits(budget.seconds_left() / parts, budget.work_left() / parts);
+    const Result result = solve_with(model, options, monitor);
+    laid.iterations += result.iterations;
+    budget.owe(result.stats.work);
+    ledger.include(result.stats);
+    const bool found = result.energy < kInfinity;
+    if (found) laid.labels = turned ? inverted(result.labels, pair.one.size()) : result.labels;
+    if (result.status == Status::kStopped) poller.stop();
+    return found;
+  };
   try {
-    if (given.fixed.empty() && given.forbidden.empty()) embedding = some_embedding(pair, budget);
-  } catch (const Halt&) {
-  }
-  const double embedding_seconds = budget.elapsed();
-  try {
-    if (embedding) {
-      result.labels = std::move(*embedding);
-    } else {
-      budget.set_limits(seconds, work);
+    const bool turned = std::pair(pair.one.size(), pair.one->edges.size()) >
+                        std::pair(pair.two.size(), pair.two->edges.size());
+    if (!solve_part(embedding_model(pair, turned), turned, 0, kEmbeddingParts)) {
       budget.check();
-      const Model model = overlay_model(pair, budget);
-      Options options;
-      options.seed = given.seed;
-      options.kernels = given.kernels;
-      options.threads = given.threads;
-      options.interrupted = given.interrupted;
-      options.max_iterations = given.max_iterations;
-      for (const auto& [node, label] : given.fixed)
-        if (label != kUnmatched) options.fixed.emplace_back(node, label);
-      for (const auto& [node, label] : given.forbidden)
-        if (label != kUnmatched) options.forbidden.emplace_back(node, label);
-      Monitor monitor(model, options);
-      monitor.budget.set_limits(budget.seconds_left(), budget.work_left());
-      result = solve_with(model, options, monitor);
+      solve_part(overlay_model(pair, budget), false, kInfinity, 1);
     }
-  } catch (const Halt&) {
+  } catch (const Halt& halt) {
+    laid.status = halt.status;
   } catch (const Infeasible&) {  // the search proper says so, if that holds for it too
   }
-  result.stats.work += budget.spent();
-  result.stats.engines.emplace(result.stats.engines.begin(), "subgraph search", embedding_seconds);
-  return result;
+  for (const auto& [node, label] : given.fixed) laid.labels[node] = label;
+  laid.stats = ledger.close();
+  return laid;
 }
 
 }  // namespace ugm

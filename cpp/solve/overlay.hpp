@@ -6,7 +6,7 @@
 namespace ugm {
 
 // It looks for an embedding, and then turns to the heuristics for networks, within this much work.
-// Only the result's labels, statistics and iterations count. Nodes that match may be left over.
+// The result has no energy or bound, and its labels may break a rule. It tells if it was stopped.
 Result overlay(const subgraph::Pair& pair, const Options& options, Work work);
 
 }  // namespace ugm

@@ -36,9 +36,11 @@ constexpr Work kPastTrial = 4;
 // The clique search pays if at most this share of the pairs of edges match,
 constexpr double kFewAlikeEdges = 0.3;
 constexpr double kMostCliqueVertices = 8000;  // and if there are few pairs of matching nodes
-// Two graphs are laid on each other first if they have so many pairs of nodes,
-constexpr double kPairsForOverlay = 12'000;
-constexpr Work kOverlayPerPair = 3000;  // with this much work for each
+// An overlay comes before the search for subgraphs from so many pairs of nodes, with this much work
+// for each. Before the two-sided search, the same goes for terms.
+constexpr double kPairsForOverlay = 11'000, kOverlayPerPair = 3000;
+constexpr double kTermsForOverlay = 50'000, kOverlayPerTerm = 500;
+constexpr double kMostOverlayWork = tuning::kDefaultWork / 2;
 
 double alike_pairs(const subgraph::Alike& alike, const std::vector<Graph::Tally>& side1,
                    const std::vector<Graph::Tally>& side2) {
@@ -144,9 +146,20 @@ subgraph::Spaces spaces_for(const subgraph::Instance& instance, Budget& budget) 
   return by_cliques ? subgraph::cliques(instance, budget) : subgraph::classes(instance, budget);
 }
 
-Work overlay_work(const Graph& one, const Graph& two) {
-  const Work pairs = Work{one.size()} * two.size();
-  return pairs < kPairsForOverlay ? 0 : std::min(kOverlayPerPair * pairs, tuning::kDefaultWork / 3);
+Work overlay_before_subgraphs(const subgraph::Pair& pair) {
+  const double pairs = 1.0 * pair.one.size() * pair.two.size();
+  if (pairs < kPairsForOverlay) return 0;
+  return static_cast<Work>(std::min(kOverlayPerPair * pairs, kMostOverlayWork));
+}
+
+Work overlay_before_two_sided(const subgraph::Pair& pair) {
+  const double alike_nodes =
+      alike_pairs(pair.nodes, pair.one->node_tallies, pair.two->node_tallies) /
+      std::max(1.0, 1.0 * pair.one.size() * pair.two.size());
+  const double terms = alike_pairs(pair.edges, pair.one->edge_tallies, pair.two->edge_tallies) *
+                       alike_nodes * alike_nodes;
+  if (terms < kTermsForOverlay) return 0;
+  return static_cast<Work>(std::min(kOverlayPerTerm * terms, kMostOverlayWork));
 }
 
 }  // namespace ugm

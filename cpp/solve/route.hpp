@@ -36,8 +36,9 @@ Outcome attempt(const Engine& engine, const Task& task);
 
 // How to search for this common subgraph.
 subgraph::Spaces spaces_for(const subgraph::Instance& instance, Budget& budget);
-// The work that it pays to put into laying one whole graph on the other, before a search for what
-// they have in common. 0 for small graphs, where the search soon finds as much.
-Work overlay_work(const Graph& one, const Graph& two);
+// The work that it pays to put into laying one whole graph on the other, before the search for
+// subgraphs or before the two-sided one. 0 where those soon find as much.
+Work overlay_before_subgraphs(const subgraph::Pair& pair);
+Work overlay_before_two_sided(const subgraph::Pair& pair);
 
 }  // namespace ugm

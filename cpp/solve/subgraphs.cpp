@@ -58,15 +58,17 @@ void search_common_subgraph(subgraph::Context& context) {
       instance.question().induced ? pair.two.size() : static_cast<int>(pair.two->edges.size());
   monitor.raise_bound(std::max(0, instance.total() - others), "counting");
 
-  if (const Work work = overlay_work(*pair.one, *pair.two); work > 0 && !monitor.resumed() &&
-                                                            !monitor.bounds().closed() &&
-                                                            monitor.iterations_left() > 0) {
+  if (const Work work = overlay_before_subgraphs(pair); work > 0 && !monitor.resumed() &&
+                                                        !monitor.bounds().closed() &&
+                                                        monitor.iterations_left() > 0) {
     Options own = inner_options(options);
-    own.time_limit = monitor.budget.seconds_left();
+    own.time_limit = monitor.budget.seconds_left() / 2;
+    if (own.max_iterations) *own.max_iterations /= 2;
     own.interrupted = [&] { return monitor.poll(), false; };
     const Result laid = overlay(pair, own, work);
     monitor.charge(laid);
     offer(laid.labels, "overlay");
+    if (laid.status == Status::kStopped) throw Halt{laid.status};
   }
   if (monitor.bounds().closed()) return;
   const auto rounds = std::make_shared<subgraph::Rounds>(

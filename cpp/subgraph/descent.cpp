@@ -1,5 +1,7 @@
 #include "subgraph/descent.hpp"
 
+#include "subgraph/tuning.hpp"
+
 namespace ugm::subgraph {
 
 void Descent::start(Branch branch, int nodes, int labels) {
@@ -43,25 +45,39 @@ bool Descent::advance(int best, Work until) {
     const auto [node, label] = step.choice;
     if (node == Step::kLeaf) return at_leaf_ = true;
     ++branches;
-    path_.push_back({step.choice, bound_, Kind::kTaken});
+    path_.push_back({step.choice, bound_, Kind::kTaken, space_.work});
     node_of_[label_of_[node] = label] = node;
     space_.take(step.choice);
   }
   return false;
 }
 
-// A matching with one of these becomes one with the assignment itself when twins are exchanged. It
-// keeps all that is taken, so it lies in that assignment's branch or in an earlier one.
 template <class IsFree, class Visit>
-void Descent::each_mirror_image(Assignment assignment, IsFree is_free, Visit visit) const {
-  if (!twins_) return visit(assignment);
+void Descent::each_twin_image(Assignment assignment, IsFree is_free, Visit visit) const {
+  if (!mirrors) return visit(assignment);
   int node = assignment.node, label = assignment.label;
   do {
     if (!is_free(0, node)) continue;
     do {
       if (is_free(1, label)) visit(Assignment{node, label});
-    } while ((label = twins_->next[1][label]) != assignment.label);
-  } while ((node = twins_->next[0][node]) != assignment.node);
+    } while ((label = mirrors->next_twin[1][label]) != assignment.label);
+  } while ((node = mirrors->next_twin[0][node]) != assignment.node);
+}
+
+std::vector<Assignment> Descent::orbit(Assignment assignment,
+                                       const std::vector<Assignment>& taken) {
+  Budget counter(kInfinity, kEndless, [] {});
+  std::vector<Assignment> images = mirrors->symmetry->orbit(assignment, taken, counter).assignments;
+  const Work work =
+      2000 + 20 * static_cast<Work>(label_of_.size() + node_of_.size()) + counter.spent();
+  space_.work += work;
+  orbit_work_ = std::max(work, orbit_work_ - orbit_work_ / 8);
+  return images;
+}
+
+void Descent::ban(Assignment assignment) {
+  space_.work += 5;
+  if (space_.ban(assignment)) path_.push_back({assignment, bound_, Kind::kBanned});
 }
 
 void Descent::backtrack() {
@@ -73,13 +89,18 @@ void Descent::backtrack() {
     label_of_[last.assignment.node] = node_of_[last.assignment.label] = kUnmatched;
     if (last.kind == Kind::kOnlyTaken) continue;
     bound_ = last.bound;
-    return each_mirror_image(
+    each_twin_image(
         last.assignment,
         [&](int side, int k) { return (side == 0 ? label_of_ : node_of_)[k] == kUnmatched; },
-        [&](Assignment image) {
-          space_.work += 5;
-          if (space_.ban(image)) path_.push_back({image, bound_, Kind::kBanned});
-        });
+        [&](Assignment image) { ban(image); });
+    if (mirrors && mirrors->symmetry &&
+        space_.work - last.since > tuning::subgraph::kSearchPerSymmetry * orbit_work_) {
+      std::vector<Assignment> taken;
+      for (int node = 0; node < static_cast<int>(label_of_.size()); ++node)
+        if (label_of_[node] != kUnmatched) taken.push_back({node, label_of_[node]});
+      for (Assignment image : orbit(last.assignment, taken)) ban(image);
+    }
+    return;
   }
   busy_ = false;
 }
@@ -113,7 +134,7 @@ Branch Descent::alternative(std::size_t position) const {
   const auto moot = [&](Assignment a) { return used[0][a.node] || used[1][a.label]; };
   branch.banned.erase(std::remove_if(branch.banned.begin(), branch.banned.end(), moot),
                       branch.banned.end());
-  each_mirror_image(
+  each_twin_image(
       path_[position].assignment, [&](int side, int k) { return !used[side][k]; },
       [&](Assignment image) { branch.banned.push_back(image); });
   return branch;
@@ -132,7 +153,11 @@ std::optional<Branch> Descent::give_away(int best) {
   for (std::size_t k = 0; busy_ && k < path_.size(); ++k)
     if (path_[k].kind == Kind::kTaken && path_[k].bound > best) {
       path_[k].kind = Kind::kOnlyTaken;
-      return alternative(k);
+      Branch branch = alternative(k);
+      if (mirrors && mirrors->symmetry)
+        for (Assignment image : orbit(path_[k].assignment, branch.taken))
+          branch.banned.push_back(image);
+      return branch;
     }
   return std::nullopt;
 }

@@ -3,8 +3,8 @@
 
 #include <optional>
 
+#include "subgraph/mirrors.hpp"
 #include "subgraph/space.hpp"
-#include "subgraph/twins.hpp"
 
 namespace ugm::subgraph {
 
@@ -18,9 +18,8 @@ struct Branch {
 
 class Descent {
  public:
-  // `rules` hold in every branch. With `twins`, only one of some equally good matchings is found.
-  Descent(Space& space, const Subproblem& rules, const Twins* twins)
-      : space_(space), rules_(rules), twins_(twins) {}
+  // `rules` hold in every branch.
+  Descent(Space& space, const Subproblem& rules) : space_(space), rules_(rules) {}
 
   void start(Branch branch, int nodes, int labels);
   // Goes on until the space's work reaches `until`, or nothing is left, or there is a leaf whose
@@ -34,6 +33,8 @@ class Descent {
   // The largest branch that waits, which this search will then leave out.
   std::optional<Branch> give_away(int best);
 
+  // If they are set, which may be at any time, the mirror images of a matching are left out.
+  const Mirrors* mirrors = nullptr;
   std::int64_t branches = 0;  // that were searched
 
  private:
@@ -42,22 +43,25 @@ class Descent {
     Assignment assignment;
     int bound;
     Kind kind;
+    Work since = 0;  // the space's work when it was taken
   };
 
   bool load(const std::vector<Assignment>& taken);
   void backtrack();
   Branch before(std::size_t end) const;
   Branch alternative(std::size_t position) const;
+  std::vector<Assignment> orbit(Assignment assignment, const std::vector<Assignment>& taken);
+  void ban(Assignment assignment);
   template <class IsFree, class Visit>
-  void each_mirror_image(Assignment assignment, IsFree is_free, Visit visit) const;
+  void each_twin_image(Assignment assignment, IsFree is_free, Visit visit) const;
 
   Space& space_;
   const Subproblem& rules_;
-  const Twins* twins_;
   Branch root_;
   std::vector<Decision> path_;
   Labeling label_of_, node_of_;
   int bound_ = 0;
+  Work orbit_work_ = 0;  // of the dearest of the last few
   bool busy_ = false, at_leaf_ = false;
 };
 

@@ -15,13 +15,13 @@ std::int64_t luby(std::int64_t k) {
 
 }  // namespace
 
-Dives::Dives(const Instance& instance, Space& space, const Subproblem& rules, const Twins* twins,
-             std::uint64_t seed)
-    : instance_(instance), space_(space), random_(seed), descent_(space, rules, twins) {
+Dives::Dives(const Instance& instance, Space& space, const Subproblem& rules, std::uint64_t seed)
+    : instance_(instance), space_(space), random_(seed), descent_(space, rules) {
   space.random = &random_;
 }
 
-const Valued& Dives::run(const Valued& incumbent, Work until) {
+const Valued& Dives::run(const Valued& incumbent, const Mirrors* mirrors, Work until) {
+  descent_.mirrors = mirrors;
   if (incumbent.value > best_.value) {
     current_ = best_ = incumbent;
     kept_links_.clear();

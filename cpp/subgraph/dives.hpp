@@ -15,11 +15,10 @@ struct Valued {
 
 class Dives {
  public:
-  Dives(const Instance& instance, Space& space, const Subproblem& rules, const Twins* twins,
-        std::uint64_t seed);
+  Dives(const Instance& instance, Space& space, const Subproblem& rules, std::uint64_t seed);
 
   // Goes on until the space's work reaches `until`. Returns the best matching that it has met.
-  const Valued& run(const Valued& incumbent, Work until);
+  const Valued& run(const Valued& incumbent, const Mirrors* mirrors, Work until);
 
  private:
   void begin_dive();

@@ -21,13 +21,12 @@ Embedder::Embedder(const Graph& pattern, const Alike& nodes, const Alike& edges,
     : pair_{Adjacency(pattern), {}, nodes, edges, induced},
       walk_(pair_, walking_order(pair_.one, {}, likely_candidates(pattern, nodes))) {}
 
-bool Embedder::occurs_in(const Graph& target, Budget& budget, Labeling* found) {
+bool Embedder::occurs_in(const Graph& target, Budget& budget) {
   constexpr Work kSlice = 100'000;
   const auto search = [&](Descent& descent, Space& space, Work work) {
     bool at_leaf = false;
     while (!at_leaf && descent.busy() && work > 0) {
       at_leaf = descent.advance(0, kSlice);
-      if (at_leaf && found) *found = descent.leaf();
       work -= space.work;
       budget.spend(std::exchange(space.work, 0));
     }
@@ -44,9 +43,11 @@ bool Embedder::occurs_in(const Graph& target, Budget& budget, Labeling* found) {
     return true;
   if (!descent_.busy()) return false;
 
-  const Twins twins(pair_, no_rules_, budget);
+  std::optional<Mirrors> mirrors;
+  if (mirrors_work(pair_) < kEndless) mirrors.emplace(pair_, no_rules_, budget);
   const std::unique_ptr<Space> space = domains(pair_, budget).make();
-  Descent descent(*space, no_rules_, &twins);
+  Descent descent(*space, no_rules_);
+  descent.mirrors = mirrors ? &*mirrors : nullptr;
   descent.start({}, pair_.one.size(), target.size());
   return search(descent, *space, kEndless);
 }

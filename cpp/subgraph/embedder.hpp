@@ -13,14 +13,13 @@ class Embedder {
   Embedder(const Graph& pattern, const Alike& nodes, const Alike& edges, bool induced);
   Embedder(const Embedder&) = delete;
 
-  // If there is an embedding, it goes to `found`, unless that is null.
-  bool occurs_in(const Graph& target, Budget& budget, Labeling* found = nullptr);
+  bool occurs_in(const Graph& target, Budget& budget);
 
  private:
   Pair pair_;
   const Subproblem no_rules_;
   Walk walk_;
-  Descent descent_{walk_, no_rules_, nullptr};
+  Descent descent_{walk_, no_rules_};
 };
 
 }  // namespace ugm::subgraph

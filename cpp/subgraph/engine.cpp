@@ -33,9 +33,7 @@ Rounds::Rounds(Context& context, Spaces spaces, std::vector<Branch> open)
     : context_(context),
       instance_(context.instance),
       spaces_(std::move(spaces)),
-      waiting_(std::move(open)) {
-  if (context.limit == 0) twins_.emplace(instance_.pair(), context.rules, context.monitor.budget);
-}
+      waiting_(std::move(open)) {}
 
 void Rounds::let_monitor_track() {
   context_.monitor.track(
@@ -77,6 +75,9 @@ bool Rounds::run(Work work) {
     if (const double energy = monitor.bounds().energy().value();
         instance_.total() - energy > incumbent_.value)
       incumbent_ = {instance_.total() - static_cast<int>(energy), monitor.incumbent()};
+    if (!mirrors_ && context_.limit == 0 &&
+        searched_ / tuning::subgraph::kSearchPerSymmetry >= mirrors_work(instance_.pair()))
+      mirrors_.emplace(instance_.pair(), context_.rules, monitor.budget);
     deal();
     const bool brief = plan_round() < tuning::subgraph::kWorkForThreads;
     const std::size_t count = searchers_.size();
@@ -136,16 +137,17 @@ Work Rounds::plan_round() {
 
 void Rounds::work_on(Lane& lane, bool diving, int best) {
   if (lane.slice == 0) return;
-  const Twins* twins = twins_ ? &*twins_ : nullptr;
+  const Mirrors* mirrors = mirrors_ ? &*mirrors_ : nullptr;
   if (!lane.space) lane.space = spaces_.make();
   Space& space = *lane.space;
   const Work until = space.work + lane.slice;
   if (diving) {
-    if (!lane.dives) lane.dives.emplace(instance_, space, context_.rules, twins, lane.seed);
-    lane.found = lane.dives->run(incumbent_, until);
+    if (!lane.dives) lane.dives.emplace(instance_, space, context_.rules, lane.seed);
+    lane.found = lane.dives->run(incumbent_, mirrors, until);
     return;
   }
-  if (!lane.descent) lane.descent.emplace(space, context_.rules, twins);
+  if (!lane.descent) lane.descent.emplace(space, context_.rules);
+  lane.descent->mirrors = mirrors;
   if (std::optional<Branch> branch = std::exchange(lane.next, std::nullopt))
     lane.descent->start(std::move(*branch), instance_.pair().one.size(),
                         instance_.pair().two.size());

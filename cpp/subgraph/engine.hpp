@@ -55,7 +55,7 @@ class Rounds : public std::enable_shared_from_this<Rounds> {
   Context& context_;
   const Instance& instance_;
   const Spaces spaces_;
-  std::optional<Twins> twins_;
+  std::optional<Mirrors> mirrors_;
   std::vector<Branch> waiting_;  // the last is searched first
   std::vector<std::unique_ptr<Lane>> searchers_, divers_;
   Valued incumbent_;

@@ -14,6 +14,11 @@ inline constexpr double kMostFilterBytes = 4e8;
 inline constexpr double kWalkBeforeFilters = 0.5;
 inline constexpr Work kWalkPerNode = 300;
 
+// Symmetries are looked for once a search has done this multiple of that work, and an orbit once
+// its assignment's branch has taken this multiple of an orbit's work.
+inline constexpr Work kSearchPerSymmetry = 4;
+inline constexpr Work kLargestOrbit = 10'000'000;
+
 // Lanes. Their number does not depend on the threads, and neither does the answer.
 inline constexpr int kSearchers = 16, kDivers = 4;
 inline constexpr double kLaneBytes = 1e9;         // for all searchers

@@ -104,6 +104,9 @@ def graphs_containing(
 def compare_two(
     one: _Side, two: _Side, nodes: EditCosts, edges: EditCosts, options: _Record, hooks: _Record, /
 ) -> _Answer: ...
+def common_edges(
+    one: _Side, two: _Side, nodes: EditCosts, edges: EditCosts, options: _Record, hooks: _Record, /
+) -> _Answer: ...
 def best_edits(
     one: _Side,
     two: _Side,

@@ -1,7 +1,7 @@
 """The search for the cheapest edits between two graphs, and those edits."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from typing import Any, Literal, TypeVar
 
@@ -41,6 +41,7 @@ class Comparison:
         edges: Rule,
         request: Request,
         listing: Listing | None = None,
+        search: Callable[..., Any] = _core.compare_two,
     ) -> None:
         self._deadline, self._request = Deadline(request.time_limit), request
         graphs = {"graph1": graph1, "graph2": graph2}
@@ -70,14 +71,15 @@ class Comparison:
             self._error = error
             self._stay_at_start("stopped")
         else:
-            self._search(*costs)
+            self._search(_core.best_edits if listing else search, *costs)
         if listing is None:
             self.distance, self._labels = self.found[0]
         if self.bound > request.cutoff and not (listing and self.found):
             self.status = "cutoff"
 
-    def _search(self, nodes: _core.EditCosts, edges: _core.EditCosts) -> None:
-        search = _core.best_edits if self._listing else _core.compare_two
+    def _search(
+        self, search: Callable[..., Any], nodes: _core.EditCosts, edges: _core.EditCosts
+    ) -> None:
         arguments = *self._sides, nodes, edges, *(self._listing or ())
         fields, self._error = run(search, arguments, self._shape, self._options, self._deadline)
         self.bound, self.status, self.stats = (

@@ -86,7 +86,7 @@ def _common_edges(
 ) -> CommonSubgraph:
     """With no rule on the subgraph's shape, this is an edit distance."""
     rules = match_rules((graph1, graph2), node_match, edge_match, False)
-    pair = Comparison(graph1, graph2, *rules, request)
+    pair = Comparison(graph1, graph2, *rules, request, search=_core.common_edges)
     if pair.distance == pair.bound == math.inf:
         raise InfeasibleError(
             "infeasible: fixed pairs nodes that do not match, or the other rules allow no mapping"
