@@ -41,6 +41,10 @@ constexpr double kMostCliqueVertices = 8000;  // and if there are few pairs of m
 constexpr double kPairsForOverlay = 11'000, kOverlayPerPair = 3000;
 constexpr double kTermsForOverlay = 50'000, kOverlayPerTerm = 500;
 constexpr double kMostOverlayWork = tuning::kDefaultWork / 2;
+// The growth of a connected subgraph ends within this on most molecules. Without that rule it is
+// weak. The two-sided search gets turns up to so many pairs of edges.
+constexpr Work kConnectedGrowthAlone = 5'000'000, kFreeGrowthAlone = 200'000;
+constexpr std::size_t kMostEdgePairs = 1'000'000;
 
 double alike_pairs(const subgraph::Alike& alike, const std::vector<Graph::Tally>& side1,
                    const std::vector<Graph::Tally>& side2) {
@@ -144,6 +148,13 @@ subgraph::Spaces spaces_for(const subgraph::Instance& instance, Budget& budget) 
       alike_pairs(edges, one.edge_tallies, two.edge_tallies) <
           kFewAlikeEdges * static_cast<double>(one.edges.size() * two.edges.size());
   return by_cliques ? subgraph::cliques(instance, budget) : subgraph::classes(instance, budget);
+}
+
+Work before_free_shapes(const subgraph::Instance& instance) {
+  const subgraph::Question& asked = instance.question();
+  if (asked.induced || asked.one.edges.size() * asked.two.edges.size() > kMostEdgePairs)
+    return kEndless;
+  return asked.connected ? kConnectedGrowthAlone : kFreeGrowthAlone;
 }
 
 Work overlay_before_subgraphs(const subgraph::Pair& pair) {

@@ -40,5 +40,8 @@ subgraph::Spaces spaces_for(const subgraph::Instance& instance, Budget& budget);
 // subgraphs or before the two-sided one. 0 where those soon find as much.
 Work overlay_before_subgraphs(const subgraph::Pair& pair);
 Work overlay_before_two_sided(const subgraph::Pair& pair);
+// The work of the search for subgraphs before the two-sided one gets a turn, to find the most
+// common edges of any shape and so a bound. kEndless if it gets none.
+Work before_free_shapes(const subgraph::Instance& instance);
 
 }  // namespace ugm

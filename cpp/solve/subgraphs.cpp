@@ -43,17 +43,45 @@ void search_embeddings(subgraph::Context& context) {
   rounds->run(kEndless);
 }
 
+EditCosts costs_of(const subgraph::Alike& alike, double loss) {
+  std::vector<double> substitutions;
+  for (char cell : alike.cells) substitutions.push_back(cell ? 0 : kInfinity);
+  return {std::vector(alike.rows, loss), std::vector(alike.columns, 0.0), std::move(substitutions)};
+}
+
+void offer_trimmed(subgraph::Context& context, Labeling labeling, const char* method) {
+  for (const auto& [node, label] : context.options.fixed) labeling[node] = label;
+  context.monitor.offer(context.instance.trimmed(std::move(labeling), context.rules.taken), method);
+}
+
+// The most common edges of any shape are a bound, and often have the wanted shape. That search and
+// the growth take longer and longer turns, until it has ended.
+void take_turns_with_free_shapes(subgraph::Context& context, subgraph::Rounds& rounds) {
+  constexpr Work kFirstTurn = 20'000'000, kLonger = 4;
+  Monitor& monitor = context.monitor;
+  if (rounds.run(monitor.is_share() ? kEndless : before_free_shapes(context.instance))) return;
+  const subgraph::Pair& pair = context.instance.pair();
+  const EditCosts nodes = costs_of(pair.nodes, 0), edges = costs_of(pair.edges, 1);
+  const EditProblem problem(*pair.one, *pair.two, nodes, edges);
+  Options options = inner_options(context.options);
+  options.method = method_for_edit_distances(options.method);
+  const Model model = problem.model(options, monitor.budget);
+  for (Work work = kFirstTurn;; work *= kLonger) {
+    const Sum wanted = monitor.bounds().wanted() + -problem.constant().value();
+    const InnerResult found = solve_inside(model, options, wanted, monitor, work);
+    if (found.labeling) offer_trimmed(context, *found.labeling, "free shapes");
+    monitor.raise_bound(problem.constant() + found.bound, "free shapes");
+    if (found.finished() || rounds.run(work / 2)) return;
+  }
+}
+
 void search_common_subgraph(subgraph::Context& context) {
   Monitor& monitor = context.monitor;
   const subgraph::Instance& instance = context.instance;
   const Options& options = context.options;
   const subgraph::Pair& pair = instance.pair();
-  const auto offer = [&](Labeling labeling, const char* method) {
-    for (const auto& [node, label] : options.fixed) labeling[node] = label;
-    monitor.offer(instance.trimmed(std::move(labeling), context.rules.taken), method);
-  };
-  if (options.initial) offer(*options.initial, "initial");
-  offer(Labeling(pair.one.size(), kUnmatched), "first matching");
+  if (options.initial) offer_trimmed(context, *options.initial, "initial");
+  offer_trimmed(context, Labeling(pair.one.size(), kUnmatched), "first matching");
   const int others =
       instance.question().induced ? pair.two.size() : static_cast<int>(pair.two->edges.size());
   monitor.raise_bound(std::max(0, instance.total() - others), "counting");
@@ -67,13 +95,14 @@ void search_common_subgraph(subgraph::Context& context) {
     own.interrupted = [&] { return monitor.poll(), false; };
     const Result laid = overlay(pair, own, work);
     monitor.charge(laid);
-    offer(laid.labels, "overlay");
+    offer_trimmed(context, laid.labels, "overlay");
     if (laid.status == Status::kStopped) throw Halt{laid.status};
   }
   if (monitor.bounds().closed()) return;
   const auto rounds = std::make_shared<subgraph::Rounds>(
       context, spaces_for(instance, monitor.budget), subgraph::open_branches(context));
   rounds->let_monitor_track();
+  take_turns_with_free_shapes(context, *rounds);
   rounds->run(kEndless);
   if (monitor.bounds().infeasible())
     throw Infeasible("no common subgraph of this sort has the fixed nodes");

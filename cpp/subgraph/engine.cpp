@@ -33,7 +33,8 @@ Rounds::Rounds(Context& context, Spaces spaces, std::vector<Branch> open)
     : context_(context),
       instance_(context.instance),
       spaces_(std::move(spaces)),
-      waiting_(std::move(open)) {}
+      waiting_(std::move(open)),
+      resumed_(context.options.resume ? context.options.resume->work : 0) {}
 
 void Rounds::let_monitor_track() {
   context_.monitor.track(
@@ -49,10 +50,8 @@ void Rounds::let_monitor_track() {
 
 std::vector<Branch> Rounds::open() const {
   std::vector<Branch> open = waiting_;
-  for (const auto& lane : searchers_) {
-    if (lane->next) open.push_back(*lane->next);
+  for (const auto& lane : searchers_)
     if (lane->descent) lane->descent->add_open(open);
-  }
   return open;
 }
 
@@ -76,7 +75,8 @@ bool Rounds::run(Work work) {
         instance_.total() - energy > incumbent_.value)
       incumbent_ = {instance_.total() - static_cast<int>(energy), monitor.incumbent()};
     if (!mirrors_ && context_.limit == 0 &&
-        searched_ / tuning::subgraph::kSearchPerSymmetry >= mirrors_work(instance_.pair()))
+        (resumed_ + searched_) / tuning::subgraph::kSearchPerSymmetry >=
+            mirrors_work(instance_.pair()))
       mirrors_.emplace(instance_.pair(), context_.rules, monitor.budget);
     deal();
     const bool brief = plan_round() < tuning::subgraph::kWorkForThreads;
@@ -93,37 +93,37 @@ bool Rounds::run(Work work) {
   return true;
 }
 
-// Each idle lane gets a branch that waits, or else one of another lane's.
+// The lanes share the branches that wait. One that has none gets some of another's.
 void Rounds::deal() {
   using namespace tuning::subgraph;
   const double room = std::max(1.0, kLaneBytes / (spaces_.bytes + 1));
   const double due = 1 + static_cast<double>(searched_ / kWorkPerLane);
   while (searchers_.size() < std::min({room, due, double{kSearchers}}))
     searchers_.push_back(std::make_unique<Lane>());
-  const Work resumed_work = context_.options.resume ? context_.options.resume->work : 0;
   const std::size_t divers = std::min<std::size_t>(kDivers, (searchers_.size() + 3) / 4);
   while (context_.limit == 0 && searched_ > kBeforeDives && divers_.size() < divers) {
     divers_.push_back(std::make_unique<Lane>());
-    divers_.back()->seed = Random(context_.options.seed + resumed_work).next() + divers_.size();
+    divers_.back()->seed = Random(context_.options.seed + resumed_).next() + divers_.size();
   }
 
   const int enough = best();
   std::size_t giver = 0;
-  for (const auto& lane : searchers_) {
-    while (!lane->busy() && !waiting_.empty()) {
-      if (waiting_.back().bound > enough) lane->next = std::move(waiting_.back());
-      waiting_.pop_back();
-    }
+  for (std::size_t k = 0; k < kQueue * searchers_.size() && !waiting_.empty(); ++k) {
+    std::vector<Branch>& queue = searchers_[k % searchers_.size()]->queue;
+    queue.insert(queue.begin(), std::move(waiting_.back()));
+    waiting_.pop_back();
+  }
+  for (const auto& lane : searchers_)
     for (std::size_t k = 0; !lane->busy() && k < searchers_.size(); ++k)
       if (auto& other = searchers_[giver++ % searchers_.size()]->descent)
-        lane->next = other->give_away(enough);
-  }
+        if (std::optional<Branch> branch = other->give_away(enough))
+          lane->queue.push_back(std::move(*branch));
 }
 
 // Dives get more of the work while they find better matchings. Returns the round's work.
 Work Rounds::plan_round() {
   using namespace tuning::subgraph;
-  const Work slice = std::clamp(searched_ / 4, kShortestSlice, kLongestSlice);
+  const Work slice = std::clamp((resumed_ + searched_) / 4, kShortestSlice, kLongestSlice);
   Work work = 0;
   for (const auto& lane : searchers_) work += lane->slice = lane->busy() ? slice : 0;
   if (divers_.empty()) return work;
@@ -148,13 +148,16 @@ void Rounds::work_on(Lane& lane, bool diving, int best) {
   }
   if (!lane.descent) lane.descent.emplace(space, context_.rules);
   lane.descent->mirrors = mirrors;
-  if (std::optional<Branch> branch = std::exchange(lane.next, std::nullopt))
-    lane.descent->start(std::move(*branch), instance_.pair().one.size(),
-                        instance_.pair().two.size());
-  // Whatever the start has cost, the search gets on.
-  for (const Work end = std::max(until, space.work + lane.slice / 2);
-       lane.descent->advance(best, end);) {
-    Labeling labeling = lane.descent->leaf();
+  for (Descent& descent = *lane.descent; lane.busy() && space.work < until;) {
+    if (!descent.busy()) {
+      if (lane.queue.back().bound > best)
+        descent.start(std::move(lane.queue.back()), instance_.pair().one.size(),
+                      instance_.pair().two.size());
+      lane.queue.pop_back();
+    }
+    // Whatever the start has cost, the search gets on.
+    if (!descent.advance(best, std::max(until, space.work + lane.slice / 8))) continue;
+    Labeling labeling = descent.leaf();
     if (context_.limit > 0) {
       space.work += 100 + 10 * static_cast<Work>(labeling.size());
       lane.listed.push_back(std::move(labeling));
@@ -174,7 +177,8 @@ void Rounds::gather() {
   int highest = best(), bound = kDeadEnd.bound;
   for (const auto* lanes : {&searchers_, &divers_})
     for (const auto& lane : *lanes) {
-      if (lane->next) bound = std::max(bound, lane->next->bound);
+      for (Branch& branch : lane->queue) waiting_.push_back(std::move(branch));
+      lane->queue.clear();
       if (!lane->space) continue;
       const Work work = lane->space->work - std::exchange(lane->counted, lane->space->work);
       (lane->dives ? dived_ : searched_) += work;

@@ -36,14 +36,14 @@ class Rounds : public std::enable_shared_from_this<Rounds> {
     std::unique_ptr<Space> space;
     std::optional<Descent> descent;
     std::optional<Dives> dives;
-    std::optional<Branch> next;  // to start on
-    Work slice = 0;              // of this round
-    Work counted = 0;            // of the space's work
+    std::vector<Branch> queue;  // for this round, the last first
+    Work slice = 0;             // of this round
+    Work counted = 0;           // of the space's work
     std::uint64_t seed = 0;
     Valued found;
     std::vector<Labeling> listed;
 
-    bool busy() const { return next || (descent && descent->busy()); }
+    bool busy() const { return !queue.empty() || (descent && descent->busy()); }
   };
 
   int best() const;
@@ -59,6 +59,7 @@ class Rounds : public std::enable_shared_from_this<Rounds> {
   std::vector<Branch> waiting_;  // the last is searched first
   std::vector<std::unique_ptr<Lane>> searchers_, divers_;
   Valued incumbent_;
+  const Work resumed_;  // the work of the saved search
   Work searched_ = 0, dived_ = 0, dived_at_gain_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include "core/union_find.hpp"
 #include "model/subproblem.hpp"
 #include "subgraph/bridges.hpp"
+#include "subgraph/rings.hpp"
 
 namespace ugm::subgraph {
 namespace {
@@ -11,45 +12,6 @@ std::vector<int> all_nodes(int count) {
   std::vector<int> nodes(count);
   std::iota(nodes.begin(), nodes.end(), 0);
   return nodes;
-}
-
-// Doubles each edge's kind, and adds 1 if it is no bridge.
-Graph with_ring_kinds(const Graph& graph) {
-  const Adjacency adjacency(graph);
-  std::vector<char> bridge(graph.links.size());
-  Bridges().find(
-      adjacency, all_nodes(graph.size()), [](const Link&) { return true; },
-      [&](const Link& link) {
-        bridge[adjacency.index(link)] = true;
-        bridge[adjacency.index(*adjacency.find(link.to, link.from))] = true;
-      });
-  std::vector<std::pair<int, int>> ends;
-  std::vector<int> kinds;
-  for (const auto& [from, to, kind] : graph.edges) {
-    ends.emplace_back(from, to);
-    kinds.push_back(2 * kind + (from == to || !bridge[adjacency.index(*adjacency.find(from, to))]));
-  }
-  return {graph.kind, ends, kinds, graph.directed};
-}
-
-// A cycle of kept edges is one in both graphs, so an edge on a ring can only lie on another.
-std::optional<Question> with_ring_kinds(const Question& question) {
-  if (!question.complete_rings) return std::nullopt;
-  Alike edges{2 * question.edges.rows, 2 * question.edges.columns, {}};
-  for (int a = 0; a < edges.rows; ++a)
-    for (int b = 0; b < edges.columns; ++b)
-      edges.cells.push_back(a % 2 == b % 2 && question.edges(a / 2, b / 2));
-  return Question{with_ring_kinds(question.one),
-                  with_ring_kinds(question.two),
-                  question.nodes,
-                  std::move(edges),
-                  question.embedding,
-                  question.induced};
-}
-
-Pair pair_of(const Question& question) {
-  return {Adjacency(question.one), Adjacency(question.two), question.nodes, question.edges,
-          question.induced};
 }
 
 UnionFind parts_of(const Graph& graph, const std::vector<char>& links) {
@@ -63,8 +25,9 @@ UnionFind parts_of(const Graph& graph, const std::vector<char>& links) {
 
 Instance::Instance(Question question)
     : question_(std::move(question)),
-      with_rings_(with_ring_kinds(question_)),
-      pair_(pair_of(with_rings_ ? *with_rings_ : question_)) {}
+      with_rings_(question_.complete_rings ? std::optional(with_ring_kinds(question_))
+                                           : std::nullopt),
+      pair_((with_rings_ ? *with_rings_ : question_).pair()) {}
 
 int Instance::total() const {
   if (question_.embedding) return 1;

@@ -6,6 +6,8 @@
 namespace ugm::subgraph {
 
 struct Question {
+  Pair pair() const { return {Adjacency(one), Adjacency(two), nodes, edges, induced}; }
+
   Graph one, two;
   Alike nodes, edges;
   bool embedding = false;  // of all of the first graph; else a common subgraph is wanted

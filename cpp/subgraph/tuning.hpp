@@ -14,6 +14,10 @@ inline constexpr double kMostFilterBytes = 4e8;
 inline constexpr double kWalkBeforeFilters = 0.5;
 inline constexpr Work kWalkPerNode = 300;
 
+// Cycles that match are looked for through at most so many pairs of links, with so many steps.
+inline constexpr double kCyclePairs = 100'000;
+inline constexpr int kCycleSteps = 2'000'000, kCycleStepsPerPair = 2000;
+
 // Symmetries are looked for once a search has done this multiple of that work, and an orbit once
 // its assignment's branch has taken this multiple of an orbit's work.
 inline constexpr Work kSearchPerSymmetry = 4;
@@ -21,6 +25,7 @@ inline constexpr Work kLargestOrbit = 10'000'000;
 
 // Lanes. Their number does not depend on the threads, and neither does the answer.
 inline constexpr int kSearchers = 16, kDivers = 4;
+inline constexpr std::size_t kQueue = 64;         // branches that one may get for a round
 inline constexpr double kLaneBytes = 1e9;         // for all searchers
 inline constexpr Work kWorkPerLane = 10'000'000;  // another one opens after each so much
 inline constexpr Work kShortestSlice = 200'000, kLongestSlice = 2'000'000;
