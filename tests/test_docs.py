@@ -138,3 +138,7 @@ def test_the_file_example(tmp_path):
 def test_the_cpp_example_is_the_one_that_ci_builds():
     shown = re.search(r"(?s)```cpp\n(.*?)```", (DOCS / "install.md").read_text("utf-8"))[1]
     assert shown == (ROOT / "examples/cpp/main.cpp").read_text("utf-8")
+
+
+def test_the_page_on_subgraphs(capsys):
+    follow(DOCS / "subgraphs.md", capsys)

@@ -22,10 +22,10 @@ def pair(size, edges, labels=1):
 # Each takes some dozens of rounds.
 SEARCHES = {
     "classes": partial(common_subgraph, *pair(20, 50), induced=True),
-    "cliques": partial(common_subgraph, *pair(20, 90, 6), None, "label", induced=True),
-    "growth": partial(common_subgraph, *pair(11, 24), connected=True),
+    "cliques": partial(common_subgraph, *pair(25, 120, 6), None, "label", induced=True),
+    "growth": partial(common_subgraph, *pair(15, 19), connected=True, complete_rings=True),
     "domains": partial(
-        find_subgraph, nx.gnm_random_graph(14, 50, 0), nx.gnm_random_graph(45, 240, 1)
+        find_subgraph, nx.gnm_random_graph(14, 50, 0), nx.gnm_random_graph(70, 720, 1)
     ),
 }
 
@@ -43,7 +43,7 @@ def test_threads_and_checkpoints_change_no_answer(name, tmp_path):
     assert getattr(one, "mapping", None) == getattr(three, "mapping", None)
     statuses = []
     while "optimal" not in statuses:
-        part = search(max_iterations=12, checkpoint=tmp_path / "search", threads=1)
+        part = search(max_iterations=8, checkpoint=tmp_path / "search", threads=1)
         statuses.append(part.status)
         assert len(statuses) < 100
     assert (statuses[0], answer(part)) == ("iteration_limit", answer(one))
@@ -57,10 +57,10 @@ def test_a_checkpoint_of_other_switches_is_refused(tmp_path):
 
 
 def test_workers_share_a_search():
-    search = partial(common_subgraph, *pair(24, 70), induced=True, time_limit=60)
+    search = partial(common_subgraph, *pair(25, 80), induced=True, time_limit=60)
     with ThreadPoolExecutor(2) as executor:
         shared = search(executor=executor)
-    assert shared.stats.bound_by == "subgraph search: workers"
+    assert shared.stats.bound_by == "workers"
     assert answer(shared) == answer(search())
 
 

@@ -23,6 +23,7 @@ from . import (
     published,
     qaplib,
     release,
+    subgraphs,
     throughput,
 )
 from .row import Bench, Check
@@ -70,6 +71,7 @@ ON_NETWORKS: list[Check] = [
     networks.connectomes,
     networks.coauthors,
     alternatives.doubtful_neurons,
+    subgraphs.planted_patterns,
 ]
 ON_REACTIONS: list[Check] = [alternatives.atom_maps]
 ON_COLLECTIONS: list[Check] = [
@@ -78,6 +80,8 @@ ON_COLLECTIONS: list[Check] = [
     collection.index_containing,
     collection.index_growth,
 ]
+ON_SUBGRAPHS: list[Check] = [subgraphs.arg, subgraphs.solnon, subgraphs.all_of_solnon]
+ON_MOLECULE_PAIRS: list[Check] = [subgraphs.scaffolds]
 AGAINST_RELEASE: list[Check] = [release.no_slower]
 # Too long for a routine run.
 ON_REQUEST: list[Check] = [
@@ -90,6 +94,7 @@ ON_REQUEST: list[Check] = [
 def main() -> int:
     every = ON_FILES + ON_GRAPHS + ON_NETWORKS + ON_NUCLEI + GENERATED
     every += ON_COLLECTIONS + ON_REACTIONS + AGAINST_RELEASE + ON_REQUEST
+    every += ON_SUBGRAPHS + ON_MOLECULE_PAIRS
     checks = {check.__name__: check for check in every}
     parser = argparse.ArgumentParser("python -m bench.targets", description=__doc__)
     parser.add_argument("--data", type=Path, metavar="DIR", help="most targets need the instances")
@@ -101,6 +106,8 @@ def main() -> int:
     parser.add_argument("--networks", type=Path, metavar="DIR", help="for network alignment")
     parser.add_argument("--reactions", type=Path, metavar="FILE", help="for atom mapping")
     parser.add_argument("--collections", type=Path, metavar="DIR", help="for GraphIndex")
+    parser.add_argument("--subgraphs", type=Path, metavar="DIR", help="for subgraph searches")
+    parser.add_argument("--molecule-pairs", type=Path, metavar="FILE", help="for scaffolds")
     parser.add_argument("--only", nargs="+", choices=checks)
     parser.add_argument("--out", type=Path, default=Path("bench-results"), metavar="DIR")
     args = parser.parse_args()
@@ -112,6 +119,8 @@ def main() -> int:
     chosen += ON_NUCLEI if args.nuclei else []
     chosen += ON_REACTIONS if args.reactions else []
     chosen += ON_COLLECTIONS if args.collections else []
+    chosen += ON_SUBGRAPHS if args.subgraphs else []
+    chosen += ON_MOLECULE_PAIRS if args.molecule_pairs else []
     rows = []
     try:
         args.out.mkdir(parents=True, exist_ok=True)
@@ -124,6 +133,8 @@ def main() -> int:
                 networks=args.networks,
                 reactions=args.reactions,
                 collections=args.collections,
+                subgraphs=args.subgraphs,
+                molecule_pairs=args.molecule_pairs,
             )
             for check in [checks[name] for name in args.only] if args.only else chosen:
                 for work, target, measured, met in check(bench):

@@ -3,13 +3,19 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from time import perf_counter
-from typing import NamedTuple
+from time import perf_counter, process_time
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from ..earlier import Release
 from ..instance import Instance, Qap
 from ..runs import Collection, Run
 from ..solvers import ours
+
+_T = TypeVar("_T")
+_YARDSTICK = 0.125  # seconds of `stored_second`'s job where the peers' stored times were taken
 
 
 class Row(NamedTuple):
@@ -31,6 +37,8 @@ class Bench:
     nuclei: Path | None = None  # the table of worms' nuclei
     reactions: Path | None = None  # the table of mapped reactions
     collections: Path | None = None  # the folder of the molecules to search
+    subgraphs: Path | None = None  # that of the ARG pairs and Solnon's
+    molecule_pairs: Path | None = None  # the table of pairs of SMILES
 
     def run(
         self, family: str, solvers: list[str], seconds: float, count: int | None = None
@@ -62,3 +70,19 @@ def least_seconds(*jobs: Callable[[], object], repeats: int = 5) -> list[float]:
             job()
             least[k] = min(least[k], perf_counter() - start)
     return least
+
+
+def cpu_timed(job: Callable[[], _T], repeats: int = 1) -> tuple[float, _T]:
+    """The least CPU seconds, and the job's answer."""
+    times = []
+    for _ in range(repeats):
+        start = process_time()
+        answer = job()
+        times.append(process_time() - start)
+    return min(times), answer
+
+
+def stored_second() -> float:
+    """What a second of a peer's stored times takes here."""
+    costs = np.random.default_rng(0).random((1000, 1000))
+    return cpu_timed(lambda: linear_sum_assignment(costs), 3)[0] / _YARDSTICK
