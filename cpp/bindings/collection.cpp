@@ -7,24 +7,30 @@ UGM_RECORD(Hits, UGM_FIELD(indices), UGM_FIELD(distances), UGM_FIELD(undecided),
 
 namespace {
 
+SortedGraphs sorted(const Array<int>& sizes, const Array<int>& nodes, const Array<int>& edges,
+                    bool directed) {
+  static_assert(sizeof(Graph::Edge) == 3 * sizeof(int));
+  const int* kind = nodes.data();
+  const auto* edge = reinterpret_cast<const Graph::Edge*>(edges.data());
+  std::vector<GraphView> views;
+  for (const int* size = sizes.data(); size != sizes.data() + sizes.size(); size += 2) {
+    views.emplace_back(kind, size[0], edge, size[1], directed);
+    kind += size[0];
+    edge += size[1];
+  }
+  const Building building;
+  return SortedGraphs(views);
+}
+
 // The arrays of the package's index, and views of the graphs in them.
 struct PackedGraphs {
   PackedGraphs(const Array<int>& sizes, Array<int> node_kinds, Array<int> edge_rows, bool directed)
-      : nodes(std::move(node_kinds)), edges(std::move(edge_rows)) {
-    static_assert(sizeof(Graph::Edge) == 3 * sizeof(int));
-    const int* kind = nodes.data();
-    const auto* edge = reinterpret_cast<const Graph::Edge*>(edges.data());
-    const Building building;
-    for (const int* size = sizes.data(); size != sizes.data() + sizes.size(); size += 2) {
-      store.add({kind, size[0], edge, size[1], directed});
-      kind += size[0];
-      edge += size[1];
-      Pace::spend(100 + 20 * (Work{size[0]} + size[1]));
-    }
-  }
+      : nodes(std::move(node_kinds)),
+        edges(std::move(edge_rows)),
+        views(sorted(sizes, nodes, edges, directed)) {}
 
   Array<int> nodes, edges;
-  GraphStore store;
+  SortedGraphs views;
 };
 
 // Relaxing the costs counts towards the time limit.
@@ -41,7 +47,7 @@ py::tuple find_nearest(const Graph& query, const PackedGraphs& graphs, const Edi
                        const Hooks& hooks) {
   const CollectionCosts costs = prepared(nodes, edges, options);
   return hooked(std::move(options), hooks, [&](const Options& own) {
-    return nearest_graphs(query, graphs.store, costs, count, own);
+    return nearest_graphs(query, graphs.views, costs, count, own);
   });
 }
 
@@ -50,7 +56,7 @@ py::tuple find_containing(const Graph& pattern, const PackedGraphs& graphs, cons
                           const Hooks& hooks) {
   const CollectionCosts costs = prepared(nodes, edges, options);
   return hooked(std::move(options), hooks, [&](const Options& own) {
-    return graphs_containing(pattern, graphs.store, costs, induced, own);
+    return graphs_containing(pattern, graphs.views, costs, induced, own);
   });
 }
 

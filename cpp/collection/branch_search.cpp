@@ -179,7 +179,8 @@ void BranchSearch::explore(Budget& budget) {
   for (; banned_.size() > bans; banned_.pop_back()) *banned_.back() -= WarmAssignment::kBan;
 }
 
-// Of the nodes with an edge to another open one, that with the least room in its labels.
+// Of the nodes with an edge to another open one, that with the least room in its labels, and many
+// such edges.
 int BranchSearch::choose() {
   const int n = size_, slack = limit_ - assignment_.bound();
   const int* prices = assignment_.column_prices();
@@ -193,9 +194,7 @@ int BranchSearch::choose() {
     const int most = slack + assignment_.row_price(i) + 1;
     unsigned room = 0;
     for (int s = 0; s < n; ++s) room += std::max(0, most - row[s] + prices[s]);
-    const int anchored = static_cast<int>(one_.end(i) - one_.begin(i)) - degree;
-    if (const double score = room / (degree * (1.0 + anchored)); score < least)
-      best = i, least = score;
+    if (const double score = room / (degree + 2.0); score < least) best = i, least = score;
   }
   return best;
 }
@@ -217,28 +216,23 @@ void BranchSearch::match(int node, int label) {
 
 // Takes the edges of a match out of its neighbours' branches, or with a sign of -1 puts them back.
 void BranchSearch::shift_costs(int node, int label, int sign) {
-  const int n = size_;
-  const auto each_feature = [&](Side& side, int centre, auto shift) {
-    for (const End* end = side.begin(centre); end != side.end(centre); ++end) {
-      if (!side.open[end->other]) continue;
-      const int back = ways_ - 1 - end->way;  // as the neighbour sees it
-      for (const int feature : {back, end->alike - end->way + back}) {
-        int& count = side.count[feature * n + end->other];
-        const int fewer = sign > 0 ? --count : count++;
-        shift(end->other, feature * n, fewer, sign * weight(feature));
-      }
-    }
+  const int n = size_, any = sign * costs_.edges.any, more = sign * costs_.edges.alike;
+  // Of a line of costs with this stride, which belongs to one neighbour.
+  const auto shift = [&](const End& end, Side& own, const Side& other, int* line, int stride) {
+    const int way = ways_ - 1 - end.way, alike = end.alike - end.way + way;  // from the other end
+    const auto fewer = [&](int feature) {
+      int& count = own.count[feature * n + end.other];
+      return sign > 0 ? --count : count++;
+    };
+    const int ways_left = fewer(way), alike_left = fewer(alike);
+    const int *ways = &other.count[way * n], *alikes = &other.count[alike * n];
+    for (int k = 0; k < n; ++k)
+      line[k * stride] += (-(ways[k] > ways_left) & any) + (-(alikes[k] > alike_left) & more);
   };
-  each_feature(one_, node, [&](int i, int counts, int fewer, int change) {
-    int* row = assignment_.costs(i);
-    const int* others = &two_.count[counts];
-    for (int s = 0; s < n; ++s) row[s] += others[s] > fewer ? change : 0;
-  });
-  each_feature(two_, label, [&](int s, int counts, int fewer, int change) {
-    int* column = assignment_.costs(0) + s;
-    const int* others = &one_.count[counts];
-    for (int i = 0; i < n; ++i) column[i * n] += others[i] > fewer ? change : 0;
-  });
+  for (const End* end = one_.begin(node); end != one_.end(node); ++end)
+    if (one_.open[end->other]) shift(*end, one_, two_, assignment_.costs(end->other), 1);
+  for (const End* end = two_.begin(label); end != two_.end(label); ++end)
+    if (two_.open[end->other]) shift(*end, two_, one_, assignment_.costs(0) + end->other, n);
   for (const End* a = one_.begin(node); a != one_.end(node); ++a)
     for (const End* b = two_.begin(label); b != two_.end(label); ++b)
       if (one_.open[a->other] && two_.open[b->other])

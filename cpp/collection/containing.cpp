@@ -21,25 +21,26 @@ subgraph::Alike free_substitutions(const EditCosts& costs) {
 
 }  // namespace
 
-Hits graphs_containing(const Graph& pattern, const GraphStore& graphs, const CollectionCosts& costs,
-                       bool induced, const Options& options) {
+Hits graphs_containing(const Graph& pattern, const SortedGraphs& graphs,
+                       const CollectionCosts& costs, bool induced, const Options& options) {
   Sweep sweep(options);
   const subgraph::Alike nodes = free_substitutions(costs.nodes);
   const subgraph::Alike edges = free_substitutions(costs.edges);
   const Work allowed = options.time_limit ? kEndless : tuning::kDefaultWork;
+  const GraphStore& store = graphs.store;
   GraphStore own;
   own.add(GraphView(pattern));
-  std::vector<Finding> findings(graphs.size(), Finding::kOpen);
-  sweep.run((graphs.size() + kTakenAtOnce - 1) / kTakenAtOnce, [&](Sweep::Worker& worker) {
+  std::vector<Finding> findings(store.size(), Finding::kOpen);
+  sweep.run((store.size() + kTakenAtOnce - 1) / kTakenAtOnce, [&](Sweep::Worker& worker) {
     CountFilter counts(costs.relaxed, own, 0);
     subgraph::Embedder embedder(pattern, nodes, edges, induced);
     const auto test = [&](std::size_t k) {
       worker.budget.spend(30);
-      if (counts.bound(graphs, k, 0) > 0) return Finding::kAbsent;
-      worker.budget.spend(100 * Work{graphs[k].edges} + 5'000);
+      if (counts.bound(store, k, 0) > 0) return Finding::kAbsent;
+      worker.budget.spend(100 * Work{store[k].edges} + 5'000);
       Budget budget(kInfinity, allowed, [&] { worker.budget.check(); });
       try {
-        return embedder.occurs_in(graphs[k].copy(), budget) ? Finding::kPresent : Finding::kAbsent;
+        return embedder.occurs_in(store[k].copy(), budget) ? Finding::kPresent : Finding::kAbsent;
       } catch (const Halt& halt) {
         if (halt.status != Status::kIterationLimit) throw;
         return Finding::kOpen;
@@ -47,8 +48,8 @@ Hits graphs_containing(const Graph& pattern, const GraphStore& graphs, const Col
     };
     for (std::size_t part; worker.take(part);)
       for (std::size_t k = part * kTakenAtOnce;
-           k < std::min(graphs.size(), (part + 1) * kTakenAtOnce); ++k)
-        findings[k] = test(k);
+           k < std::min(store.size(), (part + 1) * kTakenAtOnce); ++k)
+        findings[graphs.position[k]] = test(k);
   });
   Hits hits;
   for (std::size_t k = 0; k < findings.size(); ++k)

@@ -26,15 +26,20 @@ CountFilter::CountFilter(const RelaxedCosts& costs, const GraphStore& graphs, st
       node_classes_(costs.nodes, graphs.node_tallies(k)),
       edge_classes_(costs.edges, graphs.edge_tallies(k)) {}
 
-// It starts as if the whole smaller side found partners of its class, and takes that back in steps.
+// As if the whole smaller side found partners of its class.
+std::int64_t CountFilter::size_bound(const GraphView& other) const {
+  const auto part = [](const UniformCosts& costs, std::int64_t own, std::int64_t others) {
+    return own * costs.remove + others * costs.insert -
+           std::min(own, others) * (costs.any + costs.alike);
+  };
+  return part(costs_.nodes, nodes_, other.nodes) + part(costs_.edges, edges_, other.edges);
+}
+
 std::int64_t CountFilter::bound(const GraphStore& others, std::size_t k, std::int64_t limit) {
   const UniformCosts &node = costs_.nodes, &edge = costs_.edges;
-  const std::int64_t nodes = others[k].nodes, edges = others[k].edges;
-  const std::int64_t node_pairs = std::min(nodes_, nodes);
-  std::int64_t edge_pairs = std::min(edges_, edges);
-  std::int64_t total = nodes_ * node.remove + nodes * node.insert + edges_ * edge.remove +
-                       edges * edge.insert - node_pairs * (node.any + node.alike) -
-                       edge_pairs * (edge.any + edge.alike);
+  const std::int64_t node_pairs = std::min(nodes_, others[k].nodes);
+  const std::int64_t edge_pairs = std::min(edges_, others[k].edges);
+  std::int64_t total = size_bound(others[k]);
   if (total > limit) return total;
   total += node.alike * (node_pairs - node_classes_.shared(others.node_tallies(k)));
   if (total > limit) return total;

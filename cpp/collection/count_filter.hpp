@@ -12,7 +12,9 @@ class CountFilter {
   // From the k-th of `graphs`.
   CountFilter(const RelaxedCosts& costs, const GraphStore& graphs, std::size_t k);
 
-  // To the k-th of `others`, in the costs' units. It tries no harder once it is above `limit`.
+  // To any graph of this one's size, in the costs' units.
+  std::int64_t size_bound(const GraphView& other) const;
+  // To the k-th of `others`. It tries no harder once it is above `limit`.
   std::int64_t bound(const GraphStore& others, std::size_t k, std::int64_t limit);
 
  private:
@@ -29,7 +31,7 @@ class CountFilter {
   };
 
   const RelaxedCosts& costs_;
-  std::int64_t nodes_, edges_;
+  int nodes_, edges_;
   Degrees degrees_;
   Classes node_classes_, edge_classes_;
 };

@@ -1,5 +1,9 @@
 #include "collection/graph_store.hpp"
 
+#include <numeric>
+
+#include "model/pace.hpp"
+
 namespace ugm {
 
 Graph GraphView::copy() const {
@@ -37,6 +41,21 @@ void GraphStore::tally(std::vector<int>& kinds) {
     ++tallies_.back().count;
   }
   start_.push_back(tallies_.size());
+}
+
+SortedGraphs::SortedGraphs(const std::vector<GraphView>& graphs)
+    : position(graphs.size()), size_end(graphs.size()) {
+  const auto size = [&](int k) { return std::pair(graphs[k].nodes, graphs[k].edges); };
+  std::iota(position.begin(), position.end(), 0);
+  paced_sort(position, [&](int a, int b) { return std::pair(size(a), a) < std::pair(size(b), b); });
+  for (int k : position) {
+    store.add(graphs[k]);
+    Pace::spend(100 + 20 * (Work{graphs[k].nodes} + graphs[k].edges));
+  }
+  const int count = static_cast<int>(graphs.size());
+  for (int k = count; k-- > 0;)
+    size_end[k] =
+        k + 1 < count && size(position[k]) == size(position[k + 1]) ? size_end[k + 1] : k + 1;
 }
 
 }  // namespace ugm

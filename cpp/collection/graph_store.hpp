@@ -56,4 +56,13 @@ class GraphStore {
   std::vector<std::size_t> start_{0};
 };
 
+// Graphs of one size lie together, so that a filter can pass over them at once.
+struct SortedGraphs {
+  explicit SortedGraphs(const std::vector<GraphView>& graphs);
+
+  GraphStore store;
+  std::vector<int> position;  // of each, among those that were given
+  std::vector<int> size_end;  // for each, the next that has another size
+};
+
 }  // namespace ugm

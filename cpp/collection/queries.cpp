@@ -9,14 +9,14 @@
 namespace ugm {
 namespace {
 
-constexpr std::size_t kCountedAtOnce = 1 << 14;  // graphs; fewer are not worth a thread
-constexpr double kLeastGrowth = 1.0 / 16;        // of the radius, from one round to the next
+constexpr int kCountedAtOnce = 1 << 15;    // graphs; fewer are not worth a thread
+constexpr double kLeastGrowth = 1.0 / 16;  // of the radius, from one round to the next
 
 // A pair's work rises steeply with its cutoff. So the nearest are sought in rounds, with a radius
 // that grows until it holds enough. What a round finds of a pair depends on no other pair.
 class RadiusSearch {
  public:
-  RadiusSearch(const Graph& query, const GraphStore& graphs, const CollectionCosts& costs,
+  RadiusSearch(const Graph& query, const SortedGraphs& graphs, const CollectionCosts& costs,
                std::size_t count, const Options& options)
       : graphs_(graphs), costs_(costs), count_(count), cutoff_(options.cutoff), sweep_(options) {
     query_.add(GraphView(query));
@@ -34,6 +34,8 @@ class RadiusSearch {
       radius = next_radius(radius, open);
       const auto beyond = [&](const Candidate* own) { return own->verdict.lower_bound > radius; };
       open.erase(std::remove_if(open.begin(), open.end(), beyond), open.end());
+      // In this order, those that would lose a tie are never verified.
+      std::sort(open.begin(), open.end(), [](auto* a, auto* b) { return a->index < b->index; });
       verify(open, radius);
     }
   }
@@ -47,6 +49,7 @@ class RadiusSearch {
       if (hits.undecided.empty()) hits.status = ended == Status::kOptimal ? own : ended;
       hits.undecided.push_back(candidate.index);
     }
+    std::sort(hits.undecided.begin(), hits.undecided.end());
     hits.indices.resize(nearest_.size());
     hits.distances.resize(nearest_.size());
     for (std::size_t k = nearest_.size(); k-- > 0; nearest_.pop())
@@ -56,34 +59,38 @@ class RadiusSearch {
 
  private:
   struct Candidate {
-    int index;
+    int index, stored;  // its place among those given, and in the store
     Verdict verdict;
   };
 
   void filter() {
     const RelaxedCosts& relaxed = costs_.relaxed;
     const std::int64_t limit = relaxed.units(cutoff_);
-    const std::size_t size = graphs_.size();
-    std::vector<std::vector<Candidate>> parts((size + kCountedAtOnce - 1) / kCountedAtOnce);
-    std::vector<char> done(parts.size());
+    const GraphStore& store = graphs_.store;
+    const int size = static_cast<int>(store.size());
+    std::vector<std::optional<std::vector<Candidate>>> parts((size + kCountedAtOnce - 1) /
+                                                             kCountedAtOnce);
+    const auto range = [&](std::size_t part) {
+      const int first = static_cast<int>(part) * kCountedAtOnce;
+      return std::pair(first, std::min(size, first + kCountedAtOnce));
+    };
     sweep_.run(parts.size(), [&](Sweep::Worker& worker) {
       CountFilter counts(relaxed, query_, 0);
       for (std::size_t part; worker.take(part); worker.budget.check()) {
-        for (std::size_t k = part * kCountedAtOnce; k < end_of(part); ++k)
-          if (const std::int64_t bound = counts.bound(graphs_, k, limit); bound <= limit)
-            parts[part].push_back({static_cast<int>(k), {relaxed.distance(bound)}});
-        done[part] = true;
+        std::vector<Candidate>& found = parts[part].emplace();
+        for (auto [k, end] = range(part); k < end; ++k)
+          if (const std::int64_t bound = counts.bound(store, k, limit); bound <= limit)
+            found.push_back({graphs_.position[k], k, {relaxed.distance(bound)}});
+          else if (counts.size_bound(store[k]) > limit)
+            k = graphs_.size_end[k] - 1;
       }
     });
-    for (std::size_t part = 0; part < parts.size(); ++part) {
-      candidates_.insert(candidates_.end(), parts[part].begin(), parts[part].end());
-      for (std::size_t k = part * kCountedAtOnce; !done[part] && k < end_of(part); ++k)
-        candidates_.push_back({static_cast<int>(k), {}});
-    }
-  }
-
-  std::size_t end_of(std::size_t part) const {
-    return std::min(graphs_.size(), (part + 1) * kCountedAtOnce);
+    for (std::size_t part = 0; part < parts.size(); ++part)
+      if (parts[part])
+        candidates_.insert(candidates_.end(), parts[part]->begin(), parts[part]->end());
+      else
+        for (auto [k, end] = range(part); k < end; ++k)
+          candidates_.push_back({graphs_.position[k], k, {}});
   }
 
   bool may_be_hit(const Candidate& candidate) const {
@@ -114,9 +121,10 @@ class RadiusSearch {
     sweep_.run(open.size(), [&](Sweep::Worker& worker) {
       Verifier verifier(costs_);
       for (std::size_t k; worker.take(k);) {
-        auto& [index, verdict] = *open[k];
+        auto& [index, stored, verdict] = *open[k];
         if (const std::lock_guard lock(mutex); !may_be_hit(*open[k])) continue;
-        verifier.verify(query_[0], graphs_[index], radius, worker.options, worker.budget, verdict);
+        verifier.verify(query_[0], graphs_.store[stored], radius, worker.options, worker.budget,
+                        verdict);
         if (verdict.status == Status::kOptimal) {
           const std::lock_guard lock(mutex);
           if (verdict.distance <= cutoff_ && verdict.distance < kInfinity)
@@ -133,7 +141,7 @@ class RadiusSearch {
   }
 
   GraphStore query_;
-  const GraphStore& graphs_;
+  const SortedGraphs& graphs_;
   const CollectionCosts& costs_;
   const std::size_t count_;
   const double cutoff_;
@@ -144,7 +152,7 @@ class RadiusSearch {
 
 }  // namespace
 
-Hits nearest_graphs(const Graph& query, const GraphStore& graphs, const CollectionCosts& costs,
+Hits nearest_graphs(const Graph& query, const SortedGraphs& graphs, const CollectionCosts& costs,
                     std::size_t count, const Options& options) {
   if (count == 0) return {};
   RadiusSearch search(query, graphs, costs, count, options);

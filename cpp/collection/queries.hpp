@@ -16,12 +16,12 @@ struct Hits {
 // The `count` nearest of the graphs that `query` can be edited into for at most the options'
 // cutoff. The time limit is for the whole call, and other limits are for each pair that the solver
 // gets.
-Hits nearest_graphs(const Graph& query, const GraphStore& graphs, const CollectionCosts& costs,
+Hits nearest_graphs(const Graph& query, const SortedGraphs& graphs, const CollectionCosts& costs,
                     std::size_t count, const Options& options);
 
 // The graphs in which all of the pattern's nodes and edges can be substituted for free. Deletions
 // must have a cost, and insertions none. Without a time limit, each graph gets the default work.
-Hits graphs_containing(const Graph& pattern, const GraphStore& graphs, const CollectionCosts& costs,
-                       bool induced, const Options& options);
+Hits graphs_containing(const Graph& pattern, const SortedGraphs& graphs,
+                       const CollectionCosts& costs, bool induced, const Options& options);
 
 }  // namespace ugm
