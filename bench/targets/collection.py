@@ -1,13 +1,14 @@
 """Searches of a `GraphIndex`, on one thread and in CPU seconds."""
 
 import csv
-import itertools
 import json
 import lzma
-import tracemalloc
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
+from itertools import chain
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import mean, median
 from time import process_time
@@ -117,15 +118,18 @@ def index_nearest(bench: Bench) -> Iterator[Row]:
 
 
 def index_containing(bench: Bench) -> Iterator[Row]:
+    """RDKit finds more: to it, an atom with no charge in a pattern may have any."""
     from rdkit import Chem
+
+    def by_rdkit(pattern: Any) -> list[bool]:
+        return [molecule.HasSubstructMatch(pattern) for molecule in molecules]
 
     molecules = _molecules(5000)
     index = GraphIndex(molecules)
     for smiles in "NC(=O)c1ccccc1", "c1ccncc1", "CCCCCCCC", "CO", "c1ccc2ccccc2c1", "C1CCCCC1":
         pattern = Chem.MolFromSmiles(smiles)
         ours, hits = _timed(partial(index.containing, pattern, threads=1), 3)
-        tests = [partial(molecule.HasSubstructMatch, pattern) for molecule in molecules]
-        theirs, found = _timed(lambda tests=tests: [test() for test in tests], 3)  # type: ignore[misc]
+        theirs, found = _timed(partial(by_rdkit, pattern), 3)
         yield Row(
             f"{smiles} in {len(molecules)} molecules",
             "within 2x of HasSubstructMatch",
@@ -135,22 +139,25 @@ def index_containing(bench: Bench) -> Iterator[Row]:
         )
 
 
+def _build(path: Path, repeats: int) -> tuple[int, float, float]:
+    """Graphs, seconds, and megabytes above what the process had reached before. Linux only."""
+
+    def peak() -> float:
+        status = Path("/proc/self/status").read_text("utf-8")
+        return int(status.split("VmHWM:")[1].split()[0]) / 1000
+
+    graphs, before = list(map(_graph, _lines(path))), peak()
+    seconds, index = _timed(lambda: GraphIndex(chain(*[graphs] * repeats), "label", "label"))
+    return len(index), seconds, peak() - before
+
+
 def index_growth(bench: Bench) -> Iterator[Row]:
-    """The graphs are made beforehand, and come ten times over. Memory is that of a second build."""
-    graphs = list(map(_graph, _lines(_folder(bench) / "aids.jsonl.xz")))
-
-    def build(times: int) -> GraphIndex:
-        return GraphIndex(itertools.chain(*[graphs] * times), "label", "label")
-
-    times, peaks = [_timed(partial(build, times))[0] for times in (1, 10)], []
-    for repeats in 1, 10:
-        tracemalloc.start()
-        build(repeats)
-        peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
-        tracemalloc.stop()
+    """Each in a new process. The graphs are made beforehand, and come ten times over."""
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        small, large = pool.map(partial(_build, _folder(bench) / "aids.jsonl.xz"), (1, 10))
     yield Row(
-        f"building the index of {len(graphs)} molecules, and of ten times as many",
+        f"building the index of {small[0]} and of {large[0]} molecules",
         "at most 12 times the time and the memory",
-        f"{duration(times[0])} and {duration(times[1])}; {peaks[0]:.0f} and {peaks[1]:.0f} MB",
-        times[1] <= 12 * times[0] and peaks[1] <= 12 * peaks[0],
+        f"{duration(small[1])} and {duration(large[1])}; {small[2]:.0f} and {large[2]:.0f} MB",
+        large[1] <= 12 * small[1] and large[2] <= 12 * small[2],
     )

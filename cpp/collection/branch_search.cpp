@@ -110,6 +110,16 @@ void BranchSearch::fill(const GraphView& one, const GraphView& two) {
   limit_ = std::min(limit_, 2 * constant);
 }
 
+// How many nodes of the smaller graph need room to stay unmatched, in edits within the limit.
+int BranchSearch::spare_nodes(int n, int m, std::int64_t limit) const {
+  const UniformCosts& nodes = costs_.nodes;
+  const int all = std::min(n, m), each = nodes.remove + nodes.insert;
+  if (!costs_.node_table.dear) return 0;
+  if (costs_.negative || each == 0) return all;
+  const std::int64_t left = limit - (n - all) * nodes.remove - (m - all) * nodes.insert;
+  return static_cast<int>(std::clamp<std::int64_t>(left / each, 0, all));
+}
+
 BranchSearch::Answer BranchSearch::run(const GraphView& one, const GraphView& two,
                                        std::int64_t known, std::int64_t limit, Work work,
                                        Budget& budget) {
@@ -117,7 +127,8 @@ BranchSearch::Answer BranchSearch::run(const GraphView& one, const GraphView& tw
     constexpr std::int64_t kBeyond = WarmAssignment::kBan / 8;
     return static_cast<int>(2 * std::clamp(units, -kBeyond, kBeyond));
   };
-  size_ = std::max(one.nodes, two.nodes);
+  const int spare = spare_nodes(one.nodes, two.nodes, limit);
+  size_ = std::max(one.nodes, two.nodes) + spare;
   ways_ = one.directed ? 2 : 1;
   features_ = 2 * ways_;
   feature_of_.assign(costs_.edges.classes + 1, ways_);
@@ -130,8 +141,10 @@ BranchSearch::Answer BranchSearch::run(const GraphView& one, const GraphView& tw
   fill(one, two);
   budget.spend(3 * size_ * size_);
   const bool within = assignment_.solve(limit_, budget);
-  known = std::max<std::int64_t>(known, rounded_up(assignment_.bound()));
-  if (!within || work == 0) return {known, {}};
+  const std::int64_t root = rounded_up(assignment_.bound());
+  // Past the limit, more spare nodes might have done better.
+  known = std::max(known, costs_.node_table.dear ? std::min(root, limit + 1) : root);
+  if (!within) return {known, {}};
 
   find_twins(one_);
   find_twins(two_);

@@ -49,6 +49,7 @@ class BranchSearch {
     std::vector<char> open;       // not matched yet
   };
 
+  int spare_nodes(int n, int m, std::int64_t limit) const;
   void read(const GraphView& graph, const std::vector<int>& classes, Side& side) const;
   void find_twins(Side& side) const;
   void fill(const GraphView& one, const GraphView& two);

@@ -8,7 +8,8 @@
 namespace ugm {
 namespace {
 
-constexpr double kWidestRange = 256;  // a cost above so many ordinary ones is lowered to that
+constexpr double kWidestRange = 64;  // a cost above so many ordinary ones is lowered to that
+constexpr double kHeadroom = 4;      // keeps a forbidden edit well above the dearest other
 constexpr double kSmallestTop = 1e-280;
 
 double step_for(const EditCosts& nodes, const EditCosts& edges) {
@@ -17,7 +18,8 @@ double step_for(const EditCosts& nodes, const EditCosts& edges) {
   for (const EditCosts* costs : {&nodes, &edges})
     if (costs->negative) top = std::max(top, costs->largest);  // those cannot be cut off
   if (top == 0) top = 1;
-  return std::ldexp(2.0, std::ilogb(std::max(top, kSmallestTop))) / RelaxedCosts::kLargest;
+  return std::ldexp(2 * kHeadroom, std::ilogb(std::max(top, kSmallestTop))) /
+         RelaxedCosts::kLargest;
 }
 
 // A quotient may vanish, but its sign must not.
@@ -37,7 +39,8 @@ WholeCosts in_steps(const EditCosts& costs, double step) {
     for (int insert : whole.insert) {
       const std::size_t cell = whole.substitute.size();
       Pace::step(cell, 5);
-      whole.substitute.push_back(std::min(steps(costs.substitute[cell]), remove + insert));
+      whole.substitute.push_back(steps(costs.substitute[cell]));
+      whole.dear |= whole.substitute.back() > remove + insert;
     }
   return whole;
 }
@@ -81,7 +84,8 @@ UniformCosts made_uniform(const WholeCosts& costs) {
 }  // namespace
 
 RelaxedCosts::RelaxedCosts(const EditCosts& node_costs, const EditCosts& edge_costs)
-    : step_(step_for(node_costs, edge_costs)) {
+    : negative(node_costs.negative || edge_costs.negative),
+      step_(step_for(node_costs, edge_costs)) {
   node_table = in_steps(node_costs, step_);
   nodes = made_uniform(node_table);
   edges = made_uniform(in_steps(edge_costs, step_));

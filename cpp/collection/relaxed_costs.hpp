@@ -18,11 +18,12 @@ struct UniformCosts {
   std::vector<int> class1, class2;  // by kind
 };
 
-// Costs by kind. No substitution costs more than a deletion and an insertion.
+// Costs by kind.
 struct WholeCosts {
   int substitution(int kind1, int kind2) const { return substitute[kind1 * insert.size() + kind2]; }
 
   std::vector<int> remove, insert, substitute;
+  bool dear = false;  // some substitution costs more than a deletion and an insertion
 };
 
 class RelaxedCosts {
@@ -37,6 +38,7 @@ class RelaxedCosts {
 
   WholeCosts node_table;
   UniformCosts nodes, edges;
+  bool negative;  // whether any cost is
 
  private:
   double step_;              // a power of two, so that no conversion rounds

@@ -94,7 +94,7 @@ bool WarmAssignment::augment(int start, int limit, Budget& budget) {
   reached_.clear();
   int end = kFree, length = 0;
   for (int i = start; i != kFree; i = row[end]) {
-    budget.owe(10 + n);
+    budget.spend(10 + n);
     length = relax(n, i, length - u[i], costs(i), v, closed, distance, previous);
     if (length > limit - bound()) {
       bound() += std::min(length, kBan);

@@ -13,9 +13,9 @@ inline Method method_for_edit_distances(Method given) {
 }
 
 // Where only a small edit distance is wanted, the search by branches goes first. It leaves the pair
-// to the solver after a few times the work of the solver's first bound.
+// to the solver after about the work of the solver's first bound.
 inline Work work_for_branch_search(Work edges1, Work edges2) {
-  return 100'000 + 1'000 * edges1 * edges2;
+  return 50'000 + 600 * edges1 * edges2;
 }
 
 // Without tables, the min-cost flow solves a subproblem in one iteration.
