@@ -112,7 +112,7 @@ def solves(seed: int) -> Iterator[Callable[..., object]]:
 
 
 def record(seeds: int, seconds: float) -> list[Window]:
-    windows = []
+    windows: list[Window] = []
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "log")
         os.environ["UGM_WORK_LOG"] = str(log)
