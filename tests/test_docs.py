@@ -63,6 +63,11 @@ def test_the_connectome_example(capsys):
     follow(DOCS / "networks.md", capsys)
 
 
+def test_the_page_on_collections(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    follow(DOCS / "collections.md", capsys)
+
+
 def test_the_page_on_point_sets(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     follow(DOCS / "points.md", capsys)

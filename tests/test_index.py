@@ -192,6 +192,12 @@ def test_molecules_keep_a_chemists_matches(tmp_path):
         GraphIndex([chem.MolFromSmiles("C"), None])
 
 
+def test_a_supplier_is_read_once():
+    chem = pytest.importorskip("rdkit.Chem")
+    index = GraphIndex(chem.SmilesMolSupplierFromText("C a\nCC b\n", titleLine=False))
+    assert listed(index.nearest(chem.MolFromSmiles("CC"), 9)) == [(0, 1), (2, 0)]
+
+
 def test_a_symmetric_data_is_directed_in_a_directed_index():
     class Data:
         def __init__(self, *ends):

@@ -40,7 +40,7 @@ def _timed(job: Callable[[], _T], repeats: int = 1) -> tuple[float, _T]:
 def _speed() -> float:
     """What a stored second takes here."""
     costs = np.random.default_rng(0).random((1000, 1000))
-    return _timed(partial(linear_sum_assignment, costs), 3)[0] / _YARDSTICK
+    return _timed(partial(linear_sum_assignment, costs), 9)[0] / _YARDSTICK
 
 
 def _folder(bench: Bench) -> Path:

@@ -52,7 +52,7 @@ def read(path: str | os.PathLike[str], functions: Mapping[str, Any]) -> Packed:
                 if needed == functions.keys():
                     return _unpacked(header, archive, functions)
         except _DAMAGE as error:
-            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+            cause = f"a part is missing ({error})" if isinstance(error, KeyError) else error
             raise ValueError(f"{path} cannot be read as an index of graphs: {cause}") from None
     if missing := sorted(needed - functions.keys()):
         again = ", ".join(f"{name}=..." for name in missing)

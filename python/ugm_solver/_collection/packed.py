@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -77,8 +77,8 @@ def pack(given: Iterable[Any], arguments: dict[str, Any]) -> Packed:
         _check_count(len(graphs))
         at_hand = graphs
     else:
-        rest = iter(graphs)
-        at_hand = [graph for _, graph in zip(range(1), rest, strict=False)]
+        rest = (graph for graph in graphs)  # RDKit's suppliers start again at each iter()
+        at_hand = list(islice(rest, 1))
         graphs = chain(at_hand, rest)
     matches = default_matches(at_hand, arguments["node_match"], arguments["edge_match"])
     arguments = arguments | dict(zip(("node_match", "edge_match"), matches, strict=True))
