@@ -20,14 +20,14 @@ from .results import Edit, EditDistance
 _Answer = TypeVar("_Answer")
 
 # Edits can be carried out in this order: no edge is ever without its nodes.
-_ORDER = [
-    ("delete", "edge"),
-    ("delete", "node"),
-    ("substitute", "node"),
-    ("substitute", "edge"),
-    ("insert", "node"),
-    ("insert", "edge"),
-]
+_ORDER = {
+    ("delete", "edge"): 0,
+    ("delete", "node"): 1,
+    ("substitute", "node"): 2,
+    ("substitute", "edge"): 3,
+    ("insert", "node"): 4,
+    ("insert", "edge"): 5,
+}
 
 
 class Comparison:
@@ -81,7 +81,9 @@ class Comparison:
         self, search: Callable[..., Any], nodes: _core.EditCosts, edges: _core.EditCosts
     ) -> None:
         arguments = *self._sides, nodes, edges, *(self._listing or ())
-        fields, self._error = run(search, arguments, self._shape, self._options, self._deadline)
+        fields, self._error = run(
+            search, arguments, self._shape, self._options, self._deadline, self._checked
+        )
         self.bound, self.status, self.stats = (
             fields["lower_bound"],
             fields["status"],
@@ -127,7 +129,7 @@ class Comparison:
         nodes = ((one.node_kinds[i], two.node_kinds[s]) for i, s in enumerate(labels) if s >= 0)
         kept = (pair for bundles in self._kept_bundles() for pair in product(*bundles))
         self._prices.fill_cells(nodes, ((one.edge_kinds[a], two.edge_kinds[b]) for a, b in kept))
-        return math.fsum(edit.cost for edit in (*self.node_edits(), *self.edge_edits()))
+        return math.fsum(edit.cost for edit in self._all_edits())
 
     def seconds(self) -> float:
         return self._deadline.elapsed()
@@ -138,9 +140,7 @@ class Comparison:
     def edit_distance(self, rank: int = 0) -> EditDistance:
         """Of one of those that were found. In a listing, its bound is on the edits after it."""
         distance, self._labels = self.found[rank]
-        edits = [*self.node_edits(), *self.edge_edits()]
-        edits = [edit for edit in edits if edit.action != "substitute" or edit.cost != 0]
-        edits.sort(key=lambda edit: _ORDER.index((edit.action, edit.part)))
+        edits = sorted(self._all_edits(), key=lambda edit: _ORDER[edit[:2]])
         bound = min(distance, self.bound)
         status = "optimal" if self._listing and bound == distance else self.status
         return EditDistance(
@@ -151,18 +151,25 @@ class Comparison:
         names1, names2 = self.one.graph.nodes.names, self.two.graph.nodes.names
         return {names1[i]: names2[s] for i, s in enumerate(self._labels) if s >= 0}
 
-    def node_edits(self) -> Iterator[Edit]:
-        return self._edits("node", {i: s for i, s in enumerate(self._labels) if s >= 0})
-
-    def edge_edits(self) -> Iterator[Edit]:
+    def substituted_edges(self) -> dict[int, int]:
+        """The positions of the first graph's edges that are kept, and of those that they become."""
         if self._prices is None:
-            return iter(())
-        one, two = self.one, self.two
+            return {}
+        kinds1, kinds2, tables = self.one.edge_kinds, self.two.edge_kinds, self._prices.edges
         pairs: dict[int, int] = {}
         for own, other in self._kept_bundles():
-            kinds = [one.edge_kinds[k] for k in own], [two.edge_kinds[k] for k in other]
-            pairs.update((own[a], other[b]) for a, b in self._prices.edges.pair_up(*kinds))
-        return self._edits("edge", pairs)
+            if len(own) == len(other) == 1:
+                if tables.substitutes(kinds1[own[0]], kinds2[other[0]]):
+                    pairs[own[0]] = other[0]
+                continue
+            kinds = [kinds1[k] for k in own], [kinds2[k] for k in other]
+            pairs.update((own[a], other[b]) for a, b in tables.pair_up(*kinds))
+        return pairs
+
+    def _all_edits(self) -> list[Edit]:
+        """But for the substitutions that cost nothing."""
+        nodes = {i: s for i, s in enumerate(self._labels) if s >= 0}
+        return [*self._edits("node", nodes), *self._edits("edge", self.substituted_edges())]
 
     def _kept_bundles(self) -> Iterator[tuple[list[int], list[int]]]:
         """The edges between two nodes, and those between their labels, where both have some."""
@@ -181,7 +188,8 @@ class Comparison:
         for k, (name, kind) in enumerate(side1):
             if k in pairs:
                 target, other = side2[pairs[k]]
-                yield Edit("substitute", part, name, target, tables.substitute.item(kind, other))
+                if cost := tables.substitute.item(kind, other):
+                    yield Edit("substitute", part, name, target, cost)
             else:
                 yield Edit("delete", part, name, None, tables.remove.item(kind))
         kept = set(pairs.values())

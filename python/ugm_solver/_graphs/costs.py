@@ -38,12 +38,15 @@ class Tables(NamedTuple):
             )
         )
 
+    def substitutes(self, a: int, b: int) -> bool:
+        """Whether that is as cheap as deleting the one edge and inserting the other."""
+        cost: float = self.substitute.item(a, b)
+        return cost < math.inf and cost <= self.remove.item(a) + self.insert.item(b)
+
     def pair_up(self, kinds1: Sequence[int], kinds2: Sequence[int]) -> list[tuple[int, int]]:
         """Which of two nodes' parallel edges the cheapest edits substitute for each other."""
         if len(kinds1) == len(kinds2) == 1:
-            (a,), (b,) = kinds1, kinds2
-            cost = self.substitute[a, b]
-            return [(0, 0)] if cost < np.inf and cost <= self.remove[a] + self.insert[b] else []
+            return [(0, 0)] if self.substitutes(kinds1[0], kinds2[0]) else []
         n, m = len(kinds1), len(kinds2)
         costs = np.full((n + m, m + n), np.inf)  # with a column for each deletion, a row to insert
         costs[:n, :m], costs[n:, m:] = self.substitute[np.ix_(kinds1, kinds2)], 0
@@ -110,9 +113,11 @@ class Rule:
             self._table("subst", self._substitute, side1, side2, out=substitute)
             return
         argument, unlike = f"{self.part}_match", _allowed(self._substitute)
+        if self._match is None:
+            return substitute.fill(unlike)
         if callable(self._match):
             evaluate(argument, self._match, 0, side1, side2, out=substitute)
-        elif self._match is not None:
+        else:
             codes: dict[Hashable, int] = {}
             codes1, codes2 = (
                 np.array(
@@ -124,7 +129,7 @@ class Rule:
             if callable(self._match):
                 alike = substitute[rows] != 0
             else:
-                alike = False if self._match is None else codes1[rows, None] == codes2
+                alike = codes1[rows, None] == codes2
             substitute[rows] = np.where(alike, 0, unlike)
 
     def fill_cells(
@@ -138,7 +143,9 @@ class Rule:
         self, edit: str, cost: Callable[..., float] | float, *sides: Kinds, out: Reals | None = None
     ) -> Reals:
         if not callable(cost):
-            return np.full([len(side) for side in sides], _allowed(cost))
+            table = np.empty([len(side.examples) for side in sides])
+            table.fill(_allowed(cost))  # which takes a third of np.full's time on a small one
+            return table
         table = evaluate(f"{self.part}_{edit}_cost", cost, -_MAX_COST, *sides, out=out)
         for rows in pieces(*table.shape):
             table[rows][table[rows] > _MAX_COST] = np.inf

@@ -91,7 +91,7 @@ def _common_edges(
         raise InfeasibleError(
             "infeasible: fixed pairs nodes that do not match, or the other rules allow no mapping"
         )
-    kept = [edit.source for edit in pair.edge_edits() if edit.action == "substitute"]
+    kept = [pair.one.graph.edges.names[k] for k in sorted(pair.substituted_edges())]
     mapping = pair.mapping()
     if not request.may_need_any_node:
         mapping = _without_idle_nodes(mapping, kept, request)

@@ -23,9 +23,10 @@ def run(
     shape: tuple[int, int],
     options: Options,
     deadline: Deadline,
+    checked: dict[str, Any] | None = None,
 ) -> tuple[dict[str, Any], BaseException | None]:
     """The answer's fields, and the exception that stopped the search. `deadline` is the limit."""
-    given = options.for_core(shape)
+    given = checked or options.for_core(shape)
     checkpoint = shares = line = callback = None
     if options.executor is not None:
         check_executor(options.executor)
