@@ -58,9 +58,8 @@ def shared_proofs(bench: Bench) -> Iterator[Row]:
 
 
 def simulated_clusters(bench: Bench) -> Iterator[Row]:
-    for name in "nug22", "nug24":
-        problem = _qap(bench, name)
-        for workers in (10, 100, 1000) if name == "nug22" else (1000,):
-            energy, seconds, busy = simulate(problem, workers)
-            measured = f"{energy:g} in {duration(seconds)}, with {duration(busy)} of work in all"
-            yield Row(f"the proof of {name} on {workers} simulated workers", "", measured, None)
+    problem = _qap(bench, "nug22")
+    for workers in 10, 100, 1000:
+        energy, seconds, busy = simulate(problem, workers)
+        measured = f"{energy:g} in {duration(seconds)}, with {duration(busy)} of work in all"
+        yield Row(f"the proof of nug22 on {workers} simulated workers", "", measured, None)
