@@ -1,5 +1,7 @@
 #include "model/arrays.hpp"
 
+#include <algorithm>
+
 #include "model/lookup.hpp"
 
 namespace ugm {
@@ -33,20 +35,31 @@ int checked_index(const char* name, const Index* rows, Index width, Index row, I
   return static_cast<int>(value);
 }
 
-// `each(at, table)` calls table(i, j, terms) for pairs of nodes, and `terms(term)` calls
-// term(a, b, cost) for their terms. It runs twice: to count, and to add.
-template <class Each>
-void add_announced(Builder& builder, Index entries, Each each) {
-  const Lookup at(builder.model(), entries);
-  each(at, [&](int i, int j, auto terms) {
-    Index count = 0;
-    terms([&](Candidate a, Candidate b, double cost) { count += Builder::payable(a, b, cost); });
-    builder.expect_pairs(i, j, count);
-  });
+// Adds a table of `cells` costs for each edge. `terms(at, e, i, j, term)` calls term(a, b, cost)
+// for the table of edge e, which joins i and j.
+template <class Terms>
+void add_by_edge(Builder& builder, const char* name, const Index* edges, Index count,
+                 const double* tables, Index cells, Terms terms) {
+  const Model& model = builder.model();
+  const Lookup at(model, count * cells);
+  for (Index e = 0; e < count; ++e) {
+    const int i = checked_index(name, edges, 2, e, 0, "node", model.nodes);
+    const int j = checked_index(name, edges, 2, e, 1, "node", model.nodes);
+    Index expected = 0;
+    if (model.count(i) == model.labels && model.count(j) == model.labels) {
+      Pace::spend(20 + cells);
+      expected = cells - std::count(tables + e * cells, tables + (e + 1) * cells, 0.0);
+    } else {
+      terms(at, e, i, j, [&](Candidate a, Candidate b, double cost) {
+        expected += Builder::payable(a, b, cost);
+      });
+    }
+    builder.expect_pairs(i, j, expected);
+  }
   builder.make_room();
-  each(at, [&](int, int, auto terms) {
-    terms([&](Candidate a, Candidate b, double cost) { builder.add(a, b, cost); });
-  });
+  for (Index e = 0; e < count; ++e)
+    terms(at, e, static_cast<int>(edges[2 * e]), static_cast<int>(edges[2 * e + 1]),
+          [&](Candidate a, Candidate b, double cost) { builder.add(a, b, cost); });
 }
 
 void close(Builder& builder, Prices unmatched) {
@@ -84,22 +97,18 @@ Builder sparse_unary(const char* name, const Index* first, const Index* label, c
 }
 
 void add_tables(Builder& builder, const Index* edges, const double* tables, Index count) {
-  const int nodes = builder.model().nodes, labels = builder.model().labels;
-  add_announced(builder, count * labels * labels, [&](const Lookup& at, auto table) {
-    const double* cost = tables;
-    for (Index e = 0; e < count; ++e) {
-      const int i = checked_index("edges", edges, 2, e, 0, "node", nodes);
-      const int j = checked_index("edges", edges, 2, e, 1, "node", nodes);
-      table(i, j, [&](auto term) {
-        for (int s = 0; s < labels; ++s) {
-          Pace::spend(20 + 5 * Work{labels});
-          const Candidate a = at(i, s);
-          for (int t = 0; t < labels; ++t, ++cost)
-            if (*cost != 0) term(a, at(j, t), checked(*cost, "pairwise", e, s, t));
-        }
-      });
+  const int labels = builder.model().labels;
+  const Index cells = Index{labels} * labels;
+  const auto terms = [&](const Lookup& at, Index e, int i, int j, auto term) {
+    const double* cost = tables + e * cells;
+    for (int s = 0; s < labels; ++s) {
+      Pace::spend(20 + 5 * Work{labels});
+      const Candidate a = at(i, s);
+      for (int t = 0; t < labels; ++t, ++cost)
+        if (*cost != 0) term(a, at(j, t), checked(*cost, "pairwise", e, s, t));
     }
-  });
+  };
+  add_by_edge(builder, "edges", edges, count, tables, cells, terms);
 }
 
 void add_pairs(Builder& builder, const Index* rows, const double* costs, Index count) {
@@ -152,23 +161,18 @@ void add_triples(Builder& builder, const Index* rows, const double* costs, Index
 
 void add_edge_costs(Builder& builder, const Index* edges1, Index count1, const Index* edges2,
                     Index count2, const double* costs) {
-  const int nodes = builder.model().nodes, labels = builder.model().labels;
+  const int labels = builder.model().labels;
   std::vector<std::array<int, 2>> ends(count2);
   for (Index b = 0; b < count2; ++b)
     for (int d = 0; d < 2; ++d)
       ends[b][d] = checked_index("edges2", edges2, 2, b, d, "label", labels);
-  add_announced(builder, count1 * count2, [&](const Lookup& at, auto table) {
-    for (Index a = 0; a < count1; ++a) {
-      const int i = checked_index("edges1", edges1, 2, a, 0, "node", nodes);
-      const int j = checked_index("edges1", edges1, 2, a, 1, "node", nodes);
-      table(i, j, [&](auto term) {
-        Pace::spend(20 + 10 * count2);
-        for (Index b = 0; b < count2; ++b)
-          term(at(i, ends[b][0]), at(j, ends[b][1]),
-               checked(costs[a * count2 + b], "edge_costs", a, b));
-      });
-    }
-  });
+  const auto terms = [&](const Lookup& at, Index a, int i, int j, auto term) {
+    Pace::spend(20 + 10 * count2);
+    for (Index b = 0; b < count2; ++b)
+      term(at(i, ends[b][0]), at(j, ends[b][1]),
+           checked(costs[a * count2 + b], "edge_costs", a, b));
+  };
+  add_by_edge(builder, "edges1", edges1, count1, costs, count2, terms);
 }
 
 void add_tensor(Builder& builder, const char* name, const double* tensor) {

@@ -66,7 +66,7 @@ class TermSorter {
     for (const Term<N>* term = begin; term != end; ++term) {
       std::size_t cell = term->choice[0];
       for (int d = 1; d < N; ++d) cell = cell << width[d] | term->choice[d];
-      table_[cell] = sum_rounded_down(table_[cell], term->cost);
+      table_[cell] = table_[cell] == 0 ? term->cost : sum_rounded_down(table_[cell], term->cost);
       used_[cell / 64] |= std::uint64_t{1} << cell % 64;
     }
     for (std::size_t word = 0; word < words; ++word)
