@@ -226,6 +226,12 @@ def test_a_limit_leaves_graphs_undecided(hard, limit, status):
     assert hits.undecided.tolist() == [1, 2, 3]
 
 
+def test_a_hard_pair_does_not_hold_up_an_easy_one():
+    query, other = (nx.gnm_random_graph(20, 80, seed) for seed in range(2))
+    hits = GraphIndex([other, query]).within(query, 50, time_limit=0.3, threads=1)
+    assert hits.indices[0] == 1
+
+
 def test_without_time_all_are_undecided(hard):
     hits = hard[0].nearest(hard[1], 2, timeout=0)
     assert (hits.status, len(hits.indices), len(hits.undecided)) == ("time_limit", 0, 5)

@@ -24,9 +24,10 @@ Result BoundedMatrix::compare(std::size_t row, std::size_t column, const Options
       relaxed.distance(CountFilter(relaxed, rows_, row).bound(columns_, column, limit)),
       allowed_cost({*graphs1_[row], *graphs2_[column], costs_.nodes, costs_.edges}, start)};
   try {
-    if (verdict.lower_bound <= options.cutoff && verdict.lower_bound < verdict.distance)
-      Verifier(costs_).verify(rows_[row], columns_[column], options.cutoff, options, budget,
-                              verdict);
+    bool done = verdict.lower_bound > options.cutoff || verdict.lower_bound >= verdict.distance;
+    while (!done)
+      done = Verifier(costs_).verify(rows_[row], columns_[column], options.cutoff, options, budget,
+                                     verdict);
   } catch (const Halt& halt) {
     verdict.status = halt.status;
   }

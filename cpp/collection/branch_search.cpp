@@ -153,7 +153,7 @@ BranchSearch::Answer BranchSearch::run(const GraphView& one, const GraphView& tw
   give_up_ = budget.spent() + work;
   found_ = false, finished_ = true;
   explore(budget);
-  Answer answer{finished_ ? limit_ / 2 + 1 : known, {}};
+  Answer answer{finished_ ? limit_ / 2 + 1 : known, {}, finished_};
   if (found_) {
     answer.labels.emplace(best_.begin(), best_.begin() + one.nodes);
     for (int& label : *answer.labels)

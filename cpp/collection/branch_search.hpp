@@ -18,6 +18,7 @@ class BranchSearch {
   struct Answer {
     std::int64_t bound;              // in the costs' units
     std::optional<Labeling> labels;  // the best that were found within the limit
+    bool finished = true;
   };
 
   explicit BranchSearch(const RelaxedCosts& costs) : costs_(costs) {}

@@ -36,7 +36,7 @@ class RadiusSearch {
       open.erase(std::remove_if(open.begin(), open.end(), beyond), open.end());
       // In this order, those that would lose a tie are never verified.
       std::sort(open.begin(), open.end(), [](auto* a, auto* b) { return a->index < b->index; });
-      verify(open, radius);
+      verify(verify(open, radius), radius);
     }
   }
 
@@ -116,15 +116,18 @@ class RadiusSearch {
     return std::min(next, full ? nearest_.top().first : cutoff_);
   }
 
-  void verify(const std::vector<Candidate*>& open, double radius) {
+  // Returns those that have proved hard and were put off.
+  std::vector<Candidate*> verify(const std::vector<Candidate*>& open, double radius) {
+    std::vector<char> put_off(open.size());
     std::mutex mutex;
     sweep_.run(open.size(), [&](Sweep::Worker& worker) {
       Verifier verifier(costs_);
       for (std::size_t k; worker.take(k);) {
         auto& [index, stored, verdict] = *open[k];
         if (const std::lock_guard lock(mutex); !may_be_hit(*open[k])) continue;
-        verifier.verify(query_[0], graphs_.store[stored], radius, worker.options, worker.budget,
-                        verdict);
+        put_off[k] = !verifier.verify(query_[0], graphs_.store[stored], radius, worker.options,
+                                      worker.budget, verdict);
+        if (put_off[k]) continue;
         if (verdict.status == Status::kOptimal) {
           const std::lock_guard lock(mutex);
           if (verdict.distance <= cutoff_ && verdict.distance < kInfinity)
@@ -135,9 +138,13 @@ class RadiusSearch {
         } else if (verdict.status == Status::kCutoff) {  // only rounding keeps its bound down
           verdict.lower_bound = std::nextafter(radius, kInfinity);
         }
-        if (verdict.by_solver) worker.budget.check();
+        if (verdict.hard) worker.budget.check();
       }
     });
+    std::vector<Candidate*> hard;
+    for (std::size_t k = 0; k < open.size(); ++k)
+      if (put_off[k]) hard.push_back(open[k]);
+    return hard;
   }
 
   GraphStore query_;

@@ -10,16 +10,18 @@ double allowed_cost(const EditProblem& problem, const Labeling& labels) {
   return cost > problem.most() ? kInfinity : cost;
 }
 
-void Verifier::verify(const GraphView& one, const GraphView& two, double cutoff,
+bool Verifier::verify(const GraphView& one, const GraphView& two, double cutoff,
                       const Options& options, Budget& budget, Verdict& verdict) {
   const RelaxedCosts& relaxed = costs_.relaxed;
   std::optional<Labeling> labels;
-  if (!verdict.by_solver && BranchSearch::takes(one, two)) {
+  if (!verdict.hard) {
+    if ((verdict.hard = !BranchSearch::takes(one, two))) return false;
     BranchSearch::Answer answer =
         search_.run(one, two, relaxed.units(verdict.lower_bound), relaxed.units(cutoff),
                     work_for_branch_search(one.edges, two.edges), budget);
     verdict.lower_bound = std::max(verdict.lower_bound, relaxed.distance(answer.bound));
-    if (verdict.lower_bound > cutoff) return;
+    if (verdict.lower_bound > cutoff) return true;
+    if ((verdict.hard = !answer.finished)) return false;
     if (options.fixed.empty()) labels = std::move(answer.labels);
   }
   const Graph graph1 = one.copy(), graph2 = two.copy();
@@ -39,6 +41,7 @@ void Verifier::verify(const GraphView& one, const GraphView& two, double cutoff,
     verdict.lower_bound = verdict.distance;
     verdict.status = Status::kOptimal;
   }
+  return true;
 }
 
 }  // namespace ugm

@@ -19,7 +19,7 @@ struct CollectionCosts {
 struct Verdict {
   double lower_bound = -kInfinity, distance = kInfinity;
   Status status = Status::kCutoff;  // or kOptimal, or the limit that left the pair open
-  bool by_solver = false;
+  bool hard = false;                // the search with cheap nodes is of no further use
 };
 
 // Of these edits, or infinity if they include a forbidden one.
@@ -32,7 +32,8 @@ class Verifier {
 
   // Goes on from an earlier verdict, until the distance is proven or the bound is above `cutoff`.
   // The budget has the time limit, and the options steer the solver. May throw Halt.
-  void verify(const GraphView& one, const GraphView& two, double cutoff, const Options& options,
+  // It returns false once, when the pair proves hard, so that easier ones can go first.
+  bool verify(const GraphView& one, const GraphView& two, double cutoff, const Options& options,
               Budget& budget, Verdict& verdict);
 
  private:
