@@ -37,7 +37,7 @@ class Rules:
     complete_bonus: float = 0.0  # likewise, for leaving no target node unmatched
 
 
-def _problem(
+def problem_of(
     image: Affinities, kept: NDArray[np.bool_], edge_weight: float, price: float | None
 ) -> Problem:
     links = kept[image.edge_list].all(1)
@@ -62,7 +62,7 @@ def assign(images: Sequence[Affinities], rules: Rules, sweeps: int = _SWEEPS) ->
     kept = [image.energies <= limit for image in images]
 
     def solved(chosen: Sequence[int], price: float | None) -> list[Result]:
-        problems = [_problem(images[k], kept[k], rules.edge_weight, price) for k in chosen]
+        problems = [problem_of(images[k], kept[k], rules.edge_weight, price) for k in chosen]
         return solve_batch(problems, max_iterations=sweeps, tolerance=1e-4)
 
     priced = rules.outliers == "priced"

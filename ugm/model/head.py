@@ -48,8 +48,12 @@ class Calibration:
 
 class Labeling(NamedTuple):
     nodes: Ids  # -1 for an outlier
-    sure: NDArray[np.float64]
     image: Affinities
+    rules: Rules
+
+    @property
+    def sure(self) -> NDArray[np.float64]:
+        return np.asarray(expit(log_odds(self.image, self.nodes, self.rules)))
 
 
 @dataclass(eq=False)
@@ -109,7 +113,7 @@ class Head:
     def label(self, graphs: Sequence[Data]) -> list[Labeling]:
         images = self.network.affinities(graphs)
         return [
-            Labeling(nodes, expit(log_odds(image, nodes, self.rules)), image)
+            Labeling(nodes, image, self.rules)
             for image, nodes in zip(images, assign(images, self.rules), strict=True)
         ]
 
@@ -120,5 +124,5 @@ class Head:
         """
         if not (needed := self.network.recipe.clear_lead):
             return False
-        ((nodes, _, image),) = self.label([graph])
-        return 2 * (nodes >= 0).sum() > len(nodes) and least_lead(image, nodes, self.rules) > needed
+        ((nodes, image, rules),) = self.label([graph])
+        return 2 * (nodes >= 0).sum() > len(nodes) and least_lead(image, nodes, rules) > needed
