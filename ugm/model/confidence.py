@@ -9,13 +9,14 @@ from ugm_solver import margins
 from ..data.samples import Ids
 from .assignment import Affinities, Rules, problem_of
 
+_RIVALS = 32  # labels for each point. Further ones add next to nothing, at a cubic cost.
+
 
 def _leads(image: Affinities, labels: Ids, rules: Rules) -> NDArray[np.float64]:
-    """For each point, the log-odds of its label against all its others, "outlier" included.
+    """For each point, the log-odds of its label against its others, "outlier" included.
     Each other label is priced by the cheapest exchange that gives it."""
     problem = problem_of(image, np.ones(len(labels), bool), rules.edge_weight, rules.threshold)
-    others = max(1, image.nodes.shape[1])
-    found = margins(problem, labels, k=others, max_iterations=0, threads=1)
+    found = margins(problem, labels, k=_RIVALS, max_iterations=0, threads=1)
     return np.asarray(-logsumexp(-found.extra, axis=1)) if len(labels) else np.zeros(0)
 
 
