@@ -5,13 +5,14 @@ import shutil
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from ugm import train
 from ugm.data import Sample, load_dataset
 from ugm.data.overview import summary
 
 SHAPE = np.array([[20.0, 15], [60, 20], [40, 45]])
+TURN = np.array([[0, -1], [1, 0]])
 
 
 def photo(path, seed=0, size=(80, 60)):
@@ -165,6 +166,45 @@ def test_a_copy_of_a_test_picture_does_not_train(tmp_path, name, scale, shift):
     assert [s.points.tolist() for s in dataset.test] == [(SHAPE * scale + shift).tolist()]
 
 
+@pytest.mark.parametrize(
+    ("name", "edit", "move"),
+    [
+        ("c.jpg", lambda image: image, lambda p: p + 0.8),
+        ("c.png", lambda image: image.convert("L"), lambda p: p),
+        ("c.png", lambda image: image.resize((160, 120)), lambda p: 2 * p - [2.5, 0]),
+        ("c.png", ImageOps.mirror, lambda p: p * [-1, 1] + [80, 0]),
+        ("c.png", lambda image: image.rotate(90, expand=True), lambda p: p @ TURN + [0, 80]),
+    ],
+)
+def test_nor_does_a_copy_that_was_altered_and_annotated_anew(tmp_path, name, edit, move):
+    objects = album(tmp_path)
+    with Image.open(tmp_path / "4.png") as image:
+        edit(image).save(tmp_path / name, quality=90)
+    coco(tmp_path / "train.json", [*objects[:4], (name, move(SHAPE + 4))])
+    coco(tmp_path / "val.json", objects[4:])
+    assert shifts(stated := load_dataset("coco", tmp_path)) == ALBUM
+    assert "looks like" in stated.left_out["training objects on a test picture"][0]
+    (tmp_path / "val.json").rename(tmp_path / "more.json")
+    assert {s.image.name for s in load_dataset("coco", tmp_path).test} == {"4.png", name}
+
+
+def test_frames_of_a_still_scene_are_no_copies(tmp_path):
+    photo(tmp_path / "scene.png")
+    with Image.open(tmp_path / "scene.png") as image:
+        frames = np.asarray(image) + np.random.default_rng(0).normal(0, 2, (10, 60, 80, 3))
+    for k, frame in enumerate(frames):
+        Image.fromarray(frame.clip(0, 255).astype(np.uint8)).save(tmp_path / f"{k}.jpg")
+    coco(tmp_path / "a.json", [(f"{k}.jpg", SHAPE + k / 10) for k in range(10)])
+    dataset = load_dataset("coco", tmp_path)
+    assert (len(dataset.train), len(dataset.test)) == (8, 2)
+
+
+def test_accents_as_a_mac_stores_them(tmp_path):
+    photo(tmp_path / "Flu\u0308gel/e\u0301.png")
+    coco(tmp_path / "a.json", [("Fl\xfcgel/\xe9.png", SHAPE)])
+    assert len(load_dataset("coco", tmp_path).train) == 1
+
+
 def test_copies_are_dealt_as_one_picture(tmp_path):
     objects = album(tmp_path)
     shutil.copy(tmp_path / "4.png", tmp_path / "5.png")
@@ -208,6 +248,18 @@ def test_one_specimen_in_millimetres(tmp_path):
     tps(tmp_path / "a.tps", [*objects[:5], ("5.png", SHAPE * [0.11, -0.11] + [0, 60])])
     with pytest.warns(UserWarning, match="millimetres"):
         assert shifts(load_dataset("tps", tmp_path)) == ALBUM
+
+
+def test_one_object_in_fractions(tmp_path):
+    objects = album(tmp_path, 6)
+    coco(tmp_path / "a.json", [*objects[:5], ("5.png", SHAPE / [80, 60])], width=80, height=60)
+    with pytest.warns(UserWarning, match="fractions"):
+        assert shifts(load_dataset("coco", tmp_path)) == ALBUM
+
+
+def test_padding_is_no_sign_of_resized_pictures(tmp_path):
+    tps(tmp_path / "a.tps", [(n, [p[0], *[(999, 60 - 999)] * 2]) for n, p in album(tmp_path)])
+    assert shifts(load_dataset("tps", tmp_path)) == ALBUM
 
 
 @pytest.mark.parametrize("point", [(-1, -1), (0, 0), (-999, -999), (9999, 9999), (95, 20), (9, -7)])

@@ -58,6 +58,19 @@ def test_deeplabcut_reads_what_its_config_names(tmp_path, video):
         assert [len(lines) for lines in dataset.left_out.values()] == [3, 1]
 
 
+@pytest.mark.parametrize(
+    ("video", "listed"), [("total", "total"), ("day 1 2", "DAY 1 2"), ("Ma\u0308use", "M\\xe4use")]
+)
+def test_deeplabcut_with_any_name_of_a_video(tmp_path, video, listed):
+    put(tmp_path / "config.yaml", f'video_sets:\n  "{listed}.mp4":\n  b.avi:\n')
+    clip(tmp_path, "b")
+    folder = put(tmp_path / f"labeled-data/{video}/0.png").parent
+    rows = [f"labeled-data,{video},{k}.png," + (",,," if k else "7,6,30,20") for k in range(60)]
+    header = "scorer,,,me,me,me,me\nbodyparts,,,head,head,tail,tail\ncoords,,,x,y,x,y\n"
+    (folder / "CollectedData_me.csv").write_bytes((header + "\n".join(rows)).encode())
+    assert sorted(p[0][0] for p in points_of(load_dataset("dlc", tmp_path))) == [5, 7]
+
+
 def test_deeplabcut_with_a_linked_video(tmp_path):
     for video in "cam", "top":
         clip(tmp_path, video)
@@ -126,6 +139,18 @@ def test_yolos_path_and_validation(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "work")
     with pytest.raises(ValueError, match="its path may mean"):
         load_dataset("yolo", described(data, "path: v2"))
+
+
+@pytest.mark.parametrize(("val", "tested"), [("images/val", ["val"]), ("images", [])])
+def test_yolos_val_within_its_train(tmp_path, val, tested):
+    yolo(tmp_path)
+    put(tmp_path / "images/val/empty.png")
+    put(tmp_path / "camera.yml", "%YAML:1.0\nmatrix: !!opencv-matrix {}\n")
+    put(tmp_path / "a.yaml", f"train: images\nval:\nvalidation: {val}\nkpt_shape: [2, 3]\n")
+    dataset = load_dataset("yolo", tmp_path)
+    assert [s.image.parent.name for s in dataset.test] == tested
+    assert len(dataset.train) == 2 - len(tested)
+    assert "empty.png" in dataset.left_out["pictures without a label file"][0]
 
 
 def test_yolo_with_linked_pictures(tmp_path):
@@ -250,6 +275,22 @@ def test_a_sleap_project_beside_its_packages(tmp_path, project):
     shutil.rmtree(tmp_path / "shots")
     (tmp_path / "val.pkg.slp").unlink()
     assert points_of(load_dataset("sleap", tmp_path)) == [[[9, 6], [30, 20]]] * 5
+
+
+def test_sleap_projects_in_deeper_folders(tmp_path, project):
+    sleap = pytest.importorskip("sleap_io")
+    project("a.slp", frames=[0])
+    put(tmp_path / "models/run/labels_gt.train.slp", "never opened")
+    put(tmp_path / "backup/.keep", "")
+    project("backup/a.slp", x=9, frames=[0])
+    labels = sleap.load_slp(str(tmp_path / "backup/a.slp"))
+    labels.videos[0].replace_filename([str(put(tmp_path / "day2/0.png"))])
+    labels.save(str(tmp_path / "day2/a.slp"), verbose=False)
+    dataset = load_dataset("sleap", tmp_path)
+    assert [(s.image.parent.name, s.points[0, 0]) for s in dataset.train] == [
+        ("shots", 5),
+        ("day2", 9),
+    ]
 
 
 def test_two_skeletons_with_the_same_names_are_one_class(tmp_path, project):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..io.folders import Folder, as_path, files_below
+from ..io.folders import Folder, as_path, caseless, files_below
 from .checks import Annotations
 from .checks.entries import Report
 from .collecting import Collection
@@ -51,7 +51,7 @@ def _project(config: Path) -> _Project:
         videos = (as_path(name).stem for name in _names(notes.get("video_sets"), "video_sets"))
         task, scorer = (str(notes.get(name) or "").strip() for name in ("Task", "scorer"))
         parts = frozenset(_names(notes.get(key), key))
-        return _Project(task or "object", scorer, frozenset(videos), parts)
+        return _Project(task or "object", scorer, frozenset(map(caseless, videos)), parts)
 
 
 def _config_of(labels: Path) -> Path:
@@ -77,7 +77,7 @@ def _used(paths: list[Path], project: _Project, report: Report) -> list[Path]:
     """The scorer's tables of the listed videos, or of all if none is listed, as in DeepLabCut."""
     wanted = f"CollectedData_{project.scorer}".casefold()
     scored = [path for path in paths if not project.scorer or path.stem.casefold() == wanted]
-    used = [path for path in scored if path.parent.name in project.videos] or scored
+    used = [path for path in scored if caseless(path.parent.name) in project.videos] or scored
     for path in paths:
         if path not in used and path.suffix.lower() == ".csv":
             cause = f"the scorer is {project.scorer}"

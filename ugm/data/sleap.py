@@ -21,6 +21,8 @@ from .formats.landmarks import Landmarks
 from .formats.source import Source
 from .samples import reading
 
+_OUTPUTS = {"models", "predictions"}  # the folders that SLEAP fills beside a project
+
 
 @contextmanager
 def _library() -> Iterator[None]:
@@ -36,11 +38,13 @@ def _version(path: Path) -> tuple[list[int], bool]:
 
 
 def _projects(data: Path) -> list[list[Path]]:
-    """The files of each, the newest first. Those in deeper folders are models' and predictions."""
+    """The files of each, the newest first. Projects nearer the top come first."""
     paths = [data] if data.is_file() else files_below(data, ".slp")
-    depth = min((len(path.parts) for path in paths), default=0)
+    paths.sort(key=lambda path: len(path.parts))
     projects = defaultdict(list)
-    for path in (path for path in paths if len(path.parts) == depth):
+    for path in paths:
+        if len(path.parts) > len(paths[0].parts) and _OUTPUTS & set(path.relative_to(data).parts):
+            continue
         projects[path.with_name(re.sub(r"\.v\d+|\.pkg(?=\.)", "", path.name.lower()))].append(path)
     return [sorted(files, key=_version, reverse=True) for files in projects.values()]
 
@@ -103,13 +107,26 @@ def _newest(objects: Collection, files: list[Path]) -> tuple[Source, Any]:
     return objects.source(path), labels
 
 
+def _is_derived(labels: Any, depth: int, depths: dict[str, int]) -> bool:
+    """A backup or an export lies below its project, and has its videos. `depths` records them."""
+    files = [(video.original_video or video).filename for video in labels.videos]
+    names = [name for own in files for name in (own if isinstance(own, list) else [own])]
+    if any(depths.get(name, depth) < depth for name in names):
+        return True
+    depths |= dict.fromkeys(names, depth)
+    return False
+
+
 def load(data: Path) -> Annotations:
     """The instances that a user has placed or confirmed. Skeletons of other nodes are classes."""
     if not find_spec("sleap_io"):
         raise ValueError('SLEAP projects need sleap-io: pip install "ugm[sleap]"')
-    objects = Collection(data)
+    objects, depths = Collection(data), dict[str, int]()
     for files in _projects(data):
         source, labels = _newest(objects, files)
+        if _is_derived(labels, len(source.path.parts), depths):
+            objects.report.note("files below a project, of the same videos", source.path)
+            continue
         for frame in labels.labeled_frames:
             for instance in frame.user_instances:
                 with source.entry(place := f"frame {(index := int(frame.frame_idx))}"):

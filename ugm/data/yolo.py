@@ -1,6 +1,7 @@
 """Ultralytics' YOLO pose: a YAML file, and for each picture a text file with a line per object."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,7 @@ from .formats.source import Source, parsed_yaml
 from .samples import MAX_NODES, as_box, reading
 
 _BEYOND = 0.5  # a fraction that lies further outside the picture is taken for pixels
+_HEAD = 2 << 20  # bytes: more than a data set's YAML file may have
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ def _settings(notes: dict[Any, Any]) -> _Settings:
 
 def _parts(notes: dict[Any, Any]) -> dict[str, list[Path]]:
     """The folders, or lists of pictures, of each part of the set."""
-    stated = {"train": notes.get("train"), "val": notes.get("val", notes.get("validation"))}
+    stated = {"train": notes.get("train"), "val": notes.get("val") or notes.get("validation")}
     stated["test"] = notes.get("test")
     lists = {part: own if isinstance(own, list) else [own] for part, own in stated.items()}
     return {part: [as_path(_text(name)) for name in own if name] for part, own in lists.items()}
@@ -126,15 +128,19 @@ def _subset(place: Path, objects: Collection) -> Iterator[tuple[Path, Claim]]:
                 claims.append(objects.folder.find(as_path(line.strip()), place))
     folders = {folder: _labels_for(folder) for folder in {claim.path.parent for claim in claims}}
     found = [(folders[c.path.parent] / f"{c.path.stem}.txt", c) for c in claims]
-    yield from ((labels, claim) for labels, claim in found if os.path.isfile(labels))
+    for labels, claim in found:
+        if os.path.isfile(labels):
+            yield labels, claim
+        else:
+            objects.report.note("pictures without a label file", f"{claim.path}: {labels}")
     for labels in sorted(set(wanted) - {labels for labels, _ in found}):
         if labels.name != "classes.txt" and labels.stat().st_size:
             with objects.source(labels).entry("line 1"):
                 raise ValueError(f"{place} has no picture of that name")
 
 
-def _places(parts: dict[str, list[Path]], root: Path) -> Iterator[tuple[Path, bool]]:
-    """Each folder or list that is there, and whether it is for testing."""
+def _places(parts: dict[str, list[Path]], root: Path) -> Iterator[tuple[Path, str]]:
+    """Each folder or list that is there, and its part of the set."""
     taken: dict[Path, Path] = {}
     for part, names in parts.items():
         for name in names:
@@ -143,7 +149,7 @@ def _places(parts: dict[str, list[Path]], root: Path) -> Iterator[tuple[Path, bo
                 place = None  # it is another's, and only ends alike
             if place:
                 taken[place] = name
-                yield place, part != "train"
+                yield place, part
             elif part != "test":  # which exports name even if there is none
                 raise ValueError(f"there is no {name} in {root} for its {part!r}")
 
@@ -169,12 +175,18 @@ def _object(line: str, settings: _Settings, image: Path, source: Source, place: 
     return Landmarks(image, points, names, None, category, box, place=place)
 
 
+def _mentions_keypoints(path: Path) -> bool:
+    """Other programs' settings, such as a camera's calibration, need not be plain YAML."""
+    with path.open("rb") as file:
+        return b"kpt_shape" in file.read(_HEAD).replace(b"\0", b"")
+
+
 def _description(data: Path) -> tuple[Path, dict[Any, Any]]:
     paths = [data] if data.is_file() else files_below(data, ".yaml") + files_below(data, ".yml")
     found = []
     for path in paths:
         with reading(path):
-            if "kpt_shape" in (notes := parsed_yaml(path)):
+            if _mentions_keypoints(path) and "kpt_shape" in (notes := parsed_yaml(path)):
                 found.append((path, notes))
     if len(found) > 1:
         raise ValueError(f"both {found[0][0]} and {found[1][0]} describe a data set; name one")
@@ -186,23 +198,25 @@ def _description(data: Path) -> tuple[Path, dict[Any, Any]]:
 def load(data: Path) -> Annotations:
     """The YAML file's `train` trains, and its `val` and `test` test."""
     path, notes = _description(data)
-    labelled: dict[tuple[Path, Path], tuple[Claim, bool]] = {}
+    listed: dict[str, dict[tuple[Path, Path], Claim]] = defaultdict(dict)
     with reading(path):
         settings, parts = _settings(notes), _parts(notes)
         root = Path(os.path.abspath(path)).parent
         if notes.get("path"):
             root = _root(as_path(_text(notes["path"])), root, parts["train"])
         objects = Collection(data, Folder(root))
-        for place, testing in _places(parts, root):
-            for labels, claim in _subset(place, objects):  # `val` often repeats `train`
-                labelled.setdefault((labels, claim.path), (claim, testing))
+        for place, part in _places(parts, root):
+            listed[part] |= {(labels, c.path): c for labels, c in _subset(place, objects)}
+    train, tested = listed["train"].keys(), set()
+    for own in listed["val"].keys(), listed["test"].keys():
+        tested |= own - train if train <= own else own  # `val` often just repeats `train`
     objects.mirror = settings.mirror
-    for (labels, _), (claim, testing) in labelled.items():
-        source, found = objects.source(labels), []
+    for key, claim in (listed["train"] | listed["val"] | listed["test"]).items():
+        source, found = objects.source(key[0]), []
         with source.entry("line 1"):
             for k, line in source.lines():
                 with source.entry(where := f"line {k}"):
                     found.append(_object(line, settings, claim.file, source, where))
         for each in found:
-            objects.add(source, Written(each), testing, claim, sized=True)
+            objects.add(source, Written(each), key in tested, claim, sized=True)
     return objects.annotations("YOLO labels with keypoints")

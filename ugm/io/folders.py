@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,11 @@ _TESTING = re.compile(r"(mini)?(val|valid|validation|validating|test|testing)(se
 def as_path(name: str) -> Path:
     """Takes both kinds of slash."""
     return Path(PureWindowsPath(name).as_posix())
+
+
+def caseless(name: str) -> str:
+    """As Windows and macOS compare names. A Mac may store an accent apart from its letter."""
+    return unicodedata.normalize("NFC", name.casefold())
 
 
 def files_below(folder: Path, suffix: str = "") -> list[Path]:
@@ -63,7 +69,7 @@ def are_siblings(first: str, second: str) -> bool:
 
 @lru_cache(1 << 16)
 def _folded(path: Path) -> _Parts:
-    return Path(os.path.normpath(path.as_posix().casefold())).parts
+    return Path(os.path.normpath(caseless(path.as_posix()))).parts
 
 
 def _shared(first: Sequence[str], second: Sequence[str]) -> int:
@@ -107,7 +113,7 @@ class Folder:
     def _by_name(self) -> dict[str, dict[Path, _Parts]]:
         paths: dict[str, dict[Path, _Parts]] = defaultdict(dict)
         for path in files_below(self.path) if self._deep else sorted(self.path.iterdir()):
-            paths[path.name.casefold()][path] = _folded(path.absolute())
+            paths[caseless(path.name)][path] = _folded(path.absolute())
         return dict(paths)
 
     @cached_property
@@ -124,12 +130,12 @@ class Folder:
             if os.path.isfile(base / name):
                 own = base == notes.parent or len(name.parts) > 1
                 return Claim(name, notes, base / name, own, own)
-        namesakes, stated = self._by_name.get(name.name.casefold(), {}), _folded(name)
+        namesakes, stated = self._by_name.get(caseless(name.name), {}), _folded(name)
         counts = {path: _shared(stated, parts) for path, parts in namesakes.items()}
         most = max(counts.values(), default=0)
         found = [path for path, count in counts.items() if count == most]
         # Frames of other subsets have the same names. CVAT ends `notes` in the subset.
-        words = notes.stem.casefold().split("_")
+        words = caseless(notes.stem).split("_")
         subsets = ("_".join(words[k:]) for k in range(len(words) if len(stated) == 1 else 0))
         if subset := next((word for word in subsets if word in self._albums), ""):
             found = [path for path in found if subset in namesakes[path][self._top : -1]]
@@ -173,7 +179,7 @@ class Folder:
     def picture_called(self, stem: str) -> Path | None:
         """The name of the picture with this stem, if there is just one such name."""
         names = [stem + suffix for suffix in PICTURE_SUFFIXES]
-        found = [name for name in names if name.casefold() in self._by_name]
+        found = [name for name in names if caseless(name) in self._by_name]
         return Path(found[0]) if len(found) == 1 else None
 
 

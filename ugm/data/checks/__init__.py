@@ -8,6 +8,7 @@ from ..samples import Dataset
 from .boxes import boxed
 from .entries import Annotations, Entry
 from .identity import undisputed, with_one_name
+from .leaks import without_leaks
 from .pixels import in_pixels
 from .repeats import once_each
 
@@ -20,14 +21,14 @@ def checked(read: Annotations) -> Dataset:
     entries = _readable(undisputed(read.entries, report), read)
     entries = in_pixels(entries, pictures, report)
     entries = once_each(with_one_name(entries, pictures), report)
-    left_out = report.close(len(entries), read.kind, read.data)
     samples = [entry.sample for entry in entries]
     tested = {entry.sample.image for entry in entries if entry.testing}
     stated = read.own_split or (tested and not all(entry.testing for entry in entries))
     dataset = Dataset.split(
         samples if read.own_boxes else boxed(samples), tested if stated else None
     )
-    return replace(dataset, left_out=left_out)
+    dataset = without_leaks(dataset, bool(stated), pictures, report)
+    return replace(dataset, left_out=report.close(len(entries), read.kind, read.data))
 
 
 def _readable(entries: list[Entry], read: Annotations) -> list[Entry]:

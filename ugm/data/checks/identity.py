@@ -88,7 +88,7 @@ def _copies(by_image: dict[Path, list[Entry]], pictures: Pictures) -> Iterator[t
     for k, rank in np.argwhere(nearest < len(images)):
         first, second = images[k], images[nearest[k, rank]]
         a, b = pictures[first], pictures[second]
-        if first != second and (a.lossy or b.lossy or a.size != b.size):
+        if first != second and a.may_be_altered(b):
             slack = (0.01 if a.size == b.size else 1) / min(*a.size, *b.size)
             if _coincide(shares[first], shares[second], slack) and a.looks_like(b):
                 yield first, second

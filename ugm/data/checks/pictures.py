@@ -21,10 +21,17 @@ class Picture(NamedTuple):
     thumbnail: NDArray[np.uint8]
     lossy: bool
 
+    def change(self, other: "Picture") -> NDArray[np.int16]:
+        return np.abs(self.thumbnail.astype(np.int16) - other.thumbnail)
+
+    def may_be_altered(self, other: "Picture") -> bool:
+        """Whether saving one as the other would have changed its pixels."""
+        return self.lossy or other.lossy or self.size != other.size
+
     def looks_like(self, other: "Picture") -> bool:
         if isinstance(self.content, Path) or isinstance(other.content, Path):
             return False
-        change = np.abs(self.thumbnail.astype(int) - other.thumbnail)
+        change = self.change(other)
         return bool(change.mean() <= _MEAN_CHANGE and change.max() <= _MOST_CHANGE)
 
 

@@ -48,10 +48,15 @@ def _within(entry: Entry, pictures: Pictures) -> NDArray[np.bool_]:
     return inside(entry.sample.points, (0, 0, *pictures[entry.sample.image].size))
 
 
+def _stray(entry: Entry, within: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Outside the picture, and no padding such as 999 999."""
+    return np.asarray(~within & (entry.written[:, 0] != entry.written[:, 1]))
+
+
 def _is_astray(entry: Entry, within: NDArray[np.bool_]) -> bool:
     """An animal may reach out of a picture whose size is known. tpsDig allows no such point."""
     allowed = len(within) if entry.sized else max(1, len(within) / (4 if entry.axes.upward else 2))
-    return bool(not within.any() or (~within).sum() > allowed)
+    return bool(not within.any() or _stray(entry, within).sum() > allowed)
 
 
 def _unit(group: list[Entry], pictures: Pictures) -> str:
@@ -61,17 +66,20 @@ def _unit(group: list[Entry], pictures: Pictures) -> str:
 
 
 def _shrunk(group: list[Entry], pictures: Pictures) -> Iterator[tuple[Entry, str]]:
-    """TPS files get joined, and some of their specimens may have been scaled."""
-    if group[0].axes.upward:
-        extents = np.array([np.ptp(entry.written, axis=0).max() for entry in group])
-        for k in np.flatnonzero(extents < _SHRUNK * extents.max()):
-            if cause := _unit([group[k]], pictures):
-                yield group[k], cause
+    """Files get joined, and some of their objects may have been scaled.
+
+    A box vouches for a small object in the corner, and so does a tool that knows only pixels.
+    """
+    extents = np.array([np.ptp(entry.written, axis=0).max() for entry in group])
+    for entry in (group[k] for k in np.flatnonzero(extents < _SHRUNK * extents.max())):
+        vouched = not entry.axes.upward and (entry.sample.box or entry.axes.unturned)
+        if not vouched and (cause := _unit([entry], pictures)):
+            yield entry, cause
 
 
 def _size(group: list[Entry], pictures: Pictures) -> str:
     """If the pictures were resized or cropped, the points that lie inside are wrong as well."""
-    outside = [entry.sample.ids[~_within(entry, pictures)] for entry in group]
+    outside = [entry.sample.ids[_stray(entry, _within(entry, pictures))] for entry in group]
     struck = [entry for entry, ids in zip(group, outside, strict=True) if len(ids)]
     if len(struck) < max(_FEW, len(group) / 3):
         return ""

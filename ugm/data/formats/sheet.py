@@ -7,13 +7,14 @@ from itertools import islice
 
 import numpy as np
 
-from ugm_solver._io.cells import number, position, split
+from ugm_solver._io.cells import SEPARATORS, number, position, split
 
 from ..samples import Points, reading
 from .header import Header
 from .source import Source
 
 _CELLS_PER_POINT = 1000  # leaves room for many measurements beside x and y
+_COORDS = re.compile(r'"?coords"?([,;\t])')  # DeepLabCut's header shows the separator
 _SPREADSHEET_ERROR = re.compile(r"#([A-Z/0]+[!?]|N/A)")
 
 
@@ -26,7 +27,8 @@ class Sheet:
             raise ValueError("the file is empty; for no points, give just the header x,y")
         if any(line.strip(',; \t"') for _, line in remaining):
             raise ValueError(f"it has over {most} lines; the limit is {source.most_points} points")
-        self.rows, self.separator = split(self.lines)
+        stated = (m[1] for line in islice(self.lines.values(), 9) if (m := _COORDS.match(line)))
+        self.rows, self.separator = split(self.lines, next(stated, SEPARATORS))
         if most and sum(map(len, self.rows.values())) > _CELLS_PER_POINT * most / 2:
             raise ValueError(f"it has too many cells; the limit is {source.most_points} points")
         while self.rows and not any(self.rows[next(reversed(self.rows))]):

@@ -72,7 +72,7 @@ def _objects(sheet: Sheet, header: Header | None) -> list[Landmarks]:
             return [Landmarks(None, bare.read(sheet))]  # it only speaks of x and y
     if not rows and sheet.separator == " " and len(header.titles) > 2:
         return [Landmarks(None, bare.read(sheet))]  # a sentence about x and y
-    rows = _without_summary(_filled(sheet, header, rows))
+    rows = _without_summary(_filled(sheet, header, rows), header)
     axes = [column for pair in header.pairs for column in pair[:2]]
     refuse_thousands(((k, row[c]) for k, row in rows.items() for c in axes), sheet.separator)
     return (_wide if header.wide else _long)(sheet, header, rows)
@@ -171,10 +171,13 @@ def _groups(header: Header, rows: Rows, pictures: list[int]) -> list[Rows]:
     return list(groups.values())
 
 
-def _without_summary(rows: Rows) -> Rows:
+def _without_summary(rows: Rows, header: Header) -> Rows:
     """ImageJ's four rows are known. Any other row of totals may as well be a point."""
     last = list(rows)[-len(_IMAGEJ_SUMMARY) :]
     labels = [[cell.lower().rstrip(":") for cell in rows[k]] for k in last]
+    for cells in labels:
+        if header.path and _FILE.match(cells[header.path[-1]]):  # its folders may have any name
+            cells[: len(header.path)] = [""] * len(header.path)
     if _IMAGEJ_SUMMARY in map(list, zip(*labels, strict=False)):
         return {k: row for k, row in rows.items() if k < last[0]}
     for k, cells in zip(last, labels, strict=True):
