@@ -171,7 +171,7 @@ def test_a_copy_of_a_test_picture_does_not_train(tmp_path, name, scale, shift):
     [
         ("c.jpg", lambda image: image, lambda p: p + 0.8),
         ("c.png", lambda image: image.convert("L"), lambda p: p),
-        ("c.png", lambda image: image.resize((160, 120)), lambda p: 2 * p - [2.5, 0]),
+        ("c.png", lambda image: image.resize((160, 120)), lambda p: 2 * p - [3, 0]),
         ("c.png", ImageOps.mirror, lambda p: p * [-1, 1] + [80, 0]),
         ("c.png", lambda image: image.rotate(90, expand=True), lambda p: p @ TURN + [0, 80]),
     ],

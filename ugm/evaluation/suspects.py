@@ -9,7 +9,7 @@ from ..data.formats.landmarks import numbered
 from ..data.samples import Sample, reading
 from ..io.images import as_image
 from ..matcher import Matcher
-from ..model.confidence import log_odds
+from ..model.confidence import doubts
 from ..model.head import Head
 from ..model.landmarks.finder import Finder
 from ..model.landmarks.views import View
@@ -61,11 +61,11 @@ def _examine(matcher: Matcher, sample: Sample, judge: Head | None) -> Iterator[S
     guide = head.guides.get(sample.category) if matcher.any_pose else None
     (found,) = head.label([Finder(head, guide, image, sample.box).graph(sample.points)])
     seen = dict(zip(sample.ids.tolist(), found.nodes.tolist(), strict=True))
-    odds = log_odds(found.image, sample.ids, head.rules)
+    against = doubts(found.image, sample.ids, head.rules)
     for index, (keypoint, other) in enumerate(seen.items()):
         swapped = other != keypoint and seen.get(other) == keypoint
         if not swapped or keypoint < other:
-            yield Suspect(sample, index, -float(odds[index]), other, swapped)
+            yield Suspect(sample, index, float(against[index]), other, swapped)
 
 
 def suspects(
