@@ -12,6 +12,7 @@ from .._input.options import options_for
 from .._input.pace import heed
 from .._running.callbacks import hook_for, hooks
 from .graph import Graph
+from .kinds import numbered
 
 Bundle: TypeAlias = tuple[int, ...]  # the sorted kinds of its edges
 
@@ -33,7 +34,7 @@ class Bundles:
         else:
             _check_parallel(graph)
             keys = [tuple(sorted(edge_kinds[k] for k in own)) for own in graph.bundles.values()]
-        return [self.numbers.setdefault(key, len(self.numbers)) for key in keys]
+        return numbered(keys, self.numbers)
 
     def parallel(self) -> bool:
         """If not, each bundle's kind is its edge's."""

@@ -1,7 +1,7 @@
 """The search for the cheapest edits between two graphs, and those edits."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import Any, Literal, TypeVar
 
@@ -171,7 +171,7 @@ class Comparison:
         nodes = {i: s for i, s in enumerate(self._labels) if s >= 0}
         return [*self._edits("node", nodes), *self._edits("edge", self.substituted_edges())]
 
-    def _kept_bundles(self) -> Iterator[tuple[list[int], list[int]]]:
+    def _kept_bundles(self) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
         """The edges between two nodes, and those between their labels, where both have some."""
         two = self.two.graph
         for (i, j), own in self.one.graph.bundles.items():

@@ -1,6 +1,6 @@
 """Users' graphs in one plain form. No library is imported before one of its graphs is given."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -32,7 +32,7 @@ class Graph:
     edges: Items
     number: dict[Hashable, int]
     """The position of each node."""
-    bundles: dict[tuple[int, int], list[int]]
+    bundles: dict[tuple[int, int], Sequence[int]]
     """The positions of the parallel edges between two nodes. If undirected, the ends ascend."""
 
 
@@ -100,10 +100,16 @@ def check_sizes(graphs1: list[Graph], graphs2: list[Graph], max_edge_pairs: int)
 
 def _graph(name: str, directed: bool, nodes: Items, edges: Items) -> Graph:
     number = {node: k for k, node in enumerate(nodes.names)}
-    bundles: dict[tuple[int, int], list[int]] = {}
-    for k, edge in enumerate(edges.names):
-        i, j = number[edge[0]], number[edge[1]]
-        bundles.setdefault((i, j) if directed or i <= j else (j, i), []).append(k)
+    ends = [(number[edge[0]], number[edge[1]]) for edge in edges.names]
+    if not directed:
+        ends = [pair if pair[0] <= pair[1] else pair[::-1] for pair in ends]
+    bundles: dict[tuple[int, int], Sequence[int]]
+    bundles = dict(zip(ends, zip(range(len(ends))), strict=True))
+    if len(bundles) < len(ends):
+        parallel: dict[tuple[int, int], list[int]] = {}
+        for k, pair in enumerate(ends):
+            parallel.setdefault(pair, []).append(k)
+        bundles.update(parallel)
     return Graph(name, directed, nodes, edges, number, bundles)
 
 

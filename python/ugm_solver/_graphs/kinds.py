@@ -3,13 +3,15 @@
 import itertools
 import math
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from .._input.convert import Reals
 from .._input.pace import OutOfTimeError, time_check
 from .graph import Attributes, Items
+
+_Key = TypeVar("_Key")
 
 _PLAIN = frozenset({str, int, float, bool, type(None)})
 _FLOATS = frozenset({float, bool, np.float64})  # need no check
@@ -42,11 +44,10 @@ class Kinds:
 
     def add(self, graph: str, items: Items) -> list[int]:
         """The kind of each item."""
-        kinds = [self._numbers.setdefault(key, len(self._numbers)) for key in self._keys(items)]
-        if len(self._numbers) > len(self.examples):
-            for kind, name, attributes in zip(kinds, *items, strict=True):
-                if kind == len(self.examples):
-                    self.examples.append(Example(self._part, name, graph, attributes))
+        kinds, k = numbered(self._keys(items), self._numbers), 0
+        for kind in range(len(self.examples), len(self._numbers)):
+            k = kinds.index(kind, k)
+            self.examples.append(Example(self._part, items.names[k], graph, items.attributes[k]))
         return kinds
 
     def only(self, kind: int) -> "Kinds":
@@ -69,6 +70,13 @@ class Kinds:
     def values(self, argument: str, names: tuple[str, ...]) -> list[Hashable]:
         """Of the attributes `names`, for each kind."""
         return [tuple(_value(argument, one, name) for name in names) for one in self.examples]
+
+
+def numbered(keys: list[_Key], numbers: dict[_Key, int]) -> list[int]:
+    """The number of each key. New ones get the next numbers."""
+    for key in dict.fromkeys(keys):
+        numbers.setdefault(key, len(numbers))
+    return list(map(numbers.__getitem__, keys))
 
 
 def evaluate(
