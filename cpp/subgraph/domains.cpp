@@ -122,7 +122,7 @@ class Domains final : public Space {
         trail_.set(domain[k], domain[k] ^ gone);
         work += 4;
       }
-    work += 6 + words_;
+    work += 14 + words_;
     if (lost == 0) return;
     trail_.set(size_[v], size_[v] - lost);
     note_change(v);

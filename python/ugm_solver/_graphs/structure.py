@@ -85,7 +85,7 @@ class Structure:
         try:
             with self._deadline.enforced():
                 prices = Prices(*self._blocks).fill()
-                edges = prices.edges.of_bundles(*(block.bundles for block in self._blocks))
+                edges = prices.bundles()
         except OutOfTimeError:
             self.status = "time_limit"
             return None
