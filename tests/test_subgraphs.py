@@ -205,7 +205,7 @@ def test_what_cannot_be_done_is_refused():
     for option in {"matches": 2}, {"method": "amp"}, {"forbidden": [(0, None)]}:
         with pytest.raises(ValueError, match="cannot be used with induced=True"):
             common_subgraph(path, path, induced=True, **option)
-    with pytest.raises(ValueError, match="the limit is 2000 in one"):
+    with pytest.raises(ValueError, match="the limit is 2000 and 3000"):
         common_subgraph(nx.empty_graph(2001), nx.empty_graph(2001), induced=True)
     with pytest.raises(ValueError, match="limit must be an integer from 1 up"):
         find_subgraph(path, path, limit=0)

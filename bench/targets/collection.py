@@ -4,43 +4,23 @@ import csv
 import json
 import lzma
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import mean, median
-from time import process_time
-from typing import Any, TypeVar
+from typing import Any
 
 import networkx as nx
-import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from ugm_solver import GraphIndex
 
 from ..tables import duration
-from .row import Bench, Row
+from .row import Bench, Row, cpu_timed, stored_second
 
-_T = TypeVar("_T")
-_YARDSTICK = 0.125  # seconds of `_speed`'s job where the stored times were taken
 _QUERIES = 30  # of the nearest
-
-
-def _timed(job: Callable[[], _T], repeats: int = 1) -> tuple[float, _T]:
-    times = []
-    for _ in range(repeats):
-        start = process_time()
-        answer = job()
-        times.append(process_time() - start)
-    return min(times), answer
-
-
-def _speed() -> float:
-    """What a stored second takes here."""
-    costs = np.random.default_rng(0).random((1000, 1000))
-    return _timed(partial(linear_sum_assignment, costs), 9)[0] / _YARDSTICK
 
 
 def _folder(bench: Bench) -> Path:
@@ -83,11 +63,11 @@ def index_within(bench: Bench) -> Iterator[Row]:
             ours, same = [], True
             for row in rows:
                 query = _graph(lines[int(row["query"])])
-                seconds, hits = _timed(partial(index.within, query, distance, threads=1))
+                seconds, hits = cpu_timed(partial(index.within, query, distance, threads=1))
                 ours.append(seconds)
                 same &= hits.status == "optimal"
                 same &= sorted(hits.indices) == sorted(map(int, row["hits"].split()))
-            speed, factor = _speed(), 3 if distance >= 9 else 1
+            speed, factor = stored_second(), 3 if distance >= 9 else 1
             theirs = [speed * float(row["cpu_s"]) for row in rows]
             yield Row(
                 f"within {distance} in {name}, {len(rows)} queries",
@@ -106,8 +86,8 @@ def index_nearest(bench: Bench) -> Iterator[Row]:
         step = len(graphs) // _QUERIES
         queries = [graphs.pop(k * step) for k in reversed(range(_QUERIES))]
         index = GraphIndex(graphs, match, match)
-        runs = [_timed(partial(index.nearest, query, 10, threads=1)) for query in queries]
-        times, limit = [seconds for seconds, _ in runs], 0.05 * _speed()
+        runs = [cpu_timed(partial(index.nearest, query, 10, threads=1)) for query in queries]
+        times, limit = [seconds for seconds, _ in runs], 0.05 * stored_second()
         yield Row(
             f"the ten nearest of {len(index)} molecules of {name}",
             f"a median of {duration(limit)}, which is 50 ms scaled",
@@ -128,8 +108,8 @@ def index_containing(bench: Bench) -> Iterator[Row]:
     index = GraphIndex(molecules)
     for smiles in "NC(=O)c1ccccc1", "c1ccncc1", "CCCCCCCC", "CO", "c1ccc2ccccc2c1", "C1CCCCC1":
         pattern = Chem.MolFromSmiles(smiles)
-        ours, hits = _timed(partial(index.containing, pattern, threads=1), 3)
-        theirs, found = _timed(partial(by_rdkit, pattern), 3)
+        ours, hits = cpu_timed(partial(index.containing, pattern, threads=1), 3)
+        theirs, found = cpu_timed(partial(by_rdkit, pattern), 3)
         yield Row(
             f"{smiles} in {len(molecules)} molecules",
             "within 2x of HasSubstructMatch",
@@ -147,7 +127,7 @@ def _build(path: Path, repeats: int) -> tuple[int, float, float]:
         return int(status.split("VmHWM:")[1].split()[0]) / 1000
 
     graphs, before = list(map(_graph, _lines(path))), peak()
-    seconds, index = _timed(lambda: GraphIndex(chain(*[graphs] * repeats), "label", "label"))
+    seconds, index = cpu_timed(lambda: GraphIndex(chain(*[graphs] * repeats), "label", "label"))
     return len(index), seconds, peak() - before
 
 

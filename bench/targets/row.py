@@ -85,4 +85,4 @@ def cpu_timed(job: Callable[[], _T], repeats: int = 1) -> tuple[float, _T]:
 def stored_second() -> float:
     """What a second of a peer's stored times takes here."""
     costs = np.random.default_rng(0).random((1000, 1000))
-    return cpu_timed(lambda: linear_sum_assignment(costs), 3)[0] / _YARDSTICK
+    return cpu_timed(lambda: linear_sum_assignment(costs), 9)[0] / _YARDSTICK

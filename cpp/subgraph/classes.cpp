@@ -18,7 +18,8 @@ class Classes final : public Space {
         words_{side_[0].strangers.words(), side_[1].strangers.words()},
         connected_(instance.question().connected),
         rings_(instance.question().complete_rings),
-        room_(tables_->classes.size() + stride() * (pair_.one.size() + 2)),
+        room_(tables_->classes.size() +
+              stride() * (std::min(pair_.one.size(), pair_.two.size()) + 2)),
         banned_(tables_->unlike),
         levels_(std::min(pair_.one.size(), pair_.two.size()) + 1),
         scratch_(3, 64 * std::max(words(0), words(1))) {}

@@ -14,7 +14,8 @@ from .results import CommonSubgraph, Embeddings
 from .smarts import common_smarts
 from .structure import Structure, Wanted, match_rules, parallel_edge
 
-_MAX_COMMON_SHAPE = 2000, 30_000  # nodes of the smaller graph, and of the larger
+# Nodes of the smaller graph, and of the larger. The classes of a deep branch then take 400 MB.
+_MAX_COMMON_SHAPES = (2000, 3000), (800, 30_000)
 _MAX_NODE_PAIRS = 2_000_000_000  # of a pattern and a target; each takes a bit
 _MAX_LISTED_NODES = 10_000_000  # in all mappings; each takes about 50 bytes
 
@@ -34,7 +35,7 @@ def common_subgraph(
     """The most edges that two graphs share between matching nodes, and a bound that proves it.
 
     The graphs, the matches and the options are those of `graph_edit_distance`, and so is the limit.
-    With any of the three switches, the limit is 2,000 nodes in one graph and 30,000 in the other.
+    With any of the three switches, the limit is 2,000 and 3,000 nodes, or 800 and 30,000.
     To a callback and to `cutoff`, the energy is how many edges of `graph1` are lost, or with
     `induced` how many nodes.
 
@@ -67,11 +68,11 @@ def common_subgraph(
 
 
 def _check_common(pair: Structure, wanted: Wanted) -> None:
-    few, many = _MAX_COMMON_SHAPE
-    if min(pair.shape) > few or max(pair.shape) > many:
+    if all(min(pair.shape) > few or max(pair.shape) > many for few, many in _MAX_COMMON_SHAPES):
+        limits = ", or ".join(f"{few} and {many}" for few, many in _MAX_COMMON_SHAPES)
         raise ValueError(
             f"graphs of {pair.shape[0]} and {pair.shape[1]} nodes are too large for connected, "
-            f"induced or complete_rings: the limit is {few} in one and {many} in the other"
+            f"induced or complete_rings: the limit is {limits}"
         )
     for graph in pair.one, pair.two:
         if not wanted.induced and (ends := parallel_edge(graph)):
