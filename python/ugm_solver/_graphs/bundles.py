@@ -30,10 +30,11 @@ class Bundles:
     def add(self, graph: Graph, edge_kinds: list[int]) -> list[int]:
         """The kind of each of the graph's bundles."""
         if len(graph.bundles) == len(edge_kinds):
-            keys: list[Bundle] = list(zip(edge_kinds))
-        else:
-            _check_parallel(graph)
-            keys = [tuple(sorted(edge_kinds[k] for k in own)) for own in graph.bundles.values()]
+            kinds = dict.fromkeys(edge_kinds)
+            alone = dict(zip(kinds, numbered(list(zip(kinds)), self.numbers), strict=True))
+            return list(map(alone.__getitem__, edge_kinds))
+        _check_parallel(graph)
+        keys = [tuple(sorted(edge_kinds[k] for k in own)) for own in graph.bundles.values()]
         return numbered(keys, self.numbers)
 
     def parallel(self) -> bool:

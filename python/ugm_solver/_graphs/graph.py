@@ -115,9 +115,17 @@ def _graph(name: str, directed: bool, nodes: Items, edges: Items) -> Graph:
 
 def _read_networkx(graph: Any) -> tuple[Items, Items]:
     nodes = Items(list(graph), [attributes for _, attributes in graph.nodes(data=True)])
-    view = graph.edges(data=True, keys=True) if graph.is_multigraph() else graph.edges(data=True)
-    rows = list(iter(view))  # without iter(), the view is walked once more for its length
-    return nodes, Items([row[:-1] for row in rows], [row[-1] for row in rows])
+    if graph.is_multigraph():
+        rows = list(iter(graph.edges(data=True, keys=True)))  # iter() saves a walk for the length
+        return nodes, Items([row[:-1] for row in rows], [row[-1] for row in rows])
+    names, attributes, done, directed = [], [], set(), graph.is_directed()
+    for node, neighbours in graph.adjacency():  # twice as quick as its edges, and in their order
+        for other, own in neighbours.items():
+            if directed or other not in done:
+                names.append((node, other))
+                attributes.append(own)
+        done.add(node)
+    return nodes, Items(names, attributes)
 
 
 def _read_data(data: Data, directed: bool) -> tuple[Items, Items]:
