@@ -23,7 +23,7 @@ def pair(size, edges, labels=1):
 SEARCHES = {
     "classes": partial(common_subgraph, *pair(20, 50), induced=True),
     "cliques": partial(common_subgraph, *pair(25, 120, 6), None, "label", induced=True),
-    "growth": partial(common_subgraph, *pair(15, 19), connected=True, complete_rings=True),
+    "growth": partial(common_subgraph, *pair(16, 20), connected=True, complete_rings=True),
     "domains": partial(
         find_subgraph, nx.gnm_random_graph(14, 50, 0), nx.gnm_random_graph(70, 720, 1)
     ),
@@ -57,7 +57,7 @@ def test_a_checkpoint_of_other_switches_is_refused(tmp_path):
 
 
 def test_workers_share_a_search():
-    search = partial(common_subgraph, *pair(25, 80), induced=True, time_limit=60)
+    search = partial(common_subgraph, *pair(24, 72), induced=True, time_limit=60)
     with ThreadPoolExecutor(2) as executor:
         shared = search(executor=executor)
     assert shared.stats.bound_by == "workers"

@@ -42,7 +42,8 @@ def scaffolds(bench: Bench) -> Iterator[Row]:
     rows = data.table(path.parent, path.name)
     pairs = [[Chem.MolFromSmiles(row[key]) for key in ("smiles1", "smiles2")] for row in rows]
     for rings in False, True:
-        ours = theirs = proven = smaller = larger = 0
+        ours = theirs = 0.0
+        proven = smaller = larger = 0
         for pair in pairs:
             search = partial(common_subgraph, *pair, connected=True, complete_rings=rings)
             took, result, done = _limited(10, search)

@@ -62,7 +62,8 @@ class _Directed(tuple[()]):
     def nodes(self, data: bool) -> tuple[()]:
         return ()
 
-    edges = nodes
+    def adjacency(self) -> tuple[()]:
+        return ()
 
 
 def no_kinds(arguments: Mapping[str, Any]) -> Block:
