@@ -3,24 +3,25 @@
 #include <optional>
 
 #include "bindings/bindings.hpp"
+#include "points/fitter.hpp"
 #include "points/soft_match.hpp"
 
 namespace ugm {
 namespace {
 
 using points::Candidates, points::Matrix, points::Metric, points::Neighbour, points::Point,
-    points::SoftMatch, points::Source, points::Tree;
+    points::Tree;
 
 Point point_at(const double* values, py::ssize_t dimensions) {
   return {values[0], values[1], dimensions > 2 ? values[2] : 0};
 }
 
-// `whiteners` holds one square matrix for each query.
-Metric metric_at(const Array<double>& whiteners, py::ssize_t query) {
-  const py::ssize_t d = whiteners.shape(1);
-  const double* rows = whiteners.data() + query * d * d;
-  return Metric(Matrix{point_at(rows, d), point_at(rows + d, d),
-                       d > 2 ? point_at(rows + 2 * d, d) : Point{0, 0, 1}});
+// Of a square matrix, or of a stack of them.
+Matrix matrix_at(const Array<double>& matrices, py::ssize_t index = 0) {
+  const py::ssize_t d = matrices.shape(1);
+  const double* rows = matrices.data() + index * d * d;
+  return {point_at(rows, d), point_at(rows + d, d),
+          d > 2 ? point_at(rows + 2 * d, d) : Point{0, 0, 1}};
 }
 
 Array<double> as_rows(const Point* rows, py::ssize_t count, py::ssize_t dimensions) {
@@ -55,7 +56,7 @@ py::tuple nearest(const Tree& tree, const Array<double>& queries, py::ssize_t co
     std::vector<Neighbour> found(count);
     for (py::ssize_t q = 0; q < rows; ++q) {
       const int length = tree.nearest(point_at(queries.data() + q * d, d),
-                                      whiteners ? metric_at(*whiteners, q) : Metric(),
+                                      whiteners ? Metric(matrix_at(*whiteners, q)) : Metric(),
                                       static_cast<int>(count), found.data(), limit);
       std::fill(found.begin() + length, found.end(),
                 Neighbour{std::numeric_limits<double>::infinity(), 0});
@@ -65,23 +66,43 @@ py::tuple nearest(const Tree& tree, const Array<double>& queries, py::ssize_t co
   return py::make_tuple(indices, squares);
 }
 
-py::tuple match_softly(const Tree& tree, const Array<double>& centres,
-                       const Array<double>& whiteners, const Array<double>& odds,
-                       const Array<double>& clutter, int count) {
-  const py::ssize_t rows = centres.shape(0), d = centres.shape(1);
-  SoftMatch match;
+std::vector<double> entries_of(const Array<double>& array) {
+  return {array.data(), array.data() + array.size()};
+}
+
+points::Fitter make_fitter(const Array<double>& mean, const Array<double>& modes,
+                           const Array<double>& whiteners, const Array<double>& presence,
+                           const Array<double>& generators, double radius, bool learned,
+                           bool exact) {
+  std::vector<Matrix> matrices;
+  for (py::ssize_t k = 0; k < mean.shape(0); ++k) matrices.push_back(matrix_at(whiteners, k));
+  return {static_cast<int>(modes.shape(1)),
+          static_cast<int>(modes.shape(2)),
+          entries_of(mean),
+          entries_of(modes),
+          std::move(matrices),
+          entries_of(presence),
+          entries_of(generators),
+          radius,
+          learned,
+          exact};
+}
+
+// The fit's fields after the step, and then its evidence and price.
+py::tuple stepped(const points::Fitter& fitter, const Tree& targets, const Array<double>& clutter,
+                  const Array<double>& linear, const Array<double>& shift,
+                  const Array<double>& blur, const Array<double>& heights,
+                  const Array<double>& bend, double found) {
+  const py::ssize_t d = fitter.dimensions;
+  points::Fit fit{matrix_at(linear),           point_at(shift.data(), d), matrix_at(blur),
+                  point_at(heights.data(), d), entries_of(bend),          found};
   {
     const py::gil_scoped_release unlock;
-    std::vector<Source> sources;
-    sources.reserve(rows);
-    for (py::ssize_t k = 0; k < rows; ++k)
-      sources.push_back(
-          {point_at(centres.data() + k * d, d), metric_at(whiteners, k), odds.data()[k]});
-    match = soft_match(sources, tree, clutter.data(), static_cast<int>(d), count);
+    fitter.step(fit, targets, clutter.data());
   }
-  return py::make_tuple(as_vector(match.weight), as_rows(match.pull.data(), rows, d),
-                        as_vector(match.taken), as_rows(match.scatter.data(), d, d),
-                        match.log_total);
+  return py::make_tuple(as_rows(fit.linear.data(), d, d), as_rows(&fit.shift, 1, d),
+                        as_rows(fit.blur.data(), d, d), Array<double>(d, fit.heights.data()),
+                        as_vector(fit.bend), fit.found, fit.evidence, fit.price);
 }
 
 Array<double> match_probabilities(const Array<int>& near, const Array<double>& weights, int targets,
@@ -98,12 +119,16 @@ Array<double> match_probabilities(const Array<int>& near, const Array<double>& w
 }  // namespace
 
 void bind_points(py::module_& module) {
-  py::class_<Tree>(module, "PointTree")
-      .def(py::init(&make_tree))
-      .def("nearest", nearest)
-      .def("soft_match", match_softly);
+  py::class_<Tree>(module, "PointTree").def(py::init(&make_tree)).def("nearest", nearest);
+  py::class_<points::Fitter>(module, "PointFitter")
+      .def(py::init(&make_fitter))
+      .def("stepped", stepped);
   module.def("match_probabilities", match_probabilities);
   module.attr("TAIL_POWER") = points::kTailPower;
+  module.attr("FIT_CANDIDATES") = points::kCandidates;
+  module.attr("MOST_FOUND") = points::kMostFound;
+  module.attr("LEAST_NOISE") = points::kLeastNoise;
+  module.attr("LEAST_EXACT_NOISE") = points::kLeastExactNoise;
 }
 
 }  // namespace ugm

@@ -54,6 +54,9 @@ SoftMatch soft_match(const std::vector<Source>& sources, const Tree& targets, co
   Candidates candidates;
   std::vector<double> closeness;
   std::vector<Neighbour> found(count);
+  closeness.reserve(sources.size() * count);
+  candidates.target.reserve(sources.size() * count);
+  candidates.weight.reserve(sources.size() * count);
   for (const Source& source : sources) {
     const int length = targets.nearest(source.centre, source.metric, count, found.data(), kReach);
     for (int k = 0; k < length; ++k) {

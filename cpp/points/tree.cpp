@@ -9,16 +9,10 @@ namespace {
 
 constexpr int kLeaf = 12;  // scanning so many costs about as much as two more levels
 
-double dot(const Point& a, const Point& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
-
-Point cross(const Point& a, const Point& b) {
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
-
 }  // namespace
 
 Metric::Metric(const Matrix& rows) : whitener(rows) {
-  determinant = std::abs(dot(rows[0], cross(rows[1], rows[2])));
+  determinant = std::abs(points::determinant(rows));
   for (int axis = 0; axis < 3; ++axis) {
     const Point normal = cross(rows[(axis + 1) % 3], rows[(axis + 2) % 3]);
     least[axis] = determinant > 0 ? determinant * determinant / dot(normal, normal) : 0;
@@ -79,14 +73,20 @@ struct Tree::Search {
   }
 
   void scan(int begin, int end) {
-    for (int k = begin; k < end; ++k) {
+    std::array<Neighbour, kLeaf> close;
+    int held = 0;
+    for (int k = begin; k < end; ++k) {  // with no branch that could be mispredicted
       const Point offset = metric.whitened(centre, tree.entries_[k].point);
-      const double square = dot(offset, offset);
-      if (!(square < limit)) continue;
+      close[held] = {dot(offset, offset), tree.entries_[k].index};
+      held += close[held].square < limit;
+    }
+    for (int k = 0; k < held; ++k) {
+      const double square = close[k].square;
+      if (square >= limit) continue;
       int place = length < count ? length++ : count - 1;
       for (; place > 0 && found[place - 1].square > square; --place)
         found[place] = found[place - 1];
-      found[place] = {square, tree.entries_[k].index};
+      found[place] = close[k];
       if (length == count) limit = found[count - 1].square;
     }
   }

@@ -1,14 +1,12 @@
 // The nearest points of a set, by a metric that each query may bring along: a k-d tree.
 #pragma once
 
-#include <array>
 #include <limits>
 #include <vector>
 
-namespace ugm::points {
+#include "points/matrix.hpp"
 
-using Point = std::array<double, 3>;  // in the plane, the third coordinate is 0
-using Matrix = std::array<Point, 3>;
+namespace ugm::points {
 
 // The distance of an offset is the length of `offset * whitener`.
 struct Metric {
@@ -16,13 +14,10 @@ struct Metric {
   explicit Metric(const Matrix& whitener);
 
   Point whitened(const Point& from, const Point& to) const {
-    const double x = to[0] - from[0], y = to[1] - from[1], z = to[2] - from[2];
-    const auto& [a, b, c] = whitener;
-    return {x * a[0] + y * b[0] + z * c[0], x * a[1] + y * b[1] + z * c[1],
-            x * a[2] + y * b[2] + z * c[2]};
+    return times(Point{to[0] - from[0], to[1] - from[1], to[2] - from[2]}, whitener);
   }
 
-  Matrix whitener{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  Matrix whitener = kIdentity;
   Point least{1, 1, 1};  // the least squared distance of an offset that is 1 along each axis
   double determinant = 1;
 };

@@ -147,15 +147,42 @@ def kept_edges(model: Model, labels: Sequence[int], /) -> list[int]: ...
 def list_embeddings(model: Model, limit: int, options: _Record, hooks: _Record, /) -> _Answer: ...
 
 TAIL_POWER: int
+FIT_CANDIDATES: int
+MOST_FOUND: float
+LEAST_NOISE: float
+LEAST_EXACT_NOISE: float
 
 class PointTree:
     def __init__(self, points: _Reals, /) -> None: ...
     def nearest(
         self, queries: _Reals, count: int, whiteners: _Reals | None, limit: float, /
     ) -> tuple[_Indices, _Reals]: ...
-    def soft_match(
-        self, centres: _Reals, whiteners: _Reals, odds: _Reals, clutter: _Reals, count: int, /
-    ) -> tuple[_Reals, _Reals, _Reals, _Reals, float]: ...
+
+class PointFitter:
+    def __init__(
+        self,
+        mean: _Reals,
+        modes: _Reals,
+        whiteners: _Reals,
+        presence: _Reals,
+        generators: _Reals,
+        radius: float,
+        learned: bool,
+        exact: bool,
+        /,
+    ) -> None: ...
+    def stepped(
+        self,
+        targets: PointTree,
+        clutter: _Reals,
+        linear: _Reals,
+        shift: _Reals,
+        blur: _Reals,
+        heights: _Reals,
+        bend: _Reals,
+        found: float,
+        /,
+    ) -> tuple[_Reals, _Reals, _Reals, _Reals, _Reals, float, float, float]: ...
 
 def match_probabilities(
     near: _Indices, weights: _Reals, targets: int, rounds: int, /

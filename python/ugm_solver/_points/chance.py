@@ -8,8 +8,9 @@ from copy import copy
 
 import numpy as np
 
+from .. import _core
 from .._input.convert import Reals
-from .fit import CANDIDATES, Fit, Fitter
+from .fit import Fit, Fitter
 from .layout import Layout
 from .noise import peak, whiteners
 
@@ -21,7 +22,7 @@ _PRICE = 1  # in evidence, of having chosen the share of matches, the noise or t
 def clutter(fit: Fit, fitter: Fitter, layout: Layout) -> Reals:
     """The density of unrelated points at each of the cloud's that the fit comes near."""
     cloud = layout.cloud
-    rows = np.unique(cloud.nearest(fit.places(fitter.template), CANDIDATES)[0])
+    rows = np.unique(cloud.nearest(fit.places(fitter.template), _core.FIT_CANDIDATES)[0])
     whiten = np.linalg.inv(fit.pose.linear) @ fitter.whiteners.mean(0) @ whiteners(fit.blur)
     density = cloud.density.copy()
     density[rows] = layout.density(whiten, rows)

@@ -56,6 +56,8 @@ class Frame(NamedTuple):
 
 def spread_out(count: int, most: int) -> Indices:
     """Indices of a sample that is the same every time, or of all if they are few."""
+    if count <= most:
+        return np.arange(count, dtype=np.int64)
     return np.sort(np.random.default_rng(0).permutation(count)[:most]).astype(np.int64)
 
 
@@ -107,7 +109,7 @@ class Cloud:
             )
             for rows in pieces(max(len(flat), 1), POINT)
         ]
-        near, squares = map(np.concatenate, zip(*found, strict=True))
+        near, squares = map(np.concatenate, zip(*found, strict=True)) if found[1:] else found[0]
         return near.reshape(*points.shape[:-1], count), squares.reshape(*points.shape[:-1], count)
 
     @cached_property

@@ -12,7 +12,7 @@ import numpy as np
 from .._input.convert import Indices, Reals
 from .cloud import spread_out
 from .layout import Layout
-from .pose import Pose, fitted, generators
+from .pose import LEAST_POINTS, Pose, fitted, generators
 
 HOPELESS = -1  # a pose with less surprise is not worth a fit
 _REFINED, _KEPT = 24, 4  # of the poses that are tried
@@ -59,6 +59,11 @@ class Judge:
     def best_of(self, own: Indices, others: Indices, hand: float) -> list[Consensus]:
         points = self.moving.points
         ends = points[own], self.still.points[others]
+        if own.shape[1] == LEAST_POINTS > self.moving.dimensions and len(own) > _REFINED:
+            # In the plane, two triangles tell the hand.
+            turns = [np.linalg.det(corners[:, 1:] - corners[:, :1]) for corners in ends]
+            rows = turns[0] * turns[1] * hand > -_TINY
+            own, ends = own[rows], (ends[0][rows], ends[1][rows])
         poses = fitted(*ends, np.full(own.shape, _EXACT), self.motion, np.array(hand))
         probes = self.moving.nearest(ends[0].mean(1), _PROBES)[0]
         sound = np.linalg.det(poses.linear) * hand > _TINY

@@ -1,8 +1,7 @@
 """The poses that fits start from."""
 
 import math
-from collections.abc import Iterator
-from itertools import chain
+from itertools import cycle
 
 import numpy as np
 
@@ -43,31 +42,64 @@ def unmoved(template: Template) -> Fit:
     return _starting(template, Pose(np.eye(d), np.zeros((1, d))))
 
 
-def first_fits(
-    template: Template, own: Cloud, cloud: Cloud, motion: str, hand: float, deadline: Deadline
-) -> Iterator[list[Fit]]:
-    """In batches, of which the later are only for when the earlier fail.
+def is_shapeless(template: Template) -> bool:
+    """Whether its noise is known to be so large that a few neighbours keep no shape."""
+    length = template.usual_noise * math.sqrt(template.mean.shape[1])
+    return template.learned and length > _SHAPELESS
 
-    `own` has the template's points."""
-    if motion == "none":
-        yield [unmoved(template)]
-        return
-    fits, hands = [], np.array([hand])
-    shapeless = template.learned and template.usual_noise * math.sqrt(own.dimensions) > _SHAPELESS
-    if min(len(own), len(cloud)) >= LEAST_POINTS and not shapeless and not deadline.passed():
-        poses = _from_details(own, cloud, motion, hands, deadline).with_hand(hand)
+
+class Details:
+    """First fits from small triangles, which are tried a few at a time."""
+
+    def __init__(
+        self, template: Template, own: Cloud, cloud: Cloud, motion: str, hand: float
+    ) -> None:
+        """`own` has the template's points."""
+        self._template, self._centres = template, (own.points.mean(0)[None], cloud.points.mean(0))
+        self._hand, hands, fewer = hand, np.array([hand]), min(len(own), len(cloud))
+        searches = []
+        if motion != "none" and fewer >= LEAST_POINTS and not is_shapeless(template):
+            searches.append(by_details(own, cloud, motion, hands))
+            if motion == "affine":
+                searches.insert(0, by_whitened_details(own, cloud, hands))
+        self._searches = cycle(searches)
+        self._found: list[tuple[Pose, Reals]] = []
+        self._given = 0
+        self._enough = _CONVINCING + 1 / math.sqrt(fewer)
+
+    def search(self, deadline: Deadline, batches: float = math.inf) -> bool:
+        """Whether a pose convinces, within so many batches from the very first."""
+        while not any(shares.max() > self._enough for _, shares in self._found):
+            if deadline.passed() or len(self._found) >= batches:
+                return False
+            if (batch := next(next(self._searches, iter(())), None)) is None:
+                return False
+            self._found.append(batch)
+        return True
+
+    def fits(self, if_new: bool = False) -> list[Fit]:
+        """From the most promising poses so far."""
+        if len(self._found) == (self._given if if_new else 0):
+            return []
+        self._given = len(self._found)
+        best = np.argsort(-np.concatenate([shares for _, shares in self._found]), kind="stable")
+        poses = stacked([poses for poses, _ in self._found]).at(best).with_hand(self._hand)
         # On a lattice, details give the turn up to its symmetries, but not the shift.
-        centred = Pose(poses.linear, cloud.points.mean(0) - own.points.mean(0)[None] @ poses.linear)
-        fits += _each(template, poses.at(slice(_DETAILED)), _SHARP)
-        fits += _each(template, centred.at(slice(_RECENTRED)), _SHARP)
-    yield fits + outline_fits(template, own, cloud, motion, hand)
-    if is_ball(own):
-        yield _each(template, by_spins(own, cloud, motion, hands))
+        centred = Pose(poses.linear, self._centres[1] - self._centres[0] @ poses.linear)
+        chosen = stacked([poses.at(slice(_DETAILED)), centred.at(slice(_RECENTRED))])
+        return _each(self._template, chosen, _SHARP)
+
+
+def spun_fits(template: Template, own: Cloud, cloud: Cloud, motion: str, hand: float) -> list[Fit]:
+    """For a set whose outline tells nothing."""
+    return _each(template, by_spins(own, cloud, motion, np.array([hand]))) if is_ball(own) else []
 
 
 def outline_fits(
     template: Template, own: Cloud, cloud: Cloud, motion: str, hand: float
 ) -> list[Fit]:
+    if motion == "none":
+        return [unmoved(template)]
     return _each(template, by_outline(own, cloud, motion, np.array([hand])))
 
 
@@ -94,17 +126,3 @@ def further_fits(
     jolts = fitted(own.points, jolted, np.ones(len(own)), motion, np.ones(_JOLTS))
     poses = stacked([jolts.with_hand(1), in_place(own, motion, np.array([1.0]))]).then(leader.pose)
     return _each(template, poses)
-
-
-def _from_details(own: Cloud, cloud: Cloud, motion: str, hands: Reals, deadline: Deadline) -> Pose:
-    """The most promising first."""
-    searches = [by_details(own, cloud, motion, hands)]
-    if motion == "affine":
-        searches.append(by_whitened_details(own, cloud, hands))
-    found, convincing = [], _CONVINCING + 1 / math.sqrt(min(len(own), len(cloud)))
-    for poses, shares in chain.from_iterable(zip(*searches, strict=True)):
-        found.append((poses, shares))
-        if shares.max() > convincing or deadline.passed():
-            break
-    best = np.argsort(-np.concatenate([shares for _, shares in found]), kind="stable")
-    return stacked([poses for poses, _ in found]).at(best)

@@ -77,15 +77,19 @@ class Layout:
 
     def _filling(self, around: Reals, whiten: Reals) -> Reals:
         """Of the ellipsoid that each neighbourhood fills."""
-        (_, count, d), (variances, axes) = around.shape, np.linalg.eigh(_spreads(around))
-        variances[:, : d - self.dimensions] = 0
-        spreads = whiten.T @ (axes * variances[:, None]) @ np.swapaxes(axes, 1, 2) @ whiten
-        widths = np.sqrt((d + 2) * (abs(np.linalg.eigvalsh(spreads)) + _THINNEST))
-        return np.asarray(count**2 / (count + _OVERFITTED * d) / ball(d) / widths.prod(1))
+        (_, count, d), spreads = around.shape, _spreads(around)
+        if self.dimensions < d:
+            variances, axes = np.linalg.eigh(spreads)
+            variances[:, : d - self.dimensions] = 0
+            spreads = (axes * variances[:, None]) @ np.swapaxes(axes, 1, 2)
+        spreads = (d + 2) * (whiten.T @ spreads @ whiten + _THINNEST * np.eye(d))
+        volume = ball(d) * np.sqrt(np.maximum(np.linalg.det(spreads), ((d + 2) * _THINNEST) ** d))
+        return np.asarray(count**2 / (count + _OVERFITTED * d) / volume)
 
     def _clumping(self, around: Reals, whiten: Reals) -> Reals:
         (_, most, d), densest = around.shape, np.zeros(len(around))
-        squares = np.sort((((around - around[:, :1]) @ whiten) ** 2).sum(2))
+        offsets = ((around - around[:, :1]).reshape(-1, d) @ whiten).reshape(around.shape)
+        squares = np.sort(np.einsum("pkd,pkd->pk", offsets, offsets))
         for count, usual in _CLUMPS.items():
             if count < most:
                 radius, thin = np.sqrt(np.maximum(squares[:, count], d)), d - self.dimensions
@@ -124,5 +128,5 @@ class Layout:
 
 
 def _spreads(points: Reals) -> Reals:
-    centred = points - points.mean(1, keepdims=True)
+    centred = points - np.einsum("pkd->pd", points)[:, None] / points.shape[1]
     return np.asarray(np.swapaxes(centred, 1, 2) @ centred / max(points.shape[1] - 1, 1))

@@ -9,7 +9,6 @@ import numpy as np
 from .. import _core
 from .._input.convert import Indices, Reals
 from .._input.pace import pieces
-from .fit import odds
 from .learning import Knowledge
 from .noise import peak, surprise, whiteners
 from .repeats import Places, Targets
@@ -69,9 +68,9 @@ def _gains(
     count, density = len(places.cloud), places.cloud.density[places.place[near]]
     matches = found * min(len(far), count)
     for _ in range(_ESTIMATES):
-        there = odds(presence, matches + 0.5, 1 - 1 / (len(far) + 2))
+        there = np.minimum(presence * (matches + 0.5) / presence.sum(), 1 - 1 / (len(far) + 2))
         clutter = density * (max(count - matches, 0) + 1) / (count + 1)
-        gain = np.log(peaks * there)[:, None] - np.log(clutter)
+        gain = np.log(peaks * there / (1 - there))[:, None] - np.log(clutter)
         weights = np.exp(np.minimum(gain - far, _SURE))
         alone = _core.match_probabilities(near, weights, len(places.place), _ROUNDS)
         matches = float(alone.sum(1).sum())

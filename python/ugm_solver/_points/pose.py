@@ -27,12 +27,6 @@ class Pose(NamedTuple):
     def then(self, other: "Pose") -> "Pose":
         return Pose(self.linear @ other.linear, other(self.shift))
 
-    def nudged(self, move: Reals) -> "Pose":
-        """After a small sum of generators. By Cayley's transform, a turn stays a turn."""
-        unit, half = np.eye(move.shape[1]), move[:-1] / 2
-        linear = np.asarray(np.linalg.solve(unit - half, unit + half), np.float64)
-        return Pose(linear, move[-1:]).then(self)
-
     def at(self, index: object) -> "Pose":
         return Pose(self.linear[index], self.shift[index])  # type: ignore[call-overload]
 
@@ -74,9 +68,9 @@ def fitted(source: Reals, target: Reals, weights: Reals, motion: str, hand: Real
     An affine pose leans on the best similarity, so that few or flat points still give one.
     """
     share = (weights + _TINY)[..., None] / (weights + _TINY).sum(-1)[..., None, None]
-    centre, goal = ((share * points).sum(-2, keepdims=True) for points in (source, target))
-    weighted = np.swapaxes(share * (source - centre), -1, -2)
-    own, cross = weighted @ (source - centre), weighted @ (target - goal)
+    centre, goal = (np.swapaxes(share, -1, -2) @ points for points in (source, target))
+    weighted = np.swapaxes(share * (centred := source - centre), -1, -2)
+    own, cross = weighted @ centred, weighted @ (target - goal)
     u, singular, vt = np.linalg.svd(cross)
     flip = hand * np.sign(np.linalg.det(u @ vt))
     u[..., -1] *= flip[..., None]

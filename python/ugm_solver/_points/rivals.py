@@ -13,7 +13,7 @@ from .._input.convert import Reals
 from .._running.deadline import Deadline
 from .cloud import Cloud
 from .fit import Fit, Fitter, Pins
-from .guesses import first_fits, further_fits, outline_fits, pinned_fits
+from .guesses import Details, further_fits, outline_fits, pinned_fits, spun_fits
 from .pose import LEAST_POINTS
 from .template import Template
 
@@ -44,6 +44,9 @@ _COMPARED = 30  # points that tell this
 # A winner with less evidence per point meets new rivals, for as long as they gain this share.
 _DECISIVE, _REMATCHES, _PROGRESS, _LEAST_PROGRESS = 2, 6, 0.03, 5
 _WHOLE, _DECISIVE_IF_WHOLE = 0.9, 1  # with so much of both sets matched, no clutter has misled it
+_GOOD, _LEAST_GOOD = 1, 20  # the evidence of a good fit, per point and in all
+_CLEAR_LEAD = 0.35  # a share of the evidence
+_FEWER = 3  # times fewer rivals go on in a trial, or behind a leader that is decisive at once
 
 
 class Winner(NamedTuple):
@@ -67,29 +70,48 @@ class Contest:
 
     def __post_init__(self) -> None:
         self._compared = self.template.sample(_COMPARED)
-        self._batches = first_fits(
-            self.template, self.own, self.cloud, self.motion, self.hand, self.deadline
-        )
+        self._sets = self.template, self.own, self.cloud, self.motion, self.hand
+        self.details = Details(*self._sets)
         self._pace = [-math.inf] * len(_ROUNDS)
         """The most evidence that any fit had after each round."""
 
     def opening(self, starts: list[Fit]) -> Winner:
-        """The best of the first guesses, and of the `starts` where they differ from those."""
+        """The best of the `starts`, and of those from pins, outlines and the details so far."""
         pinned = pinned_fits(self.template, self.pins, self.motion, self.hand) if self.pins else []
-        fits = pinned + next(self._batches) + starts
+        fits = pinned + self.details.fits() + outline_fits(*self._sets) + starts
         if min(len(self.own), len(self.cloud)) < LEAST_POINTS:
             return Winner(fits[0], math.inf)
         return self.best_of(fits)
+
+    def is_good(self, fit: Fit) -> bool:
+        points = min(len(self.own), len(self.cloud), JUDGED)
+        return fit.evidence > max(_GOOD * points, _LEAST_GOOD)
+
+    def detailed(self, winner: Winner) -> Winner:
+        """The opening's winner meets poses from more details, unless it is good and leads clearly.
+
+        If it is only good, a brief search tells whether it has slipped, as on a lattice."""
+        good = self.is_good(winner.fit)
+        if good and winner.margin > _CLEAR_LEAD * winner.fit.evidence:
+            return winner
+        convincing = self.details.search(self.deadline, 1 if good else math.inf)
+        if (good and not convincing) or not (fits := self.details.fits(if_new=True)):
+            return winner
+        rival = self.best_of(fits)
+        fit, margin = self._better(winner, rival)
+        for other, lead in winner, rival:
+            margin = min(margin, fit.evidence - other.evidence + lead)
+        return Winner(fit, margin)
 
     def rematched(self, winner: Winner) -> Winner:
         """A weak winner meets new rivals."""
         template, motion, random = self.template, self.motion, np.random.default_rng(0)
         if min(len(self.own), len(self.cloud)) < LEAST_POINTS:
             return winner
-        for _ in range(_REMATCHES if motion != "none" else 0):
+        for number in range(_REMATCHES if motion != "none" else 0):
             if self._decisive(winner.fit) or self.deadline.passed():
                 break
-            lead, fresh = winner.fit.evidence, next(self._batches, None)
+            lead, fresh = winner.fit.evidence, [] if number else spun_fits(*self._sets)
             fits = fresh or further_fits(template, winner.fit, motion, random)
             winner = self._better(winner, self.best_of(fits))
             if not fresh and winner.fit.evidence < lead + max(
@@ -101,8 +123,11 @@ class Contest:
     def keeps_up(self, starts: list[Fit], other: "Contest") -> bool:
         """Whether the sets' outlines give a start that does about as well as those of a contest
         that is over. It tells in a few rounds whether a shape is nearly symmetric."""
-        fits = starts + outline_fits(self.template, self.own, self.cloud, self.motion, self.hand)
-        self.best_of(fits, _TRIAL_ROUNDS)
+        fits = self.details.fits(if_new=True)
+        if self._pace[0] == -math.inf:
+            fits += starts + outline_fits(*self._sets)
+        if fits:
+            self.best_of(fits, trial=True)
         own, theirs = (contest._pace[_TRIAL_ROUNDS - 1] for contest in (self, other))
         return own > theirs - _KEEPING_UP * abs(theirs)
 
@@ -117,23 +142,28 @@ class Contest:
             margin = min(margin, fit.evidence - loser.evidence)
         return Winner(fit, margin)
 
-    def best_of(self, fits: list[Fit], rounds: int = len(_ROUNDS)) -> Winner:
+    def best_of(self, fits: list[Fit], trial: bool = False) -> Winner:
         margin, d = math.inf, self.cloud.dimensions
-        for number, (rivals, points, modes, steps) in enumerate(_ROUNDS[:rounds]):
+        rounds, fewer = _ROUNDS[: _TRIAL_ROUNDS if trial else None], _FEWER if trial else 1
+        for number, (rivals, points, modes, steps) in enumerate(rounds):
             fitter = Fitter(self.template.sample(points), self.cloud, self.motion, modes * d)
-            fits = _distinct(fits, self._compared, rivals)
+            fits = _distinct(fits, self._compared, rivals // fewer) if number else fits
             for count, fit in enumerate(fits):
                 self._improve(fit, fitter, steps)
                 if self.deadline.passed():
                     return Winner(max(fits[: count + 1], key=lambda fit: fit.evidence), 0.0)
             fits.sort(key=lambda fit: -fit.evidence)
-            leader, places = fits[0], np.array([fit.places(self._compared) for fit in fits])
+            leader, places = fits[0], fits[0].places(self._compared)
             self._pace[number] = max(self._pace[number], leader.evidence)
-            for opposed in np.flatnonzero(_apart(places, places[0], leader) > _OTHER)[:1]:
-                margin = leader.evidence - fits[opposed].evidence
+            for fit in fits[1:]:
+                if _apart(fit.places(self._compared)[None], places, leader) > _OTHER:
+                    margin = leader.evidence - fit.evidence
+                    break
             if number:
                 least = leader.evidence - max(_HOPELESS * abs(leader.evidence), _CATCHING_UP)
                 fits = [fit for fit in fits if fit.evidence >= least]
+            elif leader.evidence > _DECISIVE * fitter.most:
+                fits = _distinct(fits, self._compared, _ROUNDS[1].rivals // _FEWER)
         return Winner(fits[0], margin)
 
     def _improve(self, fit: Fit, fitter: Fitter, steps: int) -> None:
@@ -154,13 +184,15 @@ def are_opposed(template: Template, one: Fit, two: Fit, noise: float) -> bool:
 
 
 def _apart(places: Reals, own: Reals, fit: Fit) -> Reals:
-    return np.asarray(np.sqrt(((places - own) ** 2).sum(2).mean(1)) / fit.pose.scale)
+    return np.asarray(np.sqrt(((places - own) ** 2).sum((1, 2)) / len(own)) / fit.pose.scale)
 
 
 def _distinct(fits: list[Fit], compared: Template, most: int) -> list[Fit]:
-    places = np.array([fit.places(compared) for fit in fits])
-    kept: list[int] = []
-    for k, fit in enumerate(fits):
-        if len(kept) < most and (_apart(places[kept], places[k], fit) > _SAME).all():
-            kept.append(k)
-    return [fits[k] for k in kept]
+    places = np.empty((min(most, len(fits)), *compared.mean.shape))
+    kept: list[Fit] = []
+    for fit in fits:
+        if len(kept) < most:
+            places[len(kept)] = fit.places(compared)
+            if (_apart(places[: len(kept)], places[len(kept)], fit) > _SAME).all():
+                kept.append(fit)
+    return kept

@@ -18,7 +18,7 @@ from . import chance
 from .consensus import HOPELESS, Consensus, consensus
 from .constellations import by_constellations
 from .fit import Fit, Fitter, Pins
-from .guesses import from_consensus, unmoved
+from .guesses import from_consensus, is_shapeless, unmoved
 from .layout import Layout
 from .pose import LEAST_POINTS
 from .rivals import JUDGED, Contest, Winner, are_opposed
@@ -32,6 +32,9 @@ _CONVINCING = 20  # with so much more, no wider search is made
 _LUCKY_LEAD = 60  # in evidence: no pose leads the others by so much among unrelated points
 _SHARP = 0.15  # in spacings of noise
 _STIFF_STEPS = 4
+# Among so many points, details come first: outlines are too rough, and constellations too slow.
+_MANY, _BATCHES_IF_MANY = 1000, 4
+_CLOSE = 0.1  # a lead by less than this share of the evidence
 _SHARE = 0.7  # of the time that is left
 # A mirror image must lead by this evidence, and by this for each match and spacing of noise.
 _MIRROR_LEAD, _MIRROR_LEAD_PER_NOISE = 5, 0.5
@@ -81,12 +84,16 @@ class Search:
     def verdict(self) -> Verdict:
         motion = "rigid" if self._aligned else self.motion
         stages = by_constellations(self.own, self.other, motion, self._hands)
+        postponed = not self._aligned and (is_shapeless(self.template) or self._most > _MANY)
         if self._aligned:
             found = [consensus(self.own, self.other, self.motion, unmoved(self.template).pose)]
         else:
-            found = self._next(stages) or []
+            found = [] if postponed else self._next(stages) or []
         self._add_stiff(found, self.motion)
         self._hold_contests(found)
+        close = any(one.margin < _CLOSE * one.fit.evidence for one in self._finalists)
+        if postponed and close and self._leader().stiff:  # its rivals may have stiff fits too
+            self._add_stiff(self._next(stages) or [], motion)
         self._bend_the_leader()
         enough = 0 if self._aligned else _CONVINCING
         while self._surplus(self._leader()) < enough and (wider := self._next(stages)) is not None:
@@ -102,17 +109,27 @@ class Search:
         }
         favoured = -1.0 if surprise[-1] > 2 * surprise[1] + _CONVINCING else 1.0
         first, second = self._contest(favoured), self._contest(-favoured)
-        winners = [(first, first.opening(self._starts(found, favoured)))]
+        either = second.hand in self._hands and self._most >= LEAST_POINTS
+        winner = None if self._most > _MANY else first.opening(self._starts(found, favoured))
+        if winner is None or not first.is_good(winner.fit):
+            batches = 1 if winner else _BATCHES_IF_MANY
+            fails = not first.details.search(self.deadline, batches)
+            # A brief look at each hand's details spares the wrong one a long search.
+            if fails and either and second.details.search(self.deadline, batches):
+                first, second, winner = second, first, None
+        winner = winner or first.opening(self._starts(found, first.hand))
+        winners = [(first, first.detailed(winner))]
         self._add_winner(winners[0][1])
-        if second.hand in self._hands and self._most >= LEAST_POINTS and not self.deadline.passed():
-            own = surprise[favoured]
+        if either and not self.deadline.passed():
+            own = surprise[first.hand]
             # If one hand fits, the other can only win with a nearly symmetric shape.
             if (
                 not self._convinced()
                 or surprise[second.hand] > max(own / 2, _CONVINCING)
-                or (own < _CONVINCING and second.keeps_up(self._starts(found, -favoured), first))
+                or (own < _CONVINCING and second.keeps_up(self._starts(found, second.hand), first))
             ):
-                winners.append((second, second.opening(self._starts(found, -favoured))))
+                winner = second.opening(self._starts(found, second.hand))
+                winners.append((second, second.detailed(winner)))
                 self._add_winner(winners[1][1])
         winners.sort(key=lambda entry: -entry[1].fit.evidence)
         for contest, winner in winners:

@@ -53,8 +53,12 @@ def by_whitened_details(moving: Cloud, still: Cloud, hands: Reals) -> Iterator[t
         yield there.then(poses).then(back.inverse()), shares
 
 
+def _lengths(vectors: Reals) -> Reals:
+    return np.asarray(np.sqrt(np.einsum("...k,...k->...", vectors, vectors)))
+
+
 def _unit(vectors: Reals) -> Reals:
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + _TINY))
+    return vectors / (_lengths(vectors)[..., None] + _TINY)
 
 
 def _frames(corners: Reals) -> Reals:
@@ -67,7 +71,7 @@ def _frames(corners: Reals) -> Reals:
 
 
 def _sides(corners: Reals) -> Reals:
-    return np.asarray(np.linalg.norm(corners - np.roll(corners, 1, -2), axis=-1))
+    return _lengths(corners - corners.take([2, 0, 1], -2))
 
 
 class _Search:
@@ -78,7 +82,8 @@ class _Search:
         self.triangles = around[:, choices].reshape(-1, 3)
         self.shapes = np.empty((len(self.triangles), 3))
         for part in pieces(len(self.triangles), _TRIANGLE):
-            self.shapes[part] = self._shapes(still.points[self.triangles[part]])
+            self.shapes[part] = self._shapes(still.points.take(self.triangles[part], 0))
+        self.squares = _lengths(self.shapes) ** 2
 
     def _shapes(self, corners: Reals) -> Reals:
         sides = _sides(corners)
@@ -93,7 +98,7 @@ class _Search:
 
     def poses_around(self, anchors: Indices, hands: Reals) -> tuple[Pose, Reals]:
         points = self.moving.points
-        orders = [np.argsort(((points - points[anchor]) ** 2).sum(1)) for anchor in anchors]
+        orders = [np.argsort(_lengths(points - points[anchor])) for anchor in anchors]
         seeds = [(self._seeds(points[o[: _LAST_TRIAL[0]]], h), o, h) for o in orders for h in hands]
         owners = np.repeat(np.arange(len(seeds)), [len(poses.linear) for poses, _, _ in seeds])
         poses, hand = (
@@ -110,20 +115,19 @@ class _Search:
     def _seeds(self, outward: Reals, hand: float) -> Pose:
         """The best ways to lay the first three points on a triangle, as the others judge them."""
         triangle = outward[:3]
-        shape, unlike = self._shapes(triangle), np.empty(len(self.shapes))
-        for part in pieces(len(unlike), _TRIANGLE):
-            apart = self.shapes[part] - shape
-            unlike[part] = np.einsum("tk,tk->t", apart, apart)
+        unlike = self.squares - self.shapes @ (2 * self._shapes(triangle))
         count = min(max(_ALIKE, int(_ALIKE_SHARE * len(unlike))), len(unlike))
-        targets = self.still.points[self.triangles[np.argpartition(unlike, count - 1)[:count]]]
+        alike = self.triangles.take(np.argpartition(unlike, count - 1)[:count], 0)
+        targets = self.still.points.take(alike, 0)
         scales = np.ones(count)
         if self.motion != "rigid":
             scales = (_sides(targets).sum(1) + _TINY) / (_sides(triangle).sum() + _TINY)
-        own = _frames(triangle).T
+        frames = _frames(np.concatenate([triangle[None], targets]))
+        own = frames[0].T
         own[:, -1] *= hand
-        linear = own @ _frames(targets) * scales[:, None, None]
-        shift = targets.mean(1, keepdims=True) - triangle.mean(0)[None] @ linear
-        return self._judged(Pose(linear, shift), scales, outward, hand)
+        linear = own @ frames[1:] * scales[:, None, None]
+        shift = np.einsum("tcd->td", targets) / 3 - np.einsum("c,tcd->td", triangle.mean(0), linear)
+        return self._judged(Pose(linear, shift[:, None]), scales, outward, hand)
 
     def _judged(self, poses: Pose, scales: Reals, outward: Reals, hand: float) -> Pose:
         def best(poses: Pose, scales: Reals, probes: int, kept: int) -> Indices:
