@@ -1,8 +1,9 @@
-// The k-d tree against a scan of all points, and what a soft match must add up to.
+// The k-d tree against a scan of all points, what a soft match must add up to, and a fit.
 #include <algorithm>
 #include <cmath>
 
 #include "core/random.hpp"
+#include "points/fitter.hpp"
 #include "points/soft_match.hpp"
 #include "tests/expect.hpp"
 
@@ -48,10 +49,35 @@ void check(int seed) {
   expect(std::isfinite(match.log_total), "a finite total", seed);
 }
 
+// The template may shift along any axis, and bend along the first.
+void check_fit(int d) {
+  Random random(d);
+  Fitter fitter{d, 1, {}, {}, {}, {}, std::vector<double>(d * (d + 1) * d), 10, false, false};
+  for (int a = 0; a < d; ++a) fitter.generators[(a * (d + 1) + d) * d + a] = 1;
+  std::vector<Point> targets(40);
+  for (Point& target : targets) {
+    const double height = random.uniform() - 0.5;
+    for (int a = 0; a < d; ++a) {
+      fitter.mean.push_back(20 * random.uniform());
+      fitter.modes.push_back(a == 0 ? height : 0);
+      target[a] = fitter.mean.back() + 0.3 + 0.5 * fitter.modes.back();
+    }
+    fitter.whiteners.push_back(kIdentity);
+    fitter.presence.push_back(1);
+  }
+  const Tree tree(targets);
+  const std::vector<double> clutter(targets.size(), 0.01);
+  Fit fit{kIdentity, {}, kIdentity, {1, 1, 1}, {}, 0.8};
+  for (int step = 0; step < 30; ++step) fitter.step(fit, tree, clutter.data());
+  for (int a = 0; a < d; ++a) expect(std::abs(fit.shift[a] - 0.3) < 1e-2, "the shift", d);
+  expect(std::abs(fit.bend[0] - 0.5) < 1e-2 && fit.evidence > 100, "the bend", d);
+}
+
 }  // namespace
 }  // namespace ugm::points
 
 int main() {
   for (int seed = 0; seed < 300; ++seed) ugm::points::check(seed);
+  for (int dimensions : {2, 3}) ugm::points::check_fit(dimensions);
   std::puts("the checks of point sets passed");
 }

@@ -222,23 +222,25 @@ class Search:
             finalist.evidence - _EVIDENT - loose * matches * min(self._noise(finalist.fit), _VAGUE)
         )
 
-    def _leader(self) -> _Finalist:
-        def handicap(fit: Fit) -> float:
-            if self.mirror or fit.pose.hand > 0:
-                return 0
-            return _MIRROR_LEAD + _MIRROR_LEAD_PER_NOISE * self._noise(fit) * fit.found * self._most
+    def _handicap(self, fit: Fit) -> float:
+        if self.mirror or fit.pose.hand > 0:
+            return 0
+        return _MIRROR_LEAD + _MIRROR_LEAD_PER_NOISE * self._noise(fit) * fit.found * self._most
 
+    def _leader(self) -> _Finalist:
         evident = [one for one in self._finalists if self._surplus(one) > 0]
         if evident:
-            return max(evident, key=lambda one: one.evidence - handicap(one.fit))
-        return max(self._finalists, key=lambda one: one.fit.evidence - handicap(one.fit))
+            return max(evident, key=lambda one: one.evidence - self._handicap(one.fit))
+        return max(self._finalists, key=lambda one: one.fit.evidence - self._handicap(one.fit))
 
     def _concluded(self) -> Verdict:
         leader, complete = self._leader(), not self.deadline.passed()
         fit, margin, noise = leader.fit, leader.evidence, self._noise(leader.fit)
         for other in self._finalists:
             if are_opposed(self._sample, leader.fit, other.fit, noise):
-                if self.mirror or other.fit.pose.hand >= leader.fit.pose.hand:
+                # A mirror image that was passed over casts doubt only if it came close to winning.
+                doubt = other.evidence - leader.evidence > self._handicap(other.fit) / 2
+                if self.mirror or other.fit.pose.hand >= leader.fit.pose.hand or doubt:
                     margin = min(margin, leader.evidence - other.evidence)
             elif not other.stiff:
                 if other.evidence > leader.evidence - _CONVINCING:
