@@ -61,14 +61,14 @@ bool any_entry(const std::vector<double>& entries) {
 Graphs::Graphs(const Model& model, const std::vector<std::pair<int, int>>& fixed, bool flat,
                Budget& budget)
     : model_(model), transposed_(model.nodes > model.labels) {
-  const bool priced = model.priced();
+  const bool may_skip = model.has_unmatched_costs();
   const Network& flow = transposed_ ? model.networks->distance : model.networks->flow;
   const Network& distance = transposed_ ? model.networks->flow : model.networks->distance;
   nodes = flow.size;
   real_labels_ = distance.size;
-  labels = real_labels_ + (priced ? nodes : 0);
+  labels = real_labels_ + (may_skip ? nodes : 0);
   for (int layer = 0; layer < flow.layers; ++layer) add_layer(flow, distance, layer, flat, budget);
-  has_linear = priced || !model.implicit || !model.banned.empty() || !node_loops_.empty();
+  has_linear = may_skip || !model.implicit || !model.banned.empty() || !node_loops_.empty();
 
   double earned = 0;
   for (const Channel& channel : channels) {

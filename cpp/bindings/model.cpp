@@ -69,7 +69,7 @@ void bind_builder(py::module_& module) {
   py::class_<Builder>(module, "Builder")
       .def_static(
           "dense",
-          [](const std::string& name, Reals cost, Prices unmatched) {
+          [](const std::string& name, Reals cost, UnmatchedCosts unmatched) {
             return dense_unary(name.c_str(), cost.data(), cost.shape(0), cost.shape(1),
                                std::move(unmatched));
           },
@@ -77,7 +77,7 @@ void bind_builder(py::module_& module) {
       .def_static(
           "sparse",
           [](const std::string& name, Indices first, Indices label, Reals cost, Index labels,
-             Prices unmatched) {
+             UnmatchedCosts unmatched) {
             return sparse_unary(name.c_str(), first.data(), label.data(), cost.data(),
                                 first.size() - 1, labels, std::move(unmatched));
           },
@@ -169,7 +169,7 @@ void bind_model(py::module_& module) {
            })
       .def("unmatched",
            [](const Model& m) -> std::optional<Array<double>> {
-             if (!m.priced()) return std::nullopt;
+             if (!m.has_unmatched_costs()) return std::nullopt;
              return to_array(m.unmatched);
            })
       .def("pairs", [](const Model& m) { return terms(m, m.pairs); })

@@ -59,11 +59,11 @@ bool DdBlock::read(DdLine& line, DdRoom& room) {
       return true;
     case 'u': {
       const int node = read_node(line, "u node cost");
-      double& price = unmatched_[node];
-      if (price != 0) line.fail("this node already has a 'u' line");
-      price = line.cost("u node cost");
-      priced_ = true;
-      return price != 0;
+      double& cost = unmatched_[node];
+      if (cost != 0) line.fail("this node already has a 'u' line");
+      cost = line.cost("u node cost");
+      has_unmatched_ = true;
+      return cost != 0;
     }
   }
   const std::string& kind = line.kind();
@@ -170,7 +170,7 @@ void DdBlock::check_whole(std::int64_t last_line) const {
 
 Model DdBlock::finish(std::int64_t last_line) {
   check_whole(last_line);
-  if (full_ && priced_)
+  if (full_ && has_unmatched_)
     reject("line ", last_line, ": the problem that ends here has both a 'full' line and 'u' lines");
 
   std::vector<int> order(listed_.size());

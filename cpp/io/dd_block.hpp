@@ -49,7 +49,7 @@ class DdBlock {
   void read_term(DdLine& line, std::vector<Term<N>>& terms, const char* form);
   int slot(DdLine& line, const char* form);
 
-  bool full_ = false, priced_ = false, has_notes_ = false, notes_ended_ = false;
+  bool full_ = false, has_unmatched_ = false, has_notes_ = false, notes_ended_ = false;
   std::int64_t nodes_, labels_, most_nodes_, most_labels_;
   std::int64_t promised_assignments_, promised_pairs_, assignments_ = 0, counted_pairs_ = 0;
   std::vector<Listed> listed_;

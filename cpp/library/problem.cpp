@@ -25,7 +25,7 @@ std::vector<double> flattened(const char* name, const Problem::Matrix& matrix, I
   return entries;
 }
 
-const Prices& prices(const Problem::Terms& terms, std::size_t nodes) {
+const UnmatchedCosts& unmatched_costs(const Problem::Terms& terms, std::size_t nodes) {
   if (terms.unmatched_cost && terms.unmatched_cost->size() != nodes)
     reject("unmatched_cost must have ", nodes, " entries, not ", terms.unmatched_cost->size());
   return terms.unmatched_cost;
@@ -74,8 +74,8 @@ Problem::Problem(Model model) : model_(std::make_shared<const Model>(std::move(m
 Problem Problem::from_terms(const Matrix& unary, const Terms& terms) {
   const Index nodes = unary.size(), labels = unary.empty() ? 0 : unary[0].size();
   const std::vector<double> costs = flattened("unary", unary, nodes, labels);
-  return Problem(
-      with_terms(dense_unary("unary", costs.data(), nodes, labels, prices(terms, nodes)), terms));
+  return Problem(with_terms(
+      dense_unary("unary", costs.data(), nodes, labels, unmatched_costs(terms, nodes)), terms));
 }
 
 Problem Problem::from_terms(int nodes, int labels, std::vector<Candidate> unary,
@@ -105,7 +105,7 @@ Problem Problem::from_terms(int nodes, int labels, std::vector<Candidate> unary,
   }
   std::partial_sum(first.begin(), first.end(), first.begin());
   return Problem(with_terms(sparse_unary("unary", first.data(), label.data(), cost.data(), nodes,
-                                         labels, prices(terms, nodes)),
+                                         labels, unmatched_costs(terms, nodes)),
                             terms));
 }
 

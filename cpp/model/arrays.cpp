@@ -62,7 +62,7 @@ void add_by_edge(Builder& builder, const char* name, const Index* edges, Index c
           [&](Candidate a, Candidate b, double cost) { builder.add(a, b, cost); });
 }
 
-void close(Builder& builder, Prices unmatched) {
+void close(Builder& builder, UnmatchedCosts unmatched) {
   if (unmatched)
     for (std::size_t i = 0; i < unmatched->size(); ++i)
       checked((*unmatched)[i], "unmatched_cost", static_cast<Index>(i));
@@ -72,7 +72,7 @@ void close(Builder& builder, Prices unmatched) {
 }  // namespace
 
 Builder dense_unary(const char* name, const double* cost, Index nodes, Index labels,
-                    Prices unmatched) {
+                    UnmatchedCosts unmatched) {
   Builder builder(nodes, labels, nodes * labels);
   for (int i = 0; i < nodes; ++i) {
     Pace::spend(10 * labels);
@@ -83,7 +83,7 @@ Builder dense_unary(const char* name, const double* cost, Index nodes, Index lab
 }
 
 Builder sparse_unary(const char* name, const Index* first, const Index* label, const double* cost,
-                     Index nodes, Index labels, Prices unmatched) {
+                     Index nodes, Index labels, UnmatchedCosts unmatched) {
   Builder builder(nodes, labels, first[nodes]);
   for (int i = 0; i < nodes; ++i)
     for (Index k = first[i]; k < first[i + 1]; ++k) {

@@ -6,14 +6,14 @@
 namespace ugm {
 
 using Index = std::int64_t;
-using Prices = std::optional<std::vector<double>>;
+using UnmatchedCosts = std::optional<std::vector<double>>;
 
 // Each returns a builder with its candidates closed. `name` is the argument, for messages.
 Builder dense_unary(const char* name, const double* cost, Index nodes, Index labels,
-                    Prices unmatched);
+                    UnmatchedCosts unmatched);
 // Compressed rows with ascending, distinct columns.
 Builder sparse_unary(const char* name, const Index* first, const Index* label, const double* cost,
-                     Index nodes, Index labels, Prices unmatched);
+                     Index nodes, Index labels, UnmatchedCosts unmatched);
 
 void add_tables(Builder& builder, const Index* edges, const double* tables, Index count);
 void add_pairs(Builder& builder, const Index* rows, const double* costs, Index count);

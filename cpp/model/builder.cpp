@@ -31,8 +31,8 @@ void Builder::close_candidates(std::optional<std::vector<double>> unmatched) {
   std::partial_sum(model_.first.begin(), model_.first.end(), model_.first.begin());
   if (unmatched) {
     model_.unmatched = std::move(*unmatched);
-    for (double& price : model_.unmatched)
-      if (price > kMaxCost) price = kInfinity;
+    for (double& cost : model_.unmatched)
+      if (cost > kMaxCost) cost = kInfinity;
   } else {
     model_.cover_labels = model_.nodes > model_.labels;
     model_.unmatched.assign(model_.nodes, model_.cover_labels ? 0 : kInfinity);

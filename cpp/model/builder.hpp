@@ -32,7 +32,7 @@ class Builder {
     model_.cost.push_back(cost);
   }
 
-  // Ends the candidates. Without prices, the whole smaller side must be matched.
+  // Ends the candidates. Without unmatched costs, the whole smaller side must be matched.
   void close_candidates(std::optional<std::vector<double>> unmatched);
 
   const Model& model() const { return model_; }

@@ -90,10 +90,10 @@ EditProblem::EditProblem(const Graph& graph1, const Graph& graph2, const EditCos
                          const EditCosts& edges)
     : graph1_(graph1), graph2_(graph2), nodes_(nodes), edges_(edges), constant_(replace_all()) {
   if (constant_.value() < kInfinity) return;
-  // No reward can cancel an infinite constant, so forbidden deletions and insertions get a price.
+  // No reward can cancel an infinite constant, so forbidden deletions and insertions get a cost.
   // With it, edits cost more than three times the span.
   most_ = span() > 0 ? 2 * span() : 1;
-  forbidden_price_ = 2 * most_;
+  forbidden_cost_ = 2 * most_;
   constant_ = replace_all();
 }
 
@@ -103,25 +103,25 @@ double EditProblem::span() const {
          edges_.largest * static_cast<double>(graph1_.edges.size() + graph2_.edges.size());
 }
 
-// Each cost that a matching pays loses a last bit at most, and the constant covers their prices.
+// Each cost that a matching pays loses a last bit at most, and the constant covers their sizes.
 double EditProblem::rounding() const {
   return std::numeric_limits<double>::epsilon() * (std::abs(constant_.value()) + 2 * span());
 }
 
 Sum EditProblem::replace_all() const {
   Sum total;
-  for (int kind : graph1_.kind) total += priced(nodes_.remove[kind]);
-  for (int kind : graph2_.kind) total += priced(nodes_.insert[kind]);
-  for (const auto& [from, to, kind] : graph1_.edges) total += priced(edges_.remove[kind]);
-  for (const auto& [from, to, kind] : graph2_.edges) total += priced(edges_.insert[kind]);
+  for (int kind : graph1_.kind) total += finite_cost(nodes_.remove[kind]);
+  for (int kind : graph2_.kind) total += finite_cost(nodes_.insert[kind]);
+  for (const auto& [from, to, kind] : graph1_.edges) total += finite_cost(edges_.remove[kind]);
+  for (const auto& [from, to, kind] : graph2_.edges) total += finite_cost(edges_.insert[kind]);
   return total;
 }
 
 // Adds what a substitution costs beyond a deletion and an insertion.
 void EditProblem::substitute(const EditCosts& costs, int kind1, int kind2, Sum& total) const {
   total += costs.substitution(kind1, kind2);
-  total += -priced(costs.remove[kind1]);
-  total += -priced(costs.insert[kind2]);
+  total += -finite_cost(costs.remove[kind1]);
+  total += -finite_cost(costs.insert[kind2]);
 }
 
 // Matched nodes must be substituted, but the edges between them only where that pays.
@@ -230,12 +230,12 @@ void EditProblem::add_candidates(Model& model, const Options& options, bool all,
 void EditProblem::add_terms(Model& model, Budget& budget) const {
   std::vector<Term<2>>& terms = model.pairs.terms;
   terms.reserve(graph1_.links.size() / 2 * graph2_.links.size());
-  std::vector<double> costs(graph2_.links.size());  // of `priced_link` with each of the other's
-  const Graph::Link* priced_link = nullptr;
+  std::vector<double> costs(graph2_.links.size());  // of `costed_link` with each of the other's
+  const Graph::Link* costed_link = nullptr;
   for (const Graph::Link& link : graph1_.links) {
     if (link.from > link.to) continue;
-    if (!priced_link || link.forth != priced_link->forth || link.back != priced_link->back) {
-      priced_link = &link;
+    if (!costed_link || link.forth != costed_link->forth || link.back != costed_link->back) {
+      costed_link = &link;
       for (std::size_t k = 0; k < costs.size(); ++k) {
         Sum cost;
         substitute_edge(link.forth, graph2_.links[k].forth, cost);

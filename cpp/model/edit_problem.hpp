@@ -93,7 +93,7 @@ class EditProblem {
  private:
   double span() const;
   Sum replace_all() const;
-  double priced(double cost) const { return cost < kInfinity ? cost : forbidden_price_; }
+  double finite_cost(double cost) const { return cost < kInfinity ? cost : forbidden_cost_; }
   void substitute(const EditCosts& costs, int kind1, int kind2, Sum& total) const;
   void substitute_edge(int kind1, int kind2, Sum& total) const;
   Sum least_change(const EditCosts& costs, const std::vector<Graph::Tally>& side1,
@@ -103,7 +103,7 @@ class EditProblem {
 
   const Graph &graph1_, &graph2_;
   const EditCosts &nodes_, &edges_;
-  double most_ = kInfinity, forbidden_price_ = kInfinity;
+  double most_ = kInfinity, forbidden_cost_ = kInfinity;
   Sum constant_;
 };
 

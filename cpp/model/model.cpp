@@ -13,8 +13,8 @@ int Model::choice(int node, int wanted) const {
   return found != end && *found == wanted ? static_cast<int>(found - begin) : -1;
 }
 
-bool Model::priced() const {
-  const auto finite = [](double price) { return price != kInfinity; };
+bool Model::has_unmatched_costs() const {
+  const auto finite = [](double cost) { return cost != kInfinity; };
   return !cover_labels &&
          (nodes > labels || std::any_of(unmatched.begin(), unmatched.end(), finite));
 }

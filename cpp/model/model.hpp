@@ -109,8 +109,8 @@ struct Model {
   int count(int node) const { return first[node + 1] - first[node]; }
   bool linear() const { return pairs.groups.empty() && triples.groups.empty() && !networks; }
 
-  // Whether staying unmatched has prices. If not, the whole smaller side is matched.
-  bool priced() const;
+  // Whether staying unmatched has costs. If not, the whole smaller side is matched.
+  bool has_unmatched_costs() const;
   bool has_integer_costs() const;
 
   // The index of a label among a node's candidates, or -1.

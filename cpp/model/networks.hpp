@@ -25,7 +25,7 @@ struct Networks {
   Network flow, distance;
 };
 
-// `unary` holds the candidates and the prices of staying unmatched.
+// `unary` holds the candidates and the costs of staying unmatched.
 Model networks_model(Builder& unary, const std::vector<Entries>& flows,
                      const std::vector<Entries>& distances);
 // An implicit model: it has no unary costs, and the whole smaller side is matched.

@@ -84,13 +84,13 @@ class Comparison {
     found.lower_bound = stated_bound(problem_.constant() + found.lower_bound);
     if (found.lower_bound.value() == kInfinity) found.status = Status::kOptimal;
     if (found.status == Status::kOptimal && !edits.empty() &&
-        blurred(edits.back().first - found.lower_bound))
+        lost_in_rounding(edits.back().first - found.lower_bound))
       found.status = Status::kStalled;
     return found;
   }
 
   // In the model's costs, a huge deletion cost can swallow the others. Its proof then is none.
-  bool blurred(double gap) const {
+  bool lost_in_rounding(double gap) const {
     const double allowed = options_.tolerance * problem_.ordinary();
     return problem_.rounding() > allowed && gap > allowed;
   }
@@ -152,8 +152,8 @@ class Comparison {
     if (found.energy < kInfinity && found.lower_bound == found.energy)  // perhaps rounded up
       energy_bound = std::min(energy_bound, model.energy(found.labels));
     raise_bound(energy_bound);
-    return found.status == Status::kOptimal && blurred(cost_ - bound_) ? Status::kStalled
-                                                                       : found.status;
+    return found.status == Status::kOptimal && lost_in_rounding(cost_ - bound_) ? Status::kStalled
+                                                                                : found.status;
   }
 
   Result result(Status status) {

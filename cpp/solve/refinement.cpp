@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/message.hpp"
-#include "message_passing/engine.hpp"
 #include "solve/linear.hpp"
 #include "solve/route.hpp"
 #include "solve/tuning.hpp"
@@ -104,7 +103,7 @@ class Refinement {
 
       const Engine& engine =
           in_cases()
-              ? kMessagePassing
+              ? engine_for_cases()
               : engine_for_terms(*model, options_, options_.resume ? options_.resume->engine : "");
       const Grid narrow(statistics, bounds_.wanted(), false);
       // A tree can be saved only if it leaves nothing to a finer grid.

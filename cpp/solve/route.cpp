@@ -124,6 +124,8 @@ const Engine& engine_for_terms(const Model& model, const Options& options,
                                                                           : kMessagePassing;
 }
 
+const Engine& engine_for_cases() { return kMessagePassing; }
+
 bool needs_wide_grid(const Engine& engine) { return &engine != &kMessagePassing; }
 
 Outcome attempt(const Engine& engine, const Task& task) {

@@ -29,6 +29,8 @@ bool worth_writing_out(const Model& model);
 
 // For a model of terms: the engine to start with. `before` has already been found best, or is "".
 const Engine& engine_for_terms(const Model& model, const Options& options, std::string_view before);
+// For the cases that a huge cost splits a model into.
+const Engine& engine_for_cases();
 bool needs_wide_grid(const Engine& engine);
 
 // Runs the engine, and goes on with a rival if that does much better in a trial.

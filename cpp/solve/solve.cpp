@@ -76,7 +76,7 @@ Status search_here_or_on_workers(const Model& model, const Options& options, Mon
 }  // namespace
 
 std::optional<Model> as_counted(const Model& model, const Options& options) {
-  if (!options.matches || model.priced()) return std::nullopt;
+  if (!options.matches || model.has_unmatched_costs()) return std::nullopt;
   return with_free_nodes(model);
 }
 

@@ -58,7 +58,7 @@ Matrix random_matrix(Random& random, int size) {
   };
 }
 
-// Two graphs, with forbidden pairs, prices and at times a stray term.
+// Two graphs, with forbidden pairs, unmatched costs and at times a stray term.
 Model two_graphs(Random& random, int nodes, int labels) {
   const Matrix first = random_matrix(random, nodes), second = random_matrix(random, labels);
   const double costs[] = {0, -0.0, 1, -2, 0.5, kInfinity};
@@ -69,9 +69,9 @@ Model two_graphs(Random& random, int nodes, int labels) {
   for (int i = 0; i < nodes; ++i)
     for (int s = 0; s < labels; ++s)
       builder.add_candidate(i, s, node_cost[int(first(i, i))][int(second(s, s))]);
-  Prices prices;
-  if (random.below(2)) prices.emplace(nodes, 1).front() += random.below(4) == 0;
-  builder.close_candidates(prices);
+  UnmatchedCosts unmatched;
+  if (random.below(2)) unmatched.emplace(nodes, 1).front() += random.below(4) == 0;
+  builder.close_candidates(unmatched);
   for (int a = 0; a < nodes * nodes; ++a)
     for (int b = 0; b < labels * labels; ++b) {
       const int i = a / nodes, j = a % nodes, s = b / labels, t = b % labels;

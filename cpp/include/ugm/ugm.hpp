@@ -150,7 +150,7 @@ class Problem {
   struct Terms {
     std::vector<Pair> pairs;
     std::vector<Triple> triples;
-    // Each node's price for staying unmatched. Without prices, the whole smaller side is matched.
+    // Each node's cost of staying unmatched. Without these, the whole smaller side is matched.
     std::optional<std::vector<double>> unmatched_cost;
   };
 
