@@ -43,9 +43,8 @@ def workers(bench: Bench) -> Iterator[Row]:
     runs = []
     for count in 1, 2:
         with local_cluster(count) as executor:
-            arguments = UNIT.arguments() | {"executor": executor}
             start, busy = perf_counter(), process_time()
-            result = edit_distances(graphs, **arguments)
+            result = edit_distances(graphs, executor=executor, **UNIT.arguments())
             runs.append((result, perf_counter() - start, process_time() - busy))
     (first, one, _), (second, two, busy) = runs
     sound = first.proven.all() and np.array_equal(first.distance, second.distance)

@@ -47,7 +47,7 @@ class Answer:
     def __post_init__(self) -> None:
         for value in vars(self).values():
             if type(value) is np.ndarray:
-                value.setflags(False)
+                value.setflags(write=False)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A field that an earlier release did not have gets its default."""

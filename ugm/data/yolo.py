@@ -207,7 +207,8 @@ def load(data: Path) -> Annotations:
         objects = Collection(data, Folder(root))
         for place, part in _places(parts, root):
             listed[part] |= {(labels, c.path): c for labels, c in _subset(place, objects)}
-    train, tested = listed["train"].keys(), set()
+    train = listed["train"].keys()
+    tested: set[tuple[Path, Path]] = set()
     for own in listed["val"].keys(), listed["test"].keys():
         tested |= own - train if train <= own else own  # `val` often just repeats `train`
     objects.mirror = settings.mirror

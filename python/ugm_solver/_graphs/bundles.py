@@ -31,7 +31,8 @@ class Bundles:
         """The kind of each of the graph's bundles."""
         if len(graph.bundles) == len(edge_kinds):
             kinds = dict.fromkeys(edge_kinds)
-            alone = dict(zip(kinds, numbered(list(zip(kinds)), self.numbers), strict=True))
+            singles: list[Bundle] = list(zip(kinds))
+            alone = dict(zip(kinds, numbered(singles, self.numbers), strict=True))
             return list(map(alone.__getitem__, edge_kinds))
         _check_parallel(graph)
         keys = [tuple(sorted(edge_kinds[k] for k in own)) for own in graph.bundles.values()]

@@ -126,10 +126,7 @@ class Rule:
                 for side in (side1, side2)
             )
         for rows in pieces(*substitute.shape):
-            if callable(self._match):
-                alike = substitute[rows] != 0
-            else:
-                alike = codes1[rows, None] == codes2
+            alike = substitute[rows] != 0 if callable(self._match) else codes1[rows, None] == codes2
             substitute[rows] = np.where(alike, 0, unlike)
 
     def fill_cells(

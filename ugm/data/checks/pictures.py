@@ -22,7 +22,8 @@ class Picture(NamedTuple):
     lossy: bool
 
     def change(self, other: "Picture") -> NDArray[np.int16]:
-        return np.abs(self.thumbnail.astype(np.int16) - other.thumbnail)
+        difference: NDArray[np.int16] = self.thumbnail.astype(np.int16) - other.thumbnail
+        return np.abs(difference)
 
     def may_be_altered(self, other: "Picture") -> bool:
         """Whether saving one as the other would have changed its pixels."""
