@@ -77,6 +77,11 @@ def test_few_points_in_common(overlap):
     assert abs(found.transform(first[nodes]) - second[labels]).max() < 20 * overlap.noise
 
 
+def test_a_few_lucky_inliers_do_not_hide_a_strong_bend():
+    first, second, truth = Scene(200, 2, "none", bend=1.5).drawn(104)
+    assert f1(match_points(first, second, motion="none").labels, truth) > 0.9
+
+
 def test_a_grid_with_gaps_is_no_chance():
     rng, grid = np.random.default_rng(0), notched_grid(8)
     first, second = (np.flatnonzero(rng.random(len(grid)) < 0.85) for _ in "12")

@@ -147,7 +147,7 @@ class Contest:
         rounds, fewer = _ROUNDS[: _TRIAL_ROUNDS if trial else None], _FEWER if trial else 1
         for number, (rivals, points, modes, steps) in enumerate(rounds):
             fitter = Fitter(self.template.sample(points), self.cloud, self.motion, modes * d)
-            fits = _distinct(fits, self._compared, rivals // fewer) if number else fits
+            fits = _distinct(fits, self._compared, rivals // fewer)
             for count, fit in enumerate(fits):
                 self._improve(fit, fitter, steps)
                 if self.deadline.passed():
