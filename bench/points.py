@@ -15,7 +15,7 @@ from ugm_solver import Atlas, Problem, match_points, solve
 from .instance import Indices, Reals
 from .tables import duration, markdown
 
-SEEDS, MORE_SEEDS = range(100, 105), range(100, 120)
+SEEDS, MORE_SEEDS = range(100, 105), range(7100, 7120)
 LAYOUTS = ("even", "clumps", "flat", "round", "lattice")
 
 
@@ -149,7 +149,7 @@ def _row(scene: Scene) -> list[str]:
 
 
 def _grids(turns: int = 72) -> str:
-    rng, grid, right = np.random.default_rng(SEEDS[0]), notched_grid(), 0
+    rng, grid, right = np.random.default_rng(MORE_SEEDS[0]), notched_grid(), 0
     for angle in (np.arange(turns) + rng.random()) * 2 * np.pi / turns:
         turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
         order = rng.permutation(len(grid))
@@ -159,7 +159,7 @@ def _grids(turns: int = 72) -> str:
 
 
 def _unrelated() -> str:
-    rng, sizes = np.random.default_rng(SEEDS[0]), (3, 4, 6, 10, 20, 60)
+    rng, sizes = np.random.default_rng(MORE_SEEDS[0]), (3, 4, 6, 10, 20, 60)
     kinds = list(product(LAYOUTS, sizes, (2, 3), ("rigid", "similarity", "affine", "none")))
     matches = [
         len(match_points(*(scattered(rng, layout, n, d) for _ in "12"), motion=motion).pairs()[0])
