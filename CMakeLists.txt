@@ -58,9 +58,13 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64" AND NOT CMAKE_OSX_ARCHITE
    AND (NOT WIN32 OR CMAKE_CXX_COMPILER_ID STREQUAL "Clang"))
   target_sources(ugm_core PRIVATE cpp/kernels/avx2.cpp cpp/kernels/avx512.cpp)
   target_compile_definitions(ugm_core PRIVATE UGM_X86_KERNELS)
-  set_source_files_properties(cpp/kernels/avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2")
+  # Otherwise a kernel's speed changes by a tenth with where the linker happens to put it.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    set(aligned "-falign-functions=64;-falign-loops=32")
+  endif()
+  set_source_files_properties(cpp/kernels/avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;${aligned}")
   set_source_files_properties(cpp/kernels/avx512.cpp PROPERTIES COMPILE_OPTIONS
-    "-mavx512f;-mavx512vl;-mavx512dq;-mavx512bw")
+    "-mavx512f;-mavx512vl;-mavx512dq;-mavx512bw;${aligned}")
 endif()
 
 if(UGM_PYTHON)
