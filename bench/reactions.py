@@ -62,7 +62,7 @@ class Reaction(NamedTuple):
 
 def _side(smiles: str, rng: random.Random) -> tuple[Any, dict[int, int]]:
     """The molecules as one, and the atom that had each number."""
-    molecule = Chem.MolFromSmiles(smiles)
+    molecule = Chem.MolFromSmiles(smiles.replace("~", "-"))  # a bond of any order is a query
     molecule = Chem.RenumberAtoms(molecule, rng.sample(range(n := molecule.GetNumAtoms()), n))
     numbered = {a.GetAtomMapNum(): a.GetIdx() for a in molecule.GetAtoms() if a.GetAtomMapNum()}
     for atom in molecule.GetAtoms():

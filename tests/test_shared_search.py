@@ -105,7 +105,7 @@ def test_every_engine_is_shared(problem, options):
 @pytest.mark.slow
 def test_an_edit_distance_on_dask():
     distributed = pytest.importorskip("distributed")
-    graphs = nx.gnp_random_graph(14, 0.5, seed=1), nx.gnp_random_graph(14, 0.5, seed=2)
+    graphs = nx.gnp_random_graph(17, 0.5, seed=1), nx.gnp_random_graph(17, 0.5, seed=2)
     settings = {"processes": False, "dashboard_address": None, "n_workers": 2}
     with distributed.Client(**settings) as client:
         shared = graph_edit_distance(*graphs, executor=client.get_executor(), timeout=math.inf)

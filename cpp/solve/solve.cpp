@@ -83,7 +83,7 @@ std::optional<Model> as_counted(const Model& model, const Options& options) {
 Status search(const Model& model, const Options& options, Monitor& monitor) {
   if (options.initial) check_initial(model, options);
   monitor.resume();
-  if (options.save && options.turn == 0) options.save(monitor.snapshot());
+  if (options.save && !options.resume) options.save(monitor.snapshot());
   Status status;
   try {
     status = search_here_or_on_workers(model, options, monitor);

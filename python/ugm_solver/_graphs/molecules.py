@@ -111,5 +111,5 @@ def refuse_queries(name: str, molecule: Any) -> None:
             if item.HasQuery() and item.DescribeQuery().strip() != "AtomNull":
                 raise ValueError(
                     f"{part} {item.GetIdx()} of {name} is a query, as in SMARTS, which only RDKit "
-                    "can test; give a plain molecule, such as one from Chem.MolFromSmiles"
+                    "can test; give a plain molecule, such as one from a SMILES without ~"
                 )

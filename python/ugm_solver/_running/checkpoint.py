@@ -47,7 +47,8 @@ class Checkpoint:
         return dict(saved["search"])
 
     def save(self, search: dict[str, Any]) -> None:
-        content = json.dumps({"format": _FORMAT, "version": _VERSION, "search": search})
+        saved = {"format": _FORMAT, "version": _VERSION, "search": search}
+        content = json.dumps(saved, separators=(",", ":"), check_circular=False)
         with replacing(self.path) as unfinished:
             unfinished.write_bytes(gzip.compress(content.encode(), 1, mtime=0))
 
