@@ -101,6 +101,7 @@ class Layout:
             apart = True
         elif all(map(self._breaks_at, row_ends)):  # does any other row wrap like this?
             rows = np.split(counts, np.searchsorted(ends[1:], row_ends, "right"))
+            rows = [row for row in rows if len(row)]  # the first may stand beside the size
             *others, last = (row.tobytes() for row in rows)
             alike = len(set(others)) == 1
             apart = last not in others if alike else all(row[-1] != 1 for row in rows[:-1])
