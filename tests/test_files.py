@@ -193,6 +193,11 @@ def test_no_missing_entry_is_made_up_by_the_optimum(load, wrapped, optimum):
             load(text([*lines[:k], lines[k][1:], *lines[k + 1 :]]) + optimum, "short.dat")
 
 
+def test_a_first_row_beside_the_size_and_a_last_number_apart(load):
+    with pytest.raises(ValueError, match="an entry may be missing"):
+        load("2 3 3\n0 0\n\n0 1\n9\n3\n", "short.dat")
+
+
 @given(seed=st.integers(0, 2**32), name=st.sampled_from(["p.dd", "p.txt", "p.dd.gz", "p.dd.xz"]))
 def test_round_trip(tmp_path_factory, seed, name):
     problem = random_terms(seed, n=2 + seed % 3, m=2 + seed % 2).problem()
