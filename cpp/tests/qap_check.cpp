@@ -115,8 +115,8 @@ void check(int seed) {
   const int n = 1 + seed % 7;
   const std::vector<double> flow = random_matrix(random, n), distance = random_matrix(random, n);
   const Model model = qap_model(flow.data(), distance.data(), n);
-  const auto products =
-      std::make_shared<const dense_qap::Products>(model, dense_qap::extent_of(model, 1e-6, budget));
+  const auto products = std::make_shared<const dense_qap::Products>(
+      model, Grid(dense_qap::extent_of(model, 1e-6, budget), true));
   const std::unique_ptr<Relaxation> root =
       dense_qap::relax(products, *available_kernels()[seed / 7 % available_kernels().size()]);
 

@@ -61,7 +61,8 @@ def solve(costs: Any, **options: Any) -> Result:
     seconds = deadline.elapsed()
     if (before := seconds - fields["seconds"]) > INSTANT:
         fields["history"][:, 0] += before
-    fields["seconds"], fields["shape"] = seconds, shape
+    fields["history"][-1, 0] = fields["seconds"] = seconds
+    fields["shape"] = shape
     return delivered(Result._of(fields), error, given.verbose, summary)
 
 
