@@ -17,7 +17,8 @@ import ugm
 from ugm.cli.common import run_command, setting
 from ugm.data import load_dataset
 from ugm.data.frames import box_around, clipped, plain_view
-from ugm.data.samples import Dataset, Ids, Points, Sample, by_category
+from ugm.data.landmarks import Ids, Points
+from ugm.data.samples import Dataset, Sample, by_category
 from ugm.devices import Team, pick_device
 from ugm.evaluation.protocol import SETTINGS, Setting, score
 from ugm.evaluation.scoring import draw_pairs
@@ -43,7 +44,7 @@ def _trained(args: argparse.Namespace, training: list[Sample]) -> ugm.Matcher:
     if not run.model.exists():
         run.save()
         train(run, Backbone.of(recipe), training, pick_device(None), Team())
-    return ugm.load(args.run)
+    return ugm.load(run.folder)
 
 
 def _split(args: argparse.Namespace) -> tuple[ugm.Matcher, list[Sample], list[Sample]]:
@@ -118,7 +119,7 @@ def swaps(args: argparse.Namespace) -> Rows:
         for k in range(first, len(samples), 2):
             ids, chosen = samples[k].ids.copy(), rng.permutation(len(samples[k].ids))[:2]
             ids[chosen] = ids[chosen[::-1]]
-            samples[k] = replace(samples[k], ids=ids)
+            samples[k] = replace(samples[k], subset=ids)
             made[samples[k]] = set(ids[chosen].tolist())
         found = [s for s in suspects(matcher, samples, judges(matcher, samples, 4)) if s.accused]
         hits = sum(s.swapped and {s.keypoint, s.seen_as} == made.get(s.sample) for s in found)

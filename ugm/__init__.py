@@ -4,13 +4,30 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .data.landmarks import Found
     from .data.points import read_points
     from .io.images import read_image
     from .layer import MatchingLayer
-    from .matcher import Found, Match, Matcher, load
+    from .matcher import Matcher, load
+    from .pairing import Match
+    from .untrained import UntrainedMatcher
 
-__all__ = ["Found", "Match", "Matcher", "MatchingLayer", "load", "read_image", "read_points"]
-_MODULES = {"MatchingLayer": ".layer", "read_image": ".io.images", "read_points": ".data.points"}
+__all__ = [
+    "Found",
+    "Match",
+    "Matcher",
+    "MatchingLayer",
+    "UntrainedMatcher",
+    "load",
+    "read_image",
+    "read_points",
+]
+_MODULES = {
+    "Found": ".data.landmarks",
+    "MatchingLayer": ".layer",
+    "read_image": ".io.images",
+    "read_points": ".data.points",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from . import migration
 from .data import load_dataset
 from .data.samples import MAX_NODES, Dataset, reading
 from .io.files import replacing
-from .recipe import Recipe
-
-FORMAT = 1
+from .recipe import NETWORKS, Recipe
 
 
 @dataclass(frozen=True)
@@ -32,15 +31,13 @@ class Run:
         if not path.is_file():
             raise ValueError(f"{folder} is not a run folder: it has no run.json")
         with reading(path):
-            notes = json.loads(path.read_bytes())
-            if (version := notes["format"]) != FORMAT:
-                raise ValueError(f"format {version} needs a newer ugm; this one reads {FORMAT}")
+            notes = migration.run_notes(json.loads(path.read_bytes()))
             notes["nodes"] = checked_nodes(notes)
             rest = (notes[key] for key in ("dataset", "data", "seed", "nodes", "cropped"))
-            return cls(folder, Recipe().changed(notes["recipe"]), *rest)
+            return cls(folder, NETWORKS[notes["network"]].changed(notes["recipe"]), *rest)
 
     def save(self) -> None:
-        notes = {"format": FORMAT, **asdict(self)}
+        notes = {"format": migration.FORMAT, "network": self.recipe.network, **asdict(self)}
         del notes["folder"]
         with replacing(self.folder / "run.json") as path:
             path.write_text(json.dumps(notes, indent=2) + "\n")

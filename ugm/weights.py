@@ -6,10 +6,11 @@ from pathlib import Path
 
 import torch
 
+from . import migration
 from .io.tensors import opened, write_tensors
 from .model.backbone import Backbone
 from .model.head import Calibration, Head, network_for
-from .model.landmarks.guide import packed, unpacked
+from .model.landmarks.prior import packed, unpacked
 from .recipe import Recipe
 from .runs import Run, checked_nodes
 
@@ -28,9 +29,13 @@ def finish(run: Run, head: Head) -> None:
 
 def write_head(head: Head, path: Path) -> None:
     exemplars = {_EXEMPLARS + name: rows for name, rows in head.exemplars.items()}
-    notes = {"nodes": head.network.size, "calibration": asdict(head.calibration)}
-    guides, notes["guides"] = packed(head.guides)
-    write_tensors(path, head.network.state_dict() | exemplars | guides, notes)
+    notes = {
+        "format": migration.FORMAT,
+        "nodes": head.network.size,
+        "calibration": asdict(head.calibration),
+    }
+    priors, notes["priors"] = packed(head.priors)
+    write_tensors(path, head.network.state_dict() | exemplars | priors, notes)
 
 
 def read_heads(run: Run, device: torch.device) -> list[Head]:
@@ -48,14 +53,17 @@ def read_heads(run: Run, device: torch.device) -> list[Head]:
 
 
 def _read_head(path: Path, recipe: Recipe, backbone: Backbone, device: torch.device) -> Head:
-    with opened(path) as (tensors, notes):
+    with opened(path) as stored:
+        tensors, notes = migration.head(*stored)
         names = sorted(name for name in tensors if name.startswith(_EXEMPLARS))
         exemplars = {name.removeprefix(_EXEMPLARS): tensors.pop(name) for name in names}
         if {rows.shape[1:] for rows in exemplars.values()} != {(backbone.channels[-1],)}:
             raise ValueError("its classes do not fit the run's backbone")
-        guides = unpacked(tensors, notes.get("guides", {}))
+        priors = unpacked(tensors, notes["priors"])
+        if priors.keys() != exemplars.keys():
+            raise ValueError("its classes and their shapes differ")
         with torch.random.fork_rng([]):  # leave the caller's random numbers alone
             network = network_for(recipe, backbone.channels, checked_nodes(notes)).eval()
         network.load_state_dict(tensors)
         calibration = Calibration(**notes["calibration"])
-    return Head(backbone, network.to(device), calibration, exemplars, guides)
+    return Head(backbone, network.to(device), calibration, exemplars, priors)

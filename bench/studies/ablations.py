@@ -12,8 +12,10 @@ _PARTS = {
 }
 # The settings that measured best for the spline network with the outliers left to the solver.
 _SPLINES = {
-    "heat_maps": False,
-    "zoom": False,
+    "edge_geometry": True,
+    "equal_maps": False,
+    "reach": 0.5,
+    "hidden_dropout": 0.0,
     "dropout": 0.3,
     "weight_decay": 0.1,
     "threshold": 3.0,
@@ -28,7 +30,9 @@ def ablations(lab: Lab) -> str:
         else:  # the heat maps' loss does not involve these, so one run serves
             matcher = altered(lab.trained("best", lab.best), **{key: False})
         rows.append((f"best, no {part}", lab.f1(matcher)))
-    splines = lab.trained("splines", lab.best.changed(_SPLINES | {"views": lab.best.views // 2}))
+    shared = {name: value for name, value in vars(lab.best).items() if name in vars(lab.paper)}
+    recipe = lab.paper.changed(shared | _SPLINES | {"views": lab.best.views // 2})
+    splines = lab.trained("splines", recipe)
     rows.append(("best, splines for heat maps", lab.f1(splines)))
     baseline = [
         nearest_neighbours(splines.heads[0], lab.data.test, setting, lab.pairs)

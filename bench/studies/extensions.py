@@ -66,14 +66,14 @@ def spoiled_matches(samples: Sequence[Sample], rng: np.random.Generator) -> list
 def _in_order_of(sample: Sample, found: Sample) -> Sample:
     """Only the labels then differ, and the cached features serve."""
     order = np.argsort([(sample.points == point).all(1).argmax() for point in found.points])
-    return replace(found, points=found.points[order], ids=found.ids[order])
+    return replace(found, points=found.points[order], subset=found.ids[order])
 
 
 def pairwise(lab: Lab) -> str:
     rng, shuffled = np.random.default_rng(0), []
     for sample in lab.data.train:
         order = rng.permutation(len(sample.ids))
-        shuffled.append(replace(sample, points=sample.points[order], ids=sample.ids[order]))
+        shuffled.append(replace(sample, points=sample.points[order], subset=sample.ids[order]))
     objects = [
         {"image": str(s.image.resolve()), "class": s.category, "points": s.points.tolist()}
         | {"box": s.box, "test": False}

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from torch.nn.functional import normalize
 
-from ugm.data.samples import Ids, Sample, by_category
+from ugm.data.landmarks import Ids
+from ugm.data.samples import Sample, by_category
 from ugm.evaluation.protocol import Setting, score
 from ugm.evaluation.scoring import draw_pairs, graph_batches
 from ugm.model.head import Head

@@ -14,11 +14,11 @@ from torch.utils._python_dispatch import TorchDispatchMode
 import ugm
 from ugm import train
 from ugm.data import frames, load_dataset
-from ugm.data.samples import Sample
+from ugm.data.samples import annotated
 from ugm.devices import Team, mixed_precision
 from ugm.model import lean
 from ugm.model.backbone import Backbone
-from ugm.model.heatmap.zoom import joined, where_to_look
+from ugm.model.heatmap.zoom import close_up_box, joined
 from ugm.recipe import RECIPES
 from ugm.training.batches import Batches, Pairs
 from ugm.training.views import CachedViews, FreshViews
@@ -118,7 +118,7 @@ def test_workers_give_the_same_batches_and_errors(tmp_path):
     for alone, helped in zip(batches.stream(1, 0), batches.stream(1, 1), strict=True):
         torch.testing.assert_close(alone.to_dict(), helped.to_dict(), equal_nan=True)
     (tmp_path / "page.png").write_text("<html>")
-    page = Sample(tmp_path / "page.png", "page", np.ones((1, 2)), np.arange(1))
+    page = annotated(tmp_path / "page.png", "page", np.ones((1, 2)), np.arange(1))
     with pytest.raises(ValueError, match=r"^cannot read the image .*page"):
         next(batches_of([page]).stream(0, 1))
 
@@ -152,7 +152,7 @@ def test_the_close_up_needs_no_float64_on_the_device():
 
     heat = torch.zeros(8, 8, 3, device="meta")
     with WithoutFloat64():
-        box = where_to_look(heat)
+        box = close_up_box(heat)
     assert box.tolist() == [0.375, 0.375, 0.25, 0.25]
     assert joined(heat, heat, box).dtype == torch.float32
 

@@ -8,8 +8,9 @@ import pytest
 from PIL import Image, ImageDraw, ImageOps
 
 from ugm import train
-from ugm.data import Sample, load_dataset
+from ugm.data import load_dataset
 from ugm.data.overview import summary
+from ugm.data.samples import annotated
 
 SHAPE = np.array([[20.0, 15], [60, 20], [40, 45]])
 TURN = np.array([[0, -1], [1, 0]])
@@ -319,7 +320,7 @@ def test_a_clean_set_says_so(tmp_path):
 
 
 def test_objects_take_a_runs_numbers_by_name(tmp_path):
-    sample = Sample(
+    sample = annotated(
         tmp_path, "fly", SHAPE[:2], np.array([0, 2]), None, (1, 0, 2), ("L", "R", "tip")
     )
     renumbered = sample.numbered_as(["tip", "dropped", "R", "L"])

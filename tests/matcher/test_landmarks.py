@@ -13,12 +13,13 @@ from PIL import Image, ImageDraw
 import ugm
 from ugm import locate, train
 from ugm.cli import locate as command
-from ugm.data import Sample, load_dataset, read_landmarks
+from ugm.data import load_dataset, read_landmarks
+from ugm.data.samples import annotated
 from ugm.evaluation.suspects import suspects
 from ugm.io.plots import may_be_plotted_over, save_plot
 from ugm.model.landmarks.finder import Finder
-from ugm.model.landmarks.guide import Guide
 from ugm.model.landmarks.peaks import Picks, pick
+from ugm.model.landmarks.prior import ShapePrior
 from ugm.model.landmarks.shapes import Pose, fitted, mean_shape, places_of, points_of
 from ugm.model.landmarks.views import View
 from ugm.training.folds import judges
@@ -78,21 +79,21 @@ def test_given_points_are_matched_in_any_pose(run, matcher, houses, degrees):
 def test_a_view_that_cuts_off_a_keypoint_is_corrected(matcher, houses, monkeypatch):
     """The keypoints that it does show are as clear as a training object's."""
     head, house = matcher.heads[0], houses[0]
-    guide, image = head.guides["house"], ugm.read_image(house.image)
+    prior, image = head.priors["house"], ugm.read_image(house.image)
 
     def perfect(finder, view):
         positions = view.positions(house.points)
         shown = (abs(positions - 0.5) < 0.5).all(1)
         positions[~shown] = np.nan
-        picks = Picks(positions, positions, 1.0 * shown, 1.0 * shown, guide.usual)
+        picks = Picks(positions, positions, 1.0 * shown, 1.0 * shown, prior.usual)
         monkeypatch.setattr("ugm.model.landmarks.finder.pick", lambda *_: picks)
         return finder._pick(view, None)
 
-    monkeypatch.setattr(Finder, "_look", perfect)
-    finder = Finder(head, guide, image, None)
-    look = finder._look(View(1j * (house.points[:, 1].min() + 2), 192, 192j))
-    assert not look.picks.visible.all()
-    assert finder.corrected(look).picks.visible.all()
+    monkeypatch.setattr(Finder, "_fine", perfect)
+    finder = Finder(head, prior, image, None)
+    candidate = finder._fine(View(1j * (house.points[:, 1].min() + 2), 192, 192j))
+    assert not candidate.picks.visible.all()
+    assert finder.corrected(candidate).picks.visible.all()
 
 
 def test_an_empty_picture_has_no_keypoints(matcher):
@@ -104,10 +105,10 @@ def test_an_empty_picture_has_no_keypoints(matcher):
 def test_the_solver_overrules_a_stray_peak(matcher, houses):
     head, house = matcher.heads[0], houses[0]
     image = ugm.read_image(house.image)
-    sight = next(head.look([View.upright(image, None).show(image, head.frame_size)]))
-    heat = sight.layers[0].clone()
+    maps = next(head.fine_pass([View.upright(image, None).show(image, head.frame_size)]))
+    heat = maps.layers[0].clone()
     heat[-2, 1, 0] = heat[..., 0].max() + 0.5  # the roof's top, in a bottom corner
-    picks = pick(head, sight._replace(layers=[heat]), 10)
+    picks = pick(head, maps._replace(layers=[heat]), 10)
     assert picks.highest[0, 1] > 0.9
     assert np.linalg.norm(192 * picks.positions[0] - house.points[0]) < 6
 
@@ -127,8 +128,8 @@ def test_templates_place_below_a_pixel_and_notice_a_cover(tmp_path):
     for k in range(6):
         image, places = drawn(Pose(np.exp(0.3j * k), 270 + 270j + 9 * rng.random(), k == 2))
         image.save(tmp_path / f"{k}.png")
-        samples.append(Sample(tmp_path / f"{k}.png", "fork", points_of(places), np.arange(4)))
-    templates = Guide.learn(samples).templates
+        samples.append(annotated(tmp_path / f"{k}.png", "fork", points_of(places), np.arange(4)))
+    templates = ShapePrior.learn(samples).templates
     image, places = drawn(Pose(1.1 * np.exp(2j), 275.3 + 270.6j, True))
     ImageDraw.Draw(image).circle(points_of(places[3]).tolist(), 25, 120)
     better, evidence = templates.refine(image, places + np.array([3, -2j, 2 + 2j, 0]))
@@ -263,7 +264,7 @@ def test_names_are_kept_in_the_run(tiny, cache, houses, run, tmp_path):
 def test_folds_find_a_swap_that_training_has_seen(matcher, monkeypatch):
     monkeypatch.setattr("ugm.training.folds._FEWEST_STEPS", 60)
     samples = [s for s in load_dataset("toy", None).train if s.category == "kite"][:6]
-    samples[3] = replace(samples[3], ids=np.array([2, 1, 0, 3, 4]))
+    samples[3] = replace(samples[3], subset=np.array([2, 1, 0, 3, 4]))
     heads = list(judges(matcher, samples, 2))
     assert sorted(map(id, heads[0][1] + heads[1][1])) == sorted(map(id, samples))
     first = suspects(matcher, samples, heads)[0]

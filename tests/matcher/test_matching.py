@@ -53,10 +53,10 @@ def test_only_unclear_points_get_a_closer_look(run, houses):
         matcher = ugm.load(run)
         network = matcher.heads[0].network
         network.recipe = network.recipe.changed({"clear_lead": lead})
-        network.look_closer = Mock(wraps=network.look_closer)
+        network.fine_pass = Mock(wraps=network.fine_pass)
         (labels,) = matcher.match_many([house.image], [points])
         assert labels[1:10].tolist() == list(range(1, 10))
-        return network.look_closer.called
+        return network.fine_pass.called
 
     assert not looks_closer(house.points, 1.0)
     assert looks_closer(house.points, 0.0)

@@ -10,7 +10,7 @@ from PIL import Image
 from bench.studies.extensions import spoiled_matches
 from ugm.data import load_dataset
 from ugm.data.aligning import aligned
-from ugm.data.samples import Sample
+from ugm.data.samples import annotated
 from ugm.model.assignment import compose
 
 
@@ -46,7 +46,7 @@ def test_labels_survive_missing_and_wrong_matches(seed, tmp_path):
     rng, samples = np.random.default_rng(seed), []
     for sample in load_dataset("toy", None).train:
         order = rng.permutation(len(sample.ids))
-        samples.append(replace(sample, points=sample.points[order], ids=sample.ids[order]))
+        samples.append(replace(sample, points=sample.points[order], subset=sample.ids[order]))
     objects = [
         {"image": str(s.image), "class": s.category, "points": s.points.tolist(), "test": False}
         for s in samples
@@ -86,7 +86,7 @@ def test_like_classes_get_like_labels(seed, tmp_path):
         for _ in range(6):
             truths.append(shown := rng.permutation(8)[: rng.integers(5, 9)])
             points = rng.uniform(1, 3) * (shape[shown] + rng.normal(0, 1, (len(shown), 2)))
-            samples.append(Sample(tmp_path, name, points, own[shown]))
+            samples.append(annotated(tmp_path, name, points, own[shown]))
     found = np.concatenate([sample.ids for sample in aligned(samples)])
     assert len(set(zip(found, np.concatenate(truths), strict=True))) == len(set(found)) == 8
 
@@ -94,7 +94,7 @@ def test_like_classes_get_like_labels(seed, tmp_path):
 @pytest.mark.parametrize("counts", [(0, 0), (1, 3), (3, 0), (2, 2)])
 def test_aligning_degenerate_classes(counts, tmp_path):
     samples = [
-        Sample(tmp_path, str(k), np.ones((n, 2)), np.arange(n)) for k, n in enumerate(counts)
+        annotated(tmp_path, str(k), np.ones((n, 2)), np.arange(n)) for k, n in enumerate(counts)
     ]
     assert tuple(len(set(sample.ids) - {-1}) for sample in aligned(samples)) == counts
 

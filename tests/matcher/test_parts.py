@@ -9,7 +9,7 @@ from PIL import Image
 from scipy.ndimage import map_coordinates
 
 from ugm.data.frames import augmented_view, plain_view
-from ugm.data.samples import Sample
+from ugm.data.samples import annotated
 from ugm.data.sides import mirror_of
 from ugm.devices import fast_in_bfloat16, without_tiny_gradients
 from ugm.evaluation.protocol import Setting, score
@@ -17,7 +17,7 @@ from ugm.model.assignment import Affinities, Rules, assign, compose
 from ugm.model.backbone import read_at
 from ugm.model.graphs import edges_of, universe_edge, universe_edges
 from ugm.model.heatmap.locator import _activated
-from ugm.model.heatmap.zoom import joined, where_to_look
+from ugm.model.heatmap.zoom import close_up_box, joined
 from ugm.model.losses import energy_loss
 from ugm.model.memory import Memory
 from ugm.model.paper.spline import SplineConvolution
@@ -169,7 +169,7 @@ def test_points_follow_their_pixels(tmp_path):
     pixels[76:84, 96:104, 0] = pixels[116:124, 176:184, 2] = 255
     Image.fromarray(pixels).save(tmp_path / "a.png")
     points = np.array([[100.0, 80], [180, 120]])
-    sample = Sample(tmp_path / "a.png", "dots", points, np.arange(2), (40, 20, 400, 160), (1, 0))
+    sample = annotated(tmp_path / "a.png", "dots", points, np.arange(2), (40, 20, 400, 160), (1, 0))
     views = [augmented_view(sample, 128, np.random.default_rng(k), k % 2) for k in range(20)]
     assert {view.mirrored for view in views} == {False, True}
     for image, positions, mirrored in [(*plain_view(sample, 128), False), *views]:
@@ -204,5 +204,5 @@ def test_the_close_up_holds_the_visible_nodes():
     heat[2, 10, 0] = heat[4, 12, 1] = heat[15, 0, 2] = 5
     heat -= heat.exp().mean((0, 1)).log()
     hidden = torch.tensor([0, 0, -2])
-    assert where_to_look(heat + hidden).tolist() == [0.5, 0, 0.375, 0.375]
-    assert where_to_look(heat) is where_to_look(heat - 2) is None
+    assert close_up_box(heat + hidden).tolist() == [0.5, 0, 0.375, 0.375]
+    assert close_up_box(heat) is close_up_box(heat - 2) is None

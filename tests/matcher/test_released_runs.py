@@ -11,6 +11,7 @@ import ugm
 from surface import check_flags, check_names
 from ugm import train
 from ugm.data import load_dataset
+from ugm.runs import Run
 
 
 def test_names_and_parameters(release):
@@ -48,6 +49,27 @@ def test_runs_give_their_recorded_answers(copy):
         assert match.universe1.tolist() == answer["universe1"]
         # Some processors run the backbone in bfloat16, and others do not.
         np.testing.assert_allclose(match.energies1, answer["energies1"], atol=0.1)
+
+
+@pytest.mark.parametrize("run", ["best", "paper"])
+def test_runs_place_keypoints_and_stay_as_they_are(copy, run):
+    files = {path: path.read_bytes() for path in (copy / run).rglob("*") if path.is_file()}
+    fish = next(s for s in load_dataset("coco", copy / "old").train if s.category == "fish")
+    found = ugm.load(copy / run, "cpu").locate(fish.image, category="fish")
+    assert found.names == [str(k + 1) for k in range(7)]
+    assert found.points.shape == (7, 2)
+    if run == "best":
+        assert np.nanmedian(np.linalg.norm(found.points[fish.ids] - fish.points, axis=1)) < 15
+    assert all(path.read_bytes() == content for path, content in files.items())
+
+
+@pytest.mark.parametrize("name", ["best", "paper", "cut"])
+def test_a_run_keeps_its_settings_in_the_new_format(copy, name):
+    stored, run = parsed(copy / name / "run.json")["recipe"], Run.open(copy / name)
+    assert run.recipe.heat_maps == stored["heat_maps"]
+    assert all(value == stored.get(key, value) for key, value in vars(run.recipe).items())
+    run.save()
+    assert Run.open(copy / name) == run
 
 
 def test_a_run_keeps_its_added_classes(copy):

@@ -54,7 +54,7 @@ def test_a_small_easy_set_stops_early(tiny, tmp_path, monkeypatch, score, epochs
     monkeypatch.setattr(trainer, "calibrate", lambda head, *_: (head.calibration, score))
     arguments = ["--out", str(tmp_path), "--resume", *tiny, "epochs=8", "steps=1"]
     with monkeypatch.context() as patch:
-        patch.setattr(trainer, "guided", interrupt)
+        patch.setattr(trainer, "with_priors", interrupt)
         with pytest.raises(KeyboardInterrupt):
             train.main(arguments)
     train.main(arguments)  # a resumed run knows that it has stopped
@@ -123,7 +123,7 @@ def test_two_processes(tiny, tmp_path, capsys):
     [
         ("run.json", None, "not a run folder"),
         ("run.json", "{", "run.json"),
-        ("run.json", '{"format": 2}', "needs a newer ugm"),
+        ("run.json", '{"format": 3}', "needs a newer ugm"),
         ("model.safetensors", "<html>", "model.safetensors is damaged"),
         ("backbone/model.safetensors", "", "cannot load the backbone"),
     ],
@@ -142,7 +142,7 @@ def test_damaged_runs(run, tmp_path, name, content, cause):
         (["--set", "epochs=0"], "epochs must be positive"),
         (["--set", "epochs=1.5"], "epochs must be of type int"),
         (["--device", "gpu"], "cannot use the device gpu"),
-        (["--set", "heat_maps=false"], "zoom needs heat_maps"),
+        (["--set", "reach=0.3"], "the heatmap network has no setting 'reach'"),
         (["--dataset", "coco"], "needs --data"),
         (["--dataset", "pairs"], "needs --data"),
         (["--data", "."], "needs --dataset"),

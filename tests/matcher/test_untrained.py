@@ -74,7 +74,6 @@ def test_few_or_degenerate_points(untrained, house, points):
         assert np.isfinite(np.r_[match.energies1, match.energies2, match.confidence]).all()
 
 
-def test_it_cannot_place_keypoints(untrained, house):
-    assert untrained.classes == []
-    with pytest.raises(ValueError, match="only a trained run"):
-        untrained.locate(house.image)
+def test_it_offers_only_what_it_can_do(untrained):
+    assert not isinstance(untrained, ugm.Matcher)
+    assert not any(hasattr(untrained, name) for name in ("locate", "names", "classes"))

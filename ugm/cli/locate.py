@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-from ..data.formats import Landmarks
+from ..data.landmarks import Landmarks
 from ..data.samples import Sample
 from ..data.writers import WRITERS
 from ..io.folders import files_below
@@ -75,8 +75,7 @@ def _place(matcher: "Matcher", path: Path, category: str | None) -> Iterator[Lan
     stack = frame_count(path) > 1
     for k, image in enumerate(read_frames(path)):
         found = matcher.locate(image, category=category)
-        each = Landmarks(path, found.points, found.names, found.confidence, found.category)
-        yield replace(each, size=image.size, frame=k if stack else None)
+        yield replace(found, image=path, size=image.size, frame=k if stack else None)
 
 
 def _summary(objects: Sequence[Landmarks]) -> str:
@@ -113,13 +112,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     matcher.any_pose = not args.upright
     if args.category is not None:
         matcher.names(args.category)  # refuses an unknown one
-    if not matcher.heads[0].guides:
-        print(
-            f"{run.folder} has no names and templates, so its points are numbered and coarser, "
-            "and objects must be upright. "
-            f"To add them: python -m ugm.train --out {run.folder} --resume",
-            file=sys.stderr,
-        )
     if args.check:
         return _check(matcher, run.load_dataset(args.data, args.dataset).test, args.category)
     notes = {"scale": args.scale, "individual": args.individual}

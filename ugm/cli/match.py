@@ -13,7 +13,7 @@ from ..io.images import as_image
 from .common import picture_path
 
 if TYPE_CHECKING:
-    from ..matcher import Match
+    from ..pairing import Match
 
 
 def describe(match: "Match", trained: bool = True) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..data.formats import Landmarks
+from ..data.landmarks import Landmarks
 from ..data.writers import format_of, landmark_text, write_landmarks
 from ..data.writers.deeplabcut import scorer_of
 from ..io.images import frame_count

@@ -89,11 +89,9 @@ def _new_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
 def _resumed_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
     """Only the data's place and the device may differ from the first time."""
     run = Run.open(folder)
-    asked = vars(_recipe(args, run.dataset, run.recipe)) | {
-        "dataset": args.dataset,
-        "seed": args.seed,
-    }
-    stored = vars(run.recipe) | vars(run)
+    recipe = _recipe(args, run.dataset, run.recipe)
+    asked = {"network": recipe.network, **vars(recipe), "dataset": args.dataset, "seed": args.seed}
+    stored = {"network": run.recipe.network, **vars(run.recipe), **vars(run)}
     for name, value in asked.items():
         if value not in (None, stored[name]):
             raise ValueError(f"{folder} was started with {name} {stored[name]}, not {value}")
@@ -106,14 +104,14 @@ def _resumed_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
 
 def _train(run: Run, dataset: Dataset, resumed: bool, device: "torch.device", team: "Team") -> None:
     from ..model.backbone import Backbone
-    from ..training.guiding import add_missing_guides
+    from ..training.priors import add_missing_priors
     from ..training.trainer import train
     from ..weights import read_heads
 
     if run.model.exists():
         heads = read_heads(run, device)  # complete only if it opens
         if team.rank == 0:
-            add_missing_guides(run, heads[0], dataset.train)
+            add_missing_priors(run, heads[0], dataset.train)
         return
     backbone = Backbone.of(run.recipe)
     run.folder.mkdir(parents=True, exist_ok=True)

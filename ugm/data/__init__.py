@@ -6,7 +6,8 @@ from pathlib import Path
 from ..io.files import cache_folder
 from . import cub, dlc, download, labs, pairs, sleap, spair, toy, voc, willow, yolo
 from .checks import Annotations, checked
-from .formats import Landmarks, read_landmarks
+from .formats import read_landmarks
+from .landmarks import Landmarks
 from .samples import MAX_NODES, Dataset, Sample
 from .writers import write_landmarks
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from ugm_solver import Problem, solve
 
-from .samples import Ids, Points, Sample, by_category
+from .landmarks import Ids, Points
+from .samples import Sample, by_category
 
 _PASSES, _SWEEPS, _MOST_TERMS = 3, 200, 1_000_000
 _SHAPE = 5  # lengths count for more than offsets, since some classes stand at another angle
@@ -62,4 +63,4 @@ def aligned(samples: Sequence[Sample]) -> list[Sample]:
         others = total - relabelled(name) if name in labels else total
         labels[name] = _relabeling(layouts[name], others)
         total = others + relabelled(name)
-    return [replace(sample, ids=labels[sample.category][sample.ids]) for sample in samples]
+    return [replace(sample, subset=labels[sample.category][sample.ids]) for sample in samples]

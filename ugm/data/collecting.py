@@ -16,9 +16,9 @@ from ..io.images import Stored
 from .checks.boxes import check_box, roomy
 from .checks.entries import Annotations, Entry, Report
 from .formats.axes import Axes, Written, shown, without_padding
-from .formats.landmarks import Landmarks
 from .formats.source import Source
-from .samples import MAX_NODES, Points, Sample, as_box
+from .landmarks import Landmarks, Points
+from .samples import MAX_NODES, annotated, as_box
 from .sides import mirror_of
 
 _FAR = 1e7  # pixels: beyond any picture
@@ -135,7 +135,9 @@ class Collection:
                 order = np.flatnonzero(each.seen)[np.argsort(ids[each.seen])]
                 points, mirror = each.points[order], mirrors[each.category]
                 box = each.box and roomy(each.box, points)
-                sample = Sample(each.image, each.category, points, ids[order], box, mirror, names)
+                sample = annotated(
+                    each.image, each.category, points, ids[order], box, mirror, names
+                )
                 entries.append(entry(sample=sample, written=written[order]))
         if self._rescaled:
             count, example = len(self._rescaled), next(iter(self._rescaled.values()))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .samples import Dataset, Sample, as_box, locate, reading
+from .samples import Dataset, annotated, as_box, locate, reading
 from .sides import mirror_of
 
 
@@ -38,6 +38,6 @@ def load(folder: Path) -> Dataset:
             rows, box = np.reshape(parts[image], (-1, 3)), as_box(boxes[image].split())
             path, species = root / "images" / name, name.split("/")[0]
             ids = rows[:, 0].astype(np.int64)
-            sample = Sample(path, species, rows[:, 1:], ids, box, mirror, names)
+            sample = annotated(path, species, rows[:, 1:], ids, box, mirror, names)
             (dataset.train if int(split[image]) else dataset.test).append(sample)
     return dataset

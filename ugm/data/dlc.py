@@ -14,9 +14,9 @@ from .checks.entries import Report
 from .collecting import Collection
 from .formats import table
 from .formats.axes import Written
-from .formats.landmarks import Landmarks
 from .formats.sheet import Sheet
 from .formats.source import parsed_yaml
+from .landmarks import Landmarks
 from .samples import reading
 
 _FRAMES = "labeled-data"

@@ -7,7 +7,8 @@ import numpy as np
 from PIL import Image, ImageEnhance
 
 from ..io.images import as_image
-from .samples import Box, Points, Sample, as_box, reading
+from .landmarks import Box, Points
+from .samples import Sample, as_box, reading
 
 
 def clipped(box: Box | None, size: tuple[int, int]) -> Box:

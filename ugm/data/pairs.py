@@ -15,8 +15,9 @@ from ..io.folders import Claim
 from .aligning import aligned
 from .checks import Annotations, Entry
 from .formats.source import parsed_json
+from .landmarks import Ids
 from .points import as_points
-from .samples import MAX_NODES, Ids, Sample, as_box, locate, reading
+from .samples import MAX_NODES, Sample, annotated, as_box, locate, reading
 
 _MAX_BYTES = 256 << 20
 
@@ -27,7 +28,7 @@ def _object(entry: dict[str, Any], folder: Path) -> Sample:
     points = as_points(entry["points"], "points")
     image = (folder / entry["image"].replace("\\", "/")).resolve()
     box = as_box(entry["box"]) if entry.get("box") else None
-    return Sample(image, str(entry.get("class", "object")), points, np.arange(len(points)), box)
+    return annotated(image, str(entry.get("class", "object")), points, np.arange(len(points)), box)
 
 
 def _index(value: Any, count: int, what: str) -> int:
@@ -59,7 +60,7 @@ def _labelled(objects: list[Sample], matchings: Matchings, keypoints: int | None
     classes: dict[str, Matchings] = defaultdict(dict)
     for pair, labels in matchings.items():
         classes[objects[pair[0]].category][pair] = labels
-    samples = [replace(each, points=each.points[:0], ids=each.ids[:0]) for each in objects]
+    samples = [replace(each, points=each.points[:0], subset=each.ids[:0]) for each in objects]
     for name, own in classes.items():
         members, ends = np.unique(list(own), return_inverse=True)
         ends = ends.reshape(-1, 2)
@@ -74,7 +75,9 @@ def _labelled(objects: list[Sample], matchings: Matchings, keypoints: int | None
         renumbered = {(i, j): own[pair] for (i, j), pair in zip(ends.tolist(), own, strict=True)}
         found = synchronise(renumbered, sizes, universe=keypoints or min(max(sizes), MAX_NODES))
         for k, ids in zip(members, found, strict=True):
-            samples[k] = replace(objects[k], points=objects[k].points[ids >= 0], ids=ids[ids >= 0])
+            samples[k] = replace(
+                objects[k], points=objects[k].points[ids >= 0], subset=ids[ids >= 0]
+            )
     return samples
 
 

@@ -13,7 +13,8 @@ from .formats import placed, read_source
 from .formats.lists import MAX_POINTS as MAX_POINTS
 from .formats.lists import as_rows
 from .formats.source import Source
-from .samples import Points, reading
+from .landmarks import Points
+from .samples import reading
 
 _MAX_BYTES = 16 << 20
 

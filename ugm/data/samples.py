@@ -9,43 +9,31 @@ from typing import Any
 from xml.etree.ElementTree import ParseError
 
 import numpy as np
-from numpy.typing import NDArray
 
-Points = NDArray[np.float64]  # rows (x, y)
-Ids = NDArray[np.int64]
-Box = tuple[float, float, float, float]  # x, y, width, height
+from .landmarks import Box, Ids, Landmarks, Points
 
 MAX_NODES = 160  # each ordered pair of them has an embedding: 133 train in 2 GB, 256 in 10 GB
 
+Sample = Landmarks[Path]  # an object of a data set, with rows for its seen keypoints only
 
-@dataclass(frozen=True, eq=False)
-class Sample:
-    """One object. `ids` says which of its class's keypoints each point is."""
 
-    image: Path
-    category: str
-    points: Points
-    ids: Ids
-    box: Box | None = None  # None for the whole image
-    mirror: tuple[int, ...] | None = None  # what each id becomes in a mirror, if that is known
-    names: tuple[str, ...] = ()  # of all its class's keypoints, by id; empty if they have none
-
-    def __post_init__(self) -> None:
-        if not np.isfinite(self.points).all():
-            raise ValueError(f"a keypoint of {self.image.name} is not a finite number")
-        if self.box and not (np.isfinite(self.box).all() and min(self.box[2:]) > 0):
-            raise ValueError(f"the box {self.box} of {self.image.name} has no area")
-        if self.box and max(self.box) <= 1 < self.points.max(initial=0):
-            raise ValueError(f"the box {self.box} of {self.image.name} must be in pixels")
-
-    def numbered_as(self, names: Sequence[str]) -> "Sample":
-        """With the ids of a run, whose data may have had more keypoints or another order."""
-        if not self.names or len(set(names)) < len(names) or not set(self.names) <= set(names):
-            return self
-        new = np.array([names.index(name) for name in self.names])
-        swaps = dict(zip(new.tolist(), new[list(self.mirror or ())].tolist(), strict=False))
-        mirror = self.mirror and tuple(swaps.get(k, k) for k in range(len(names)))
-        return replace(self, ids=new[self.ids], mirror=mirror, names=tuple(names))
+def annotated(
+    image: Path,
+    category: str,
+    points: Points,
+    ids: Ids,
+    box: Box | None = None,
+    mirror: tuple[int, ...] | None = None,
+    names: tuple[str, ...] = (),
+) -> Sample:
+    """Refuses what cannot train."""
+    if not np.isfinite(points).all():
+        raise ValueError(f"a keypoint of {image.name} is not a finite number")
+    if box and not (np.isfinite(box).all() and min(box[2:]) > 0):
+        raise ValueError(f"the box {box} of {image.name} has no area")
+    if box and max(box) <= 1 < points.max(initial=0):
+        raise ValueError(f"the box {box} of {image.name} must be in pixels")
+    return Landmarks(image, points, names, None, category, box, mirror=mirror, subset=ids)
 
 
 @dataclass(frozen=True)
@@ -71,14 +59,13 @@ class Dataset:
         return replace(self, train=train, test=test)
 
     @property
-    def names(self) -> dict[str, tuple[str, ...]]:
+    def names(self) -> dict[str, Sequence[str]]:
         """Each class's keypoint names, by id. Classes without any are left out."""
         return {s.category: s.names for s in self.train + self.test if s.names}
 
     @property
     def nodes(self) -> int:
-        samples = self.train + self.test
-        return max(max(int(s.ids.max()) + 1, len(s.mirror or ()), len(s.names)) for s in samples)
+        return max(sample.count for sample in self.train + self.test)
 
 
 def by_category(samples: Iterable[Sample]) -> dict[str, list[Sample]]:

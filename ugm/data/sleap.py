@@ -17,8 +17,8 @@ from ..io.images import READING, as_image
 from .checks import Annotations
 from .collecting import Collection
 from .formats.axes import Axes, Written
-from .formats.landmarks import Landmarks
 from .formats.source import Source
+from .landmarks import Landmarks
 from .samples import reading
 
 _OUTPUTS = {"models", "predictions"}  # the folders that SLEAP fills beside a project

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .samples import Dataset, Sample, as_box, locate, reading
+from .samples import Dataset, Sample, annotated, as_box, locate, reading
 
 
 def _samples(root: Path, part: str) -> list[Sample]:
@@ -21,7 +21,7 @@ def _samples(root: Path, part: str) -> list[Sample]:
             visible = {int(key): point for key, point in note["kps"].items() if point}
             left, top, right, bottom = note["bndbox"]
             samples.append(
-                Sample(
+                annotated(
                     root / "JPEGImages" / category / f"{image}.jpg",
                     category,
                     np.array(list(visible.values()), float).reshape(-1, 2),

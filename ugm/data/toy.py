@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from ..io.files import replacing
-from .samples import Points
+from .landmarks import Points
 
 _SIDE = 192
 _IMAGES = {"train": 16, "test": 10}  # per class

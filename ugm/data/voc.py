@@ -8,7 +8,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from .samples import Box, Dataset, Sample, as_box, locate, reading
+from .landmarks import Box
+from .samples import Dataset, annotated, as_box, locate, reading
 from .sides import mirror_of
 
 _WHAT = "Pascal VOC with keypoints"
@@ -66,5 +67,7 @@ def load(folder: Path) -> Dataset:
         )
         ids = np.array([names[category].index(keypoint) for keypoint in points], np.int64)
         rows = np.reshape(list(points.values()), (-1, 2))
-        samples.append(Sample(image, category, rows, ids, box, mirrors[category], names[category]))
+        samples.append(
+            annotated(image, category, rows, ids, box, mirrors[category], names[category])
+        )
     return dataset

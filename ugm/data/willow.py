@@ -6,7 +6,7 @@ import numpy as np
 from scipy.io import loadmat
 from scipy.io.matlab import MatReadError
 
-from .samples import Dataset, Sample, by_category, locate, reading
+from .samples import Dataset, annotated, by_category, locate, reading
 
 _TRAINING_IMAGES = 20
 
@@ -22,7 +22,7 @@ def load(folder: Path) -> Dataset:
                 raise ValueError(error) from None
             if points.shape == (10, 2):  # one face has eight, and nothing says which
                 samples.append(
-                    Sample(path.with_suffix(".png"), path.parent.name, points, np.arange(10))
+                    annotated(path.with_suffix(".png"), path.parent.name, points, np.arange(10))
                 )
     groups = by_category(samples).values()
     return Dataset(

@@ -16,8 +16,8 @@ from ..io.images import PICTURE_SUFFIXES
 from .checks import Annotations
 from .collecting import Collection
 from .formats.axes import Written
-from .formats.landmarks import Landmarks
 from .formats.source import Source, parsed_yaml
+from .landmarks import Landmarks
 from .samples import MAX_NODES, as_box, reading
 
 _BEYOND = 0.5  # a fraction that lies further outside the picture is taken for pixels

@@ -11,12 +11,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import ConnectionPatch
 from PIL.Image import Image
 
-from ..data.formats import Landmarks
 from ..data.frames import clipped, frame, plain_view
-from ..data.samples import Points, Sample, as_box
+from ..data.landmarks import Landmarks, Points
+from ..data.samples import Sample, as_box
 from ..io.images import as_image, read_frames
 from ..io.plots import save_plot
-from ..matcher import Match, Matcher
+from ..matcher import Matcher
+from ..pairing import Match
 from .protocol import Setting
 from .scoring import draw_pairs, match_pairs
 from .suspects import Suspect

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.samples import Ids
+from ..data.landmarks import Ids
 from ..model.assignment import compose
 
 

@@ -11,10 +11,12 @@ from torch_geometric.data import Data
 from tqdm import tqdm
 
 from ..data.frames import plain_view
-from ..data.samples import Ids, Points, Sample, by_category
-from ..matcher import Match, Matcher
+from ..data.landmarks import Ids, Points
+from ..data.samples import Sample, by_category
+from ..matcher import Matcher
 from ..model.assignment import compose
 from ..model.head import Head
+from ..pairing import Match
 from .protocol import Scores, Setting, score
 
 _GRAPHS = 32  # per batch
@@ -62,7 +64,7 @@ def draw_pairs(
 def graph_batches(head: Head, shown: Sequence[Shown], thrifty: bool = False) -> list[list[Data]]:
     """Each pair is a group. The backbone sees an object once, for all the pairs that it is in.
 
-    If `thrifty`, points that a glance settles get no more than that, as in `Matcher.match`.
+    If `thrifty`, points that the coarse pass settles get no more than that, as in `Matcher.match`.
     """
     uses, framed, graphs = defaultdict(list), {}, {}
     for k, each in enumerate(shown):
@@ -74,11 +76,12 @@ def graph_batches(head: Head, shown: Sequence[Shown], thrifty: bool = False) -> 
             yield image
 
     first, second = tee(images())
-    for glance, sight, sample in zip(head.glance(first), head.look(second), uses, strict=True):
+    passes = head.coarse_pass(first), head.fine_pass(second)
+    for coarse, fine, sample in zip(*passes, uses, strict=True):
         for k in uses[sample]:
             positions = shown[k].positions(framed[sample])
-            enough = thrifty and head.settles(head.graph(glance, positions))
-            graphs[k] = head.graph(glance if enough else sight, positions, k % _GRAPHS // 2)
+            enough = thrifty and head.settles(head.graph(coarse, positions))
+            graphs[k] = head.graph(coarse if enough else fine, positions, k % _GRAPHS // 2)
     ordered = [graphs[k] for k in range(len(shown))]
     return [ordered[k : k + _GRAPHS] for k in range(0, len(shown), _GRAPHS)]
 

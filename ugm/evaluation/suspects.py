@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tqdm import tqdm
 
-from ..data.formats.landmarks import numbered
+from ..data.landmarks import numbered
 from ..data.samples import Sample, reading
 from ..io.images import as_image
 from ..matcher import Matcher
@@ -58,8 +58,8 @@ def _examine(matcher: Matcher, sample: Sample, judge: Head | None) -> Iterator[S
         raise ValueError(
             f"{sample.image} has keypoints that the run's {head.network.size} do not cover"
         )
-    guide = head.guides.get(sample.category) if matcher.any_pose else None
-    (found,) = head.label([Finder(head, guide, image, sample.box).graph(sample.points)])
+    prior = head.priors.get(sample.category) if matcher.any_pose else None
+    (found,) = head.label([Finder(head, prior, image, sample.box).graph(sample.points)])
     seen = dict(zip(sample.ids.tolist(), found.nodes.tolist(), strict=True))
     against = doubts(found.image, sample.ids, head.rules)
     for index, (keypoint, other) in enumerate(seen.items()):

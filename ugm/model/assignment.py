@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ugm_solver import Problem, Result, solve_batch
 
-from ..data.samples import Ids
+from ..data.landmarks import Ids
 
 Reals = NDArray[np.float32]
 _SWEEPS = 2000  # a limit that gives the same answer on any machine

@@ -6,7 +6,7 @@ from scipy.special import logsumexp
 
 from ugm_solver import Margins, margins
 
-from ..data.samples import Ids
+from ..data.landmarks import Ids
 from .assignment import Affinities, Rules, assign, problem_of
 
 _RIVALS = 32  # labels for each point. Further ones add next to nothing, at a cubic cost.

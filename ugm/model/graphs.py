@@ -5,7 +5,7 @@ import torch
 from scipy.spatial import Delaunay, QhullError
 from torch import Tensor
 
-from ..data.samples import Ids, Points
+from ..data.landmarks import Ids, Points
 
 _MOST_NEIGHBOURS = 24
 _MOST_TERMS = 1_000_000  # edges times universe edges, unless that leaves fewer than 3 neighbours

@@ -12,22 +12,21 @@ from scipy.special import expit
 from torch import Tensor
 from torch_geometric.data import Data
 
-from ..data.formats.landmarks import numbered
-from ..data.samples import Ids, Points
-from ..recipe import Recipe
+from ..data.landmarks import Ids, Points
+from ..recipe import PaperRecipe, Recipe
 from .assignment import Affinities, Rules, assign
 from .backbone import Backbone, interpolate
 from .confidence import least_lead, log_odds
 from .graphs import edges_of
 from .heatmap.network import HeatMapNetwork
-from .landmarks.guide import Guide
+from .landmarks.prior import ShapePrior
 from .memory import Memory
-from .network import Network, Sight
+from .network import HeatMaps, Network
 from .paper.network import PaperNetwork, PaperNetworkWithOffsets
 
 
 def network_for(recipe: Recipe, channels: list[int], nodes: int) -> Network:
-    if recipe.heat_maps:
+    if not isinstance(recipe, PaperRecipe):
         return HeatMapNetwork(recipe, channels, nodes)
     kind = PaperNetworkWithOffsets if recipe.edge_geometry else PaperNetwork
     return kind(recipe, channels, nodes)
@@ -65,10 +64,10 @@ class Head:
     calibration: Calibration
     exemplars: dict[str, Tensor] = field(default_factory=dict)
     """For each class that it was trained on, the `whole` features of some of its images."""
-    guides: dict[str, Guide] = field(default_factory=dict)
-    """For each such class, unless the run was stored by a release that had none."""
-    glances: Memory[Sight] = field(default_factory=Memory)
-    sights: Memory[Sight] = field(default_factory=Memory)
+    priors: dict[str, ShapePrior] = field(default_factory=dict)
+    """For each such class, once training is over."""
+    coarse: Memory[HeatMaps] = field(default_factory=Memory)
+    fine: Memory[HeatMaps] = field(default_factory=Memory)
 
     @property
     def rules(self) -> Rules:
@@ -86,29 +85,28 @@ class Head:
         )
 
     def names(self, category: str) -> list[str]:
-        """By universe node. Without a guide they are numbers."""
-        guide = self.guides.get(category)
-        return list(guide.names if guide else numbered(self.network.size))
+        """By universe node."""
+        return list(self.priors[category].names)
 
     @torch.inference_mode()
-    def glance(self, images: Iterable[Image]) -> Iterator[Sight]:
-        yield from self.glances.map(lambda new: self.network.glance(self.backbone, new), images)
+    def coarse_pass(self, images: Iterable[Image]) -> Iterator[HeatMaps]:
+        yield from self.coarse.map(lambda new: self.network.coarse_pass(self.backbone, new), images)
 
     @torch.inference_mode()
-    def look(self, images: Iterable[Image]) -> Iterator[Sight]:
-        """A glance and then a close-up, if the network takes one."""
+    def fine_pass(self, images: Iterable[Image]) -> Iterator[HeatMaps]:
+        """The coarse pass and then a close-up, if the network takes one."""
 
-        def both(new: list[Image]) -> list[Sight]:
-            return self.network.look_closer(self.backbone, new, list(self.glance(new)))
+        def both(new: list[Image]) -> list[HeatMaps]:
+            return self.network.fine_pass(self.backbone, new, list(self.coarse_pass(new)))
 
-        yield from self.sights.map(both, images)
+        yield from self.fine.map(both, images)
 
-    def graph(self, sight: Sight, positions: Points, group: int = 0) -> Data:
+    def graph(self, maps: HeatMaps, positions: Points, group: int = 0) -> Data:
         pos = torch.tensor(positions, dtype=torch.float32)
-        there = pos[None].to(sight.whole.device, non_blocking=sight.whole.is_cuda)
-        x = torch.cat([interpolate(layer[None], there)[0] for layer in sight.layers], 1)
+        there = pos[None].to(maps.whole.device, non_blocking=maps.whole.is_cuda)
+        x = torch.cat([interpolate(layer[None], there)[0] for layer in maps.layers], 1)
         edges = edges_of(positions, self.network.recipe.delaunay, self.network.size)
-        return Data(x=x, edge_index=edges, pos=pos, whole=sight.whole, group=torch.tensor([group]))
+        return Data(x=x, edge_index=edges, pos=pos, whole=maps.whole, group=torch.tensor([group]))
 
     def label(self, graphs: Sequence[Data]) -> list[Labeling]:
         images = self.network.affinities(graphs)
@@ -118,7 +116,7 @@ class Head:
         ]
 
     def settles(self, graph: Data) -> bool:
-        """Whether a glance labels the points so clearly that they need no closer look.
+        """Whether the coarse pass labels the points so clearly that they need no fine one.
 
         An object in another pose gives clear outliers, so most points must get labels.
         """

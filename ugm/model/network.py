@@ -19,15 +19,18 @@ from .losses import energy
 _WORST_EVIDENCE = -3  # so that one odd edge cannot veto a point
 
 
-class Sight(NamedTuple):
-    """What is kept of an image: maps to read at its points, and the features of all of it."""
+class HeatMaps(NamedTuple):
+    """What is kept of an image: maps to read at its points, and the features of all of it.
+
+    The published network has no heat maps, and keeps the backbone's maps here.
+    """
 
     layers: Sequence[Tensor]
     whole: Tensor
 
 
 class Network(nn.Module, ABC):
-    """Its graphs have the points' positions `pos`, the values `x` of a sight's layers there, the
+    """Its graphs have the points' positions `pos`, the values `x` of `HeatMaps.layers` there, the
     image's features `whole`, and a `group`: images of one group show one class."""
 
     def __init__(self, recipe: Recipe, nodes: int) -> None:
@@ -43,14 +46,14 @@ class Network(nn.Module, ABC):
         return backbone.size
 
     @abstractmethod
-    def glance(self, backbone: Backbone, images: Sequence[Image]) -> list[Sight]:
+    def coarse_pass(self, backbone: Backbone, images: Sequence[Image]) -> list[HeatMaps]:
         """The work that does not depend on the points, with one pass of the backbone."""
 
-    def look_closer(
-        self, backbone: Backbone, images: Sequence[Image], glances: Sequence[Sight]
-    ) -> list[Sight]:
-        """The best sights that it can give."""
-        return list(glances)
+    def fine_pass(
+        self, backbone: Backbone, images: Sequence[Image], coarse: Sequence[HeatMaps]
+    ) -> list[HeatMaps]:
+        """The best maps that it can give, from those of the coarse pass."""
+        return list(coarse)
 
     @abstractmethod
     def forward(self, graphs: Batch) -> tuple[Tensor, Tensor]:

@@ -3,6 +3,7 @@
 Places are complex numbers here, so that a turn with a change of scale is one product.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,8 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from ..data.frames import clipped, frame
-from ..data.samples import Box, Ids, Points, as_box
+from ..data.landmarks import Box, Ids, Landmarks, Points
+from ..data.samples import as_box
 from .assignment import Affinities, Reals, Rules, assign, compose
 from .backbone import Backbone, interpolate
 from .confidence import log_odds
@@ -41,14 +43,6 @@ _STIFFNESS = 0.05  # keeps the affine map near a similarity
 _ALL_EDGES = 32  # more points than this are joined to their neighbours only
 
 
-class Marked(NamedTuple):
-    """An object as a user gives it, in pixels."""
-
-    image: Image
-    points: Points
-    box: Box | None
-
-
 class Seen(NamedTuple):
     cells: Tensor  # unit features of the whole frame, one row per cell
     features: Tensor  # those of the points
@@ -65,14 +59,14 @@ class Untrained:
     def __init__(self, backbone: Backbone) -> None:
         self.backbone, self.maps = backbone, Memory[Tensor]()
 
-    def match(self, first: Marked, second: Marked) -> Paired:
+    def match(self, first: Landmarks[Image], second: Landmarks[Image]) -> Paired:
         objects = first, second
         if all(closer := [_close_up(each) for each in objects]):
-            objects = first._replace(box=closer[0]), second._replace(box=closer[1])
+            objects = replace(first, box=closer[0]), replace(second, box=closer[1])
         return paired(*map(self.see, objects))
 
-    def see(self, marked: Marked) -> Seen:
-        image, positions = frame(*marked, SIZE)
+    def see(self, marked: Landmarks[Image]) -> Seen:
+        image, positions = frame(marked.image, marked.points, marked.box, SIZE)
         (cells,) = self.maps.map(
             lambda new: normalize(self.backbone.see(new).late.float(), dim=3).cpu(), [image]
         )
@@ -82,7 +76,7 @@ class Untrained:
         return Seen(cells.flatten(0, 1), normalize(features), places)
 
 
-def _close_up(marked: Marked) -> Box | None:
+def _close_up(marked: Landmarks[Image]) -> Box | None:
     """A box for points that take up little of their picture."""
     if marked.box or len(marked.points) < 3:
         return marked.box

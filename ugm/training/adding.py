@@ -12,8 +12,8 @@ from ..evaluation.scoring import draw_pairs, graph_batches
 from ..matcher import Matcher
 from ..model.head import Head, network_for
 from ..weights import write_head
-from .guiding import guided
 from .learner import Learner
+from .priors import with_priors
 
 _SHORT = {"epochs": 1, "steps": 400, "views": 120, "backbone_rate": 0.0}
 # A class that the run nearly knows, such as one more bird, would lose more than it gains at the
@@ -63,4 +63,4 @@ def add_class(matcher: Matcher, samples: Sequence[Sample], seed: int = 0) -> Non
     learner = Learner(base.backbone, network.to(matcher.device), samples, seed, Team())
     next(learner.epochs([samples]))
     head = Head(base.backbone, network, base.calibration, learner.exemplars())
-    write_head(guided(head, samples), run.added(name))
+    write_head(with_priors(head, samples), run.added(name))

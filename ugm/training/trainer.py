@@ -16,8 +16,8 @@ from ..runs import Run
 from ..weights import finish
 from .batches import hold_out
 from .calibration import calibrate
-from .guiding import guided
 from .learner import Learner
+from .priors import with_priors
 
 _CALIBRATE_AFTER = 0.6  # of the epochs; the held-out objects then join the others
 _SMALL = 50  # up to this many objects get a trial after half as many epochs
@@ -76,4 +76,4 @@ def train(
         record({"epoch": len(metrics), "loss": loss, "images_per_second": rate})
     if writes:
         run.write_metrics(metrics)
-        finish(run, guided(Head(backbone, network, calibration, learner.exemplars()), samples))
+        finish(run, with_priors(Head(backbone, network, calibration, learner.exemplars()), samples))

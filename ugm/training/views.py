@@ -13,7 +13,8 @@ from torch.utils.data import get_worker_info
 from tqdm import tqdm
 
 from ..data.frames import Augmented, augmented_view, plain_view
-from ..data.samples import Points, Sample
+from ..data.landmarks import Points
+from ..data.samples import Sample
 from ..devices import Team
 from ..io.files import cache_folder, remove_partial_files
 from ..io.images import READING

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ..formats.axes import inside
-from ..samples import Box, Points, Sample, as_box
+from ..landmarks import Box, Points
+from ..samples import Sample, as_box
 
 _TIGHT, _ROOM = 0.03, 0.1  # a box with less than the first share to spare gets the second
 _LEAST_ROOM = 8  # pixels, for an object of one point

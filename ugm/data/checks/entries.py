@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from ...io.folders import Claim
 from ..formats.axes import Axes
-from ..samples import Points, Sample
+from ..landmarks import Points
+from ..samples import Sample
 from .pictures import Pictures
 
 _SHOWN = 5  # lines in a warning

@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from scipy.spatial import KDTree
 
 from ...io.folders import disputes
-from ..samples import Points
+from ..landmarks import Points
 from .entries import Entry, Report, grouped
 from .pictures import Pictures
 

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from ..samples import Dataset, Points, Sample
+from ..landmarks import Points
+from ..samples import Dataset, Sample
 from .entries import Report
 from .pictures import Picture, Pictures
 

@@ -39,7 +39,7 @@ def in_pixels(entries: list[Entry], pictures: Pictures, report: Report) -> list[
             continue
         for x, y in entry.written[~within]:
             report.note("points outside their picture", f"{entry}: {x:g}, {y:g} lies {where}")
-        sample = replace(sample, points=sample.points[within], ids=sample.ids[within])
+        sample = replace(sample, points=sample.points[within], subset=sample.ids[within])
         kept.append(replace(entry, sample=sample, written=entry.written[within]))
     return kept
 

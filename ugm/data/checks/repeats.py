@@ -8,7 +8,8 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from ..samples import Points, Sample
+from ..landmarks import Points
+from ..samples import Sample
 from .entries import Entry, Report, grouped
 
 _ROUNDING = 0.51  # pixels, by which an export may move a point
@@ -63,7 +64,7 @@ def _joined(group: list[Entry], report: Report) -> Iterator[tuple[Entry, Entry]]
             _disagree(rows, report)
         else:
             yield (
-                replace(first, sample=replace(first.sample, points=points[places], ids=ids)),
+                replace(first, sample=replace(first.sample, points=points[places], subset=ids)),
                 first,
             )
 

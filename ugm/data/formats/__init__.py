@@ -8,13 +8,11 @@ import numpy as np
 
 from ...io.folders import Claim, Folder, disputes
 from ...io.images import Stored
+from ..landmarks import Landmarks
 from ..samples import reading
 from . import coco, ibug, lists, table, tps
 from .axes import Axes, Written, inside, other_unit, shown, without_padding
-from .landmarks import Landmarks
 from .source import Source, parsed_json
-
-__all__ = ["Landmarks", "read_landmarks"]
 
 
 def read_source(source: Source) -> list[Written]:

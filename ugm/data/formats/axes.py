@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...io.images import Stored
-from ..samples import Points
-from .landmarks import Landmarks
+from ..landmarks import Landmarks, Points
 
 # Lengths taken for pixels crowd into this share of each side. TPS files often hold lengths.
 _CORNER, _TPS_CORNER = 0.05, 0.25

@@ -4,7 +4,7 @@ import re
 
 from ugm_solver._io.cells import position, refuse_thousands, words
 
-from ..samples import Points
+from ..landmarks import Points
 from .header import find_header
 from .sheet import Sheet, has_number, is_comment
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from ...io.folders import as_path
+from ..landmarks import Landmarks
 from ..samples import as_box, reading
-from .landmarks import Landmarks
 from .source import Source
 
 

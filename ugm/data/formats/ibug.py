@@ -6,7 +6,7 @@ import numpy as np
 
 from ugm_solver._io.cells import position
 
-from .landmarks import Landmarks
+from ..landmarks import Landmarks
 from .source import Source
 
 START = re.compile(r"(?im)^[ \t]*n_points[ \t]*:[ \t]*(\d{1,9})")

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...io.folders import as_path
 from ...io.images import PICTURE_SUFFIXES
-from .landmarks import Landmarks
+from ..landmarks import Landmarks
 
 _SHAPES = {"height", "radiusX", "points", "rle", "vertices"}  # of regions that are not points
 

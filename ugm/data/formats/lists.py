@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..samples import Points
+from ..landmarks import Landmarks, Points
 from . import label_studio
-from .landmarks import Landmarks
 
 MAX_POINTS = 1000
 

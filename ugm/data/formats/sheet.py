@@ -9,7 +9,8 @@ import numpy as np
 
 from ugm_solver._io.cells import SEPARATORS, number, position, split
 
-from ..samples import Points, reading
+from ..landmarks import Points
+from ..samples import reading
 from .header import Header
 from .source import Source
 

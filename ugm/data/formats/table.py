@@ -12,10 +12,10 @@ from ugm_solver._io.cells import TOTALS, Rows, number, positive, refuse_thousand
 
 from ...io.folders import as_path
 from ...io.images import PICTURE_SUFFIXES
+from ..landmarks import Landmarks
 from . import bare
 from .axes import Axes, Written
 from .header import Header, Pair, find_header
-from .landmarks import Landmarks
 from .sheet import Sheet, has_number, is_comment
 from .source import Source
 

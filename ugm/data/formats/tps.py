@@ -11,8 +11,8 @@ from ugm_solver._io.cells import number, position, positive, refuse_thousands
 
 from ...io.folders import as_path
 from ...io.images import PICTURE_SUFFIXES
+from ..landmarks import Landmarks
 from .axes import Axes, Written
-from .landmarks import Landmarks
 from .source import Source, parsed_json
 
 START = re.compile(r"(?im)^[ \t]*LM3?[ \t]*=")

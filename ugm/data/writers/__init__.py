@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from ...io.files import replacing
-from ..formats import Landmarks, lists
+from ..formats import lists
+from ..landmarks import Landmarks
 from . import coco, deeplabcut, tables, tps
 
 WRITERS: dict[str, Callable[[Sequence[Landmarks], Path], str]] = {
@@ -46,7 +47,7 @@ def write_landmarks(
 
 def landmark_text(path: Path, objects: Iterable[Landmarks], format: str) -> str:
     """What a file at this place would hold."""
-    objects = [_checked(each, path) for each in objects]
+    objects = [_checked(each.in_full(), path) for each in objects]
     if format != "csv" and (later := next((each for each in objects if each.frame), None)):
         raise ValueError(f"{later.image} is a stack, and only the format csv can name its frames")
     return WRITERS[format](objects, path)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...io.images import image_size
-from ..formats.landmarks import DECIMALS, Landmarks
+from ..landmarks import DECIMALS, Landmarks
 
 
 def write(objects: Sequence[Landmarks], path: Path) -> str:

@@ -14,9 +14,9 @@ from typing import NamedTuple
 from ugm_solver._io.cells import guarded, unguarded
 
 from ...io.images import stored
-from ..formats.landmarks import Landmarks
 from ..formats.source import parsed_yaml
 from ..formats.table import SCENE, is_clip
+from ..landmarks import Landmarks
 from ..samples import reading
 from .tables import as_csv, numbers, path_cell
 

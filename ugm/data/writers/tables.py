@@ -11,7 +11,7 @@ import numpy as np
 
 from ugm_solver._io.cells import guarded
 
-from ..formats.landmarks import DECIMALS, Landmarks
+from ..landmarks import DECIMALS, Landmarks
 
 
 def as_csv(rows: Iterable[Sequence[object]]) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...io.images import image_size
-from ..formats.landmarks import DECIMALS, Landmarks, numbered
+from ..landmarks import DECIMALS, Landmarks, numbered
 
 _NAMES = "landmarks "  # and then a JSON list, in a COMMENT: the format has no field for names
 

@@ -13,9 +13,9 @@ from ...recipe import Recipe
 from ..backbone import Backbone, Maps, interpolate, read_at
 from ..layers import ClassEncoder, Embeddings, OffsetEncoder
 from ..losses import edge_loss, masked_mean
-from ..network import Network, Sight
+from ..network import HeatMaps, Network
 from .locator import Locator
-from .zoom import joined, where_to_look
+from .zoom import close_up_box, joined
 
 _JITTER = 0.01  # of the frame: annotations are no more exact than this
 
@@ -35,24 +35,24 @@ class HeatMapNetwork(Network):
         """The locator's heat maps and visibilities. Each image stands for its class alone."""
         return self.locator(maps, self.encode_class(maps.whole))  # type: ignore[no-any-return]
 
-    def glance(self, backbone: Backbone, images: Sequence[Image]) -> list[Sight]:
+    def coarse_pass(self, backbone: Backbone, images: Sequence[Image]) -> list[HeatMaps]:
         """Its one layer has the log-odds that each place is each node, against a random point."""
         maps = backbone.see(images)
         return [
-            Sight([heat + logsigmoid(visible)], whole[None])
+            HeatMaps([heat + logsigmoid(visible)], whole[None])
             for heat, visible, whole in zip(*self.locate(maps), maps.whole, strict=True)
         ]
 
-    def look_closer(
-        self, backbone: Backbone, images: Sequence[Image], glances: Sequence[Sight]
-    ) -> list[Sight]:
-        sights = list(glances)
-        wanted = (where_to_look(sight.layers[0]) for sight in sights) if self.recipe.zoom else ()
+    def fine_pass(
+        self, backbone: Backbone, images: Sequence[Image], coarse: Sequence[HeatMaps]
+    ) -> list[HeatMaps]:
+        fine = list(coarse)
+        wanted = (close_up_box(maps.layers[0]) for maps in fine) if self.recipe.zoom else ()
         if boxes := {k: box for k, box in enumerate(wanted) if box is not None}:
             closer = backbone.see([crop(images[k], box, backbone.size) for k, box in boxes.items()])
             for (k, box), close in zip(boxes.items(), self.locate(closer)[0], strict=True):
-                sights[k] = Sight([joined(sights[k].layers[0], close, box)], sights[k].whole)
-        return sights
+                fine[k] = HeatMaps([joined(fine[k].layers[0], close, box)], fine[k].whole)
+        return fine
 
     def forward(self, graphs: Batch) -> tuple[Tensor, Tensor]:
         classes = self.encode_class.at_points(graphs)

@@ -1,4 +1,4 @@
-"""A second look: heat maps of a close-up of the object, joined with those of the whole frame."""
+"""The fine pass: heat maps of a close-up of the object, joined with those of the whole frame."""
 
 import math
 
@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from ...data.frames import close_up
-from ...data.samples import Points
+from ...data.landmarks import Points
 from ..backbone import interpolate
 
 _WORTHWHILE = 0.7  # a close-up of more than this share of the frame shows nothing new
@@ -23,7 +23,7 @@ def _visible(heat: Tensor) -> Tensor:
     return heat.logsumexp((0, 1)) - 2 * math.log(len(heat))
 
 
-def where_to_look(heat: Tensor) -> Points | None:
+def close_up_box(heat: Tensor) -> Points | None:
     """The box around one image's likeliest keypoints. The given points have no say in it, since
     outliers are among them."""
     likely = _visible(heat).exp() > 0.5

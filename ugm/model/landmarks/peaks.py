@@ -7,11 +7,11 @@ import numpy as np
 from scipy.ndimage import maximum_filter
 from scipy.special import expit, log_softmax, logsumexp
 
-from ...data.samples import Ids, Points
+from ...data.landmarks import Ids, Points
 from ..assignment import Affinities, Reals, Rules, assign
 from ..graphs import universe_edges
 from ..head import Head
-from ..network import Sight
+from ..network import HeatMaps
 
 _PEAKS, _WITHIN = 3, 6  # the most per keypoint, and how far below its best in log-density
 _WINDOW = 0.065  # of the frame: how far a peak's cells reach
@@ -30,12 +30,12 @@ class Picks(NamedTuple):
     score: float  # the mean log-odds of a peak, plus those of an edge
 
 
-def _heat(head: Head, sight: Sight) -> Reals:
+def _heat(head: Head, maps: HeatMaps) -> Reals:
     """(rows, columns, nodes): the log-odds that a place is a node, against a random point."""
     if head.network.recipe.heat_maps:
-        return sight.layers[0].float().cpu().numpy()
+        return maps.layers[0].float().cpu().numpy()
     grid = (np.argwhere(np.ones((_GRID, _GRID)))[:, ::-1] + 0.5) / _GRID
-    nodes = log_softmax(head.network.affinities([head.graph(sight, grid)])[0].nodes, 0)
+    nodes = log_softmax(head.network.affinities([head.graph(maps, grid)])[0].nodes, 0)
     return nodes.reshape(_GRID, _GRID, -1) + np.log(_GRID**2)  # type: ignore[no-any-return]
 
 
@@ -67,9 +67,9 @@ def _support(image: Affinities, labels: Ids, nodes: int) -> Points:
     return np.asarray(np.bincount(starts, evidence, len(labels)) / counts.clip(1))
 
 
-def pick(head: Head, sight: Sight, count: int) -> Picks:
+def pick(head: Head, maps: HeatMaps, count: int) -> Picks:
     """For the first `count` nodes of the universe."""
-    heat = _heat(head, sight)[..., :count]
+    heat = _heat(head, maps)[..., :count]
     visible = np.exp(heat.astype(float)).mean((0, 1)).clip(max=1)
     peaks = {node: _peaks(heat[..., node]) for node in np.flatnonzero(visible >= _MAYBE)}
     positions, highest, sure = np.full((count, 2), np.nan), np.full((count, 2), np.nan), 0 * visible
@@ -77,7 +77,7 @@ def pick(head: Head, sight: Sight, count: int) -> Picks:
         return Picks(positions, highest, visible, sure, 0)
     owners = np.repeat(list(peaks), [len(own) for own in peaks.values()])
     table = np.concatenate(list(peaks.values()))
-    (image,) = head.network.affinities([head.graph(sight, table[:, :2])])
+    (image,) = head.network.affinities([head.graph(maps, table[:, :2])])
     nodes = np.full_like(image.nodes, -np.inf)
     nodes[np.arange(len(owners)), owners] = table[:, 2]
     image = Affinities(nodes, image.edges, image.energies, image.edge_list, image.target_edges)

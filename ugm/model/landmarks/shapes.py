@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...data.samples import Points
+from ...data.landmarks import Points
 
 Places = NDArray[np.complex128]
 

@@ -16,7 +16,7 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from ...data.samples import Points
+from ...data.landmarks import Points
 from ..assignment import Reals
 from .shapes import Places, Pose, fitted, points_of
 

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from ...data.frames import clipped, frame
-from ...data.samples import Box, Points
+from ...data.landmarks import Box, Points
 from .shapes import Places, Pose, places_of, points_of
 
 

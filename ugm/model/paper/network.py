@@ -8,18 +8,20 @@ from torch import Tensor, nn
 from torch.nn.functional import layer_norm
 from torch_geometric.data import Batch
 
-from ...recipe import Recipe
+from ...recipe import PaperRecipe
 from ..backbone import Backbone, Maps, read_at
 from ..layers import ClassEncoder, Embeddings, OffsetEncoder, mlp, offsets_of
 from ..losses import edge_loss, energy_loss, graph_loss
-from ..network import Network, Sight
+from ..network import HeatMaps, Network
 from .spline import SplineConvolution
 
 
 class PaperNetwork(Network):
     """The last step, which filters points by their energy and solves for the rest, is `assign`."""
 
-    def __init__(self, recipe: Recipe, channels: list[int], nodes: int) -> None:
+    recipe: PaperRecipe
+
+    def __init__(self, recipe: PaperRecipe, channels: list[int], nodes: int) -> None:
         super().__init__(recipe, nodes)
         width, self.channels = recipe.width, channels
         self.encode_class = ClassEncoder(channels[-1], recipe)
@@ -31,10 +33,10 @@ class PaperNetwork(Network):
         self.encode_edge: nn.Module = nn.Linear(width, 2 * width)
         self.edges = Embeddings(width, nodes * (nodes - 1))  # E_u
 
-    def glance(self, backbone: Backbone, images: Sequence[Image]) -> list[Sight]:
+    def coarse_pass(self, backbone: Backbone, images: Sequence[Image]) -> list[HeatMaps]:
         maps = backbone.see(images)
         return [
-            Sight([layer[k].clone() for layer in maps], whole[None])
+            HeatMaps([layer[k].clone() for layer in maps], whole[None])
             for k, whole in enumerate(maps.whole)
         ]
 
@@ -77,7 +79,7 @@ class PaperNetworkWithOffsets(PaperNetwork):
 
     encode_edge: OffsetEncoder
 
-    def __init__(self, recipe: Recipe, channels: list[int], nodes: int) -> None:
+    def __init__(self, recipe: PaperRecipe, channels: list[int], nodes: int) -> None:
         super().__init__(recipe, channels, nodes)
         self.encode_edge = OffsetEncoder(recipe.width)
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from ...data.formats.landmarks import numbered
 from ...data.frames import clipped
+from ...data.landmarks import numbered
 from ...data.samples import Sample
 from ...io.images import as_image, image_size
 from ...io.tensors import Tensors
@@ -22,13 +22,13 @@ _PIXELS = 550  # a frame's side in the pixels of a template: about 12 to a cell 
 
 
 @dataclass(frozen=True, eq=False)
-class Guide:
+class ShapePrior:
     names: list[str]
     sided: bool  # a mirror changes the keypoints' names, and training has shown such views
     shapes: Places  # of some training objects, in pixels from the corner of their frames
     frames: Places  # their width and height
     templates: Templates
-    usual: float = 0  # the score of a look at a training object; 0 if no pose is searched for
+    usual: float = 0  # the score of a training object's peaks; 0 if no pose is searched for
 
     @cached_property
     def tolerance(self) -> float:
@@ -40,9 +40,9 @@ class Guide:
         return max(_LEAST_TOLERANCE, 2 * max(nearest))
 
     @classmethod
-    def learn(cls, samples: Sequence[Sample]) -> "Guide":
+    def learn(cls, samples: Sequence[Sample]) -> "ShapePrior":
         """From objects of one class."""
-        count = max(max(s.ids.max() + 1, len(s.names), len(s.mirror or ())) for s in samples)
+        count = max(sample.count for sample in samples)
         names = next((list(s.names) for s in samples if len(s.names) == count), None)
         chosen = samples[:: -(-len(samples) // _OBJECTS)]
         shapes = np.full((len(chosen), count), np.nan, complex)
@@ -64,29 +64,29 @@ class Guide:
         )
 
 
-def packed(guides: dict[str, Guide]) -> tuple[Tensors, dict[str, Any]]:
+def packed(priors: dict[str, ShapePrior]) -> tuple[Tensors, dict[str, Any]]:
     """As tensors and notes, for a head's file."""
     tensors = {}
-    for name, guide in guides.items():
-        arrays = {"shapes": guide.shapes, "frames": guide.frames} | vars(guide.templates)
+    for name, prior in priors.items():
+        arrays = {"shapes": prior.shapes, "frames": prior.frames} | vars(prior.templates)
         for key, array in arrays.items():
             real = points_of(array) if np.iscomplexobj(array) else array
-            tensors[f"guides/{name}/{key}"] = torch.tensor(real, dtype=torch.float32)
+            tensors[f"priors/{name}/{key}"] = torch.tensor(real, dtype=torch.float32)
     keys = "names", "sided", "usual"
-    return tensors, {name: {key: vars(g)[key] for key in keys} for name, g in guides.items()}
+    return tensors, {name: {key: vars(g)[key] for key in keys} for name, g in priors.items()}
 
 
-def unpacked(tensors: Tensors, notes: dict[str, Any]) -> dict[str, Guide]:
+def unpacked(tensors: Tensors, notes: dict[str, Any]) -> dict[str, ShapePrior]:
     """Takes its own out of `tensors`."""
-    guides = {}
+    priors = {}
     for name, note in notes.items():
         keys = "shapes", "frames", *(field.name for field in fields(Templates))
-        arrays = [tensors.pop(f"guides/{name}/{key}").numpy() for key in keys]
+        arrays = [tensors.pop(f"priors/{name}/{key}").numpy() for key in keys]
         shapes, frames, mean = (places_of(array.astype(float)) for array in arrays[:3])
         if not len(note["names"]) == shapes.shape[1] == len(mean) == len(arrays[3]):
             raise ValueError(f"the names of {name} do not fit its keypoints")
         names, templates = list(map(str, note["names"])), Templates(mean, *arrays[3:])
-        guides[name] = Guide(
+        priors[name] = ShapePrior(
             names, bool(note["sided"]), shapes, frames, templates, float(note["usual"])
         )
-    return guides
+    return priors

@@ -1,0 +1,112 @@
+"""An object's keypoints: as annotated, as placed, and as files are read and written."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from pathlib import Path
+from typing import Generic
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import Self, TypeVar
+
+Points = NDArray[np.float64]  # rows (x, y)
+Ids = NDArray[np.int64]
+Box = tuple[float, float, float, float]  # x, y, width, height
+Picture_co = TypeVar("Picture_co", covariant=True, default=Path | None)
+
+DECIMALS = 3  # of written positions and confidences
+
+
+@dataclass(frozen=True, eq=False)
+class Landmarks(Generic[Picture_co]):
+    """The keypoints of one object in one picture. A row of NaN is a keypoint that is not seen."""
+
+    image: Picture_co
+    points: Points  # x and y in pixels
+    names: Sequence[str] = ()  # of all its class's keypoints; empty if they are only numbered
+    confidence: NDArray[np.floating] | None = None  # for each row, from 0 to 1
+    category: str = "object"
+    box: Box | None = None  # None for the whole picture
+    size: tuple[float, float] | None = None  # of the picture that the points refer to, if stated
+    place: str = ""  # where in its file it was read
+    individual: str = ""  # which animal it is, where a picture may show several
+    specimen: str = ""  # the ID of a TPS file
+    scale: float | None = None  # the length of a pixel, in the user's unit
+    frame: int | None = None  # counted from 0, if the picture is a stack
+    _: KW_ONLY
+    radius: NDArray[np.floating] | None = None  # for each row, how far off it may be, in pixels
+    mirrored: bool = False  # it is the mirror image of the objects that trained
+    mirror: tuple[int, ...] | None = None  # what each keypoint becomes in a mirror, if known
+    subset: Ids | None = None  # which keypoints the rows are, unless they are all, in order
+
+    @property
+    def ids(self) -> Ids:
+        """Which of its class's keypoints each row is."""
+        return np.arange(len(self.points)) if self.subset is None else self.subset
+
+    @property
+    def count(self) -> int:
+        """How many keypoints its class has, as far as this object tells."""
+        return max(int(self.ids.max(initial=-1)) + 1, len(self.names), len(self.mirror or ()))
+
+    @property
+    def seen(self) -> NDArray[np.bool_]:
+        return np.asarray(np.isfinite(self.points).all(1))
+
+    @property
+    def labels(self) -> Sequence[str]:
+        """The names, or else numbers from 1."""
+        return self.names or numbered(self.count)
+
+    def in_full(self) -> Self:
+        """With a row for every keypoint, in order."""
+        if self.subset is None:
+            return self
+
+        def spread(rows: NDArray[np.floating], missing: float) -> Points:
+            full = np.full((self.count, *rows.shape[1:]), missing)
+            full[self.subset] = rows
+            return full
+
+        return replace(
+            self,
+            points=spread(self.points, np.nan),
+            confidence=None if self.confidence is None else spread(self.confidence, 0.0),
+            radius=None if self.radius is None else spread(self.radius, np.nan),
+            subset=None,
+        )
+
+    def numbered_as(self, names: Sequence[str]) -> Self:
+        """With the ids of a run, whose data may have had more keypoints or another order."""
+        if not self.names or len(set(names)) < len(names) or not set(self.names) <= set(names):
+            return self
+        new = np.array([names.index(name) for name in self.names])
+        swaps = dict(zip(new.tolist(), new[list(self.mirror or ())].tolist(), strict=False))
+        mirror = self.mirror and tuple(swaps.get(k, k) for k in range(len(names)))
+        return replace(self, subset=new[self.ids], mirror=mirror, names=tuple(names))
+
+    def image_from(self: "Landmarks", file: Path) -> str:
+        """The picture's path as `file` should give it: relative, unless they lie far apart."""
+        if self.image is None:
+            raise ValueError("landmarks that are to be written need an image")
+        paths = Path(self.image).absolute(), file.absolute()
+        image, file = (p.parent.resolve() / p.name if ".." in p.parts else p for p in paths)
+        folder = file.parent
+        if not image.is_relative_to(folder):  # ".." leads out of a link's target
+            folder = folder.resolve()
+        near = image.is_relative_to(folder.parent)
+        return (Path(os.path.relpath(image, folder)) if near else image).as_posix()
+
+
+@dataclass(frozen=True, eq=False)
+class Found(Landmarks):
+    """Those that a run has placed, which always have names and confidences."""
+
+    image: Path | None = field(default=None, kw_only=True)
+    names: list[str] = field()
+    confidence: NDArray[np.float64] = field()
+
+
+def numbered(count: int) -> tuple[str, ...]:
+    return tuple(str(k + 1) for k in range(count))
