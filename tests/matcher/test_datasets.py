@@ -1,6 +1,7 @@
 """The loaders, on small folders in each data set's layout, and downloads from a local server."""
 
 import functools
+import hashlib
 import http.server
 import json
 import shutil
@@ -203,9 +204,10 @@ def server(tmp_path, monkeypatch):
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as site:
         threading.Thread(target=site.serve_forever, args=[0.01], daemon=True).start()
 
-        def use(*folders):
+        def use(*folders, checksum=None):
             places = [f"http://127.0.0.1:{site.server_port}/{folder}" for folder in folders]
-            monkeypatch.setitem(download.SOURCES, "willow", {"w.tar.gz": places})
+            archive = download.Archive("w.tar.gz", places, checksum)
+            monkeypatch.setitem(download.SOURCES, "willow", [archive])
 
         yield use
         site.shutdown()
@@ -217,6 +219,20 @@ def test_a_download_is_made_once(server, capsys):
     assert "100%" in capsys.readouterr().err
     server("dead")
     assert len(load_dataset("willow", None).train) == 20
+
+
+def test_a_download_must_have_its_checksum(server, tmp_path):
+    good = (tmp_path / "site/good/w.tar.gz").read_bytes()
+    put(tmp_path / "source/more.txt", "altered")
+    shutil.make_archive(tmp_path / "site/other/w", "gztar", tmp_path / "source")
+    checksum, folder = f"sha256:{hashlib.sha256(good).hexdigest()}", tmp_path / "cache/data/willow"
+    server("other", checksum=checksum)
+    with pytest.raises(ValueError, match="does not match"):
+        load_dataset("willow", None)
+    assert not list(folder.glob("[!.]*"))
+    server("other", "good", checksum=checksum)
+    assert len(load_dataset("willow", None).train) == 20
+    assert (folder / "w.tar.gz").read_bytes() == good
 
 
 def test_a_failed_download_says_what_to_put_where(server, tmp_path):

@@ -1,46 +1,61 @@
 """Fetches and unpacks the public data sets."""
 
-import http.client
 import shutil
 import tarfile
-import urllib.request
 import zipfile
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, NamedTuple, cast
 
 from filelock import FileLock
-from tqdm import tqdm
 
-from ..io.files import replacing
+
+class Archive(NamedTuple):
+    name: str
+    places: Sequence[str]  # the addresses of folders that have it
+    checksum: str | None = None  # if one is known
+
 
 _MIRROR = "https://huggingface.co/heatingma/pygmtools/resolve/main"
 _WILLOW = "https://www.di.ens.fr/willow/research/graphlearning"
 _BERKELEY = "https://www2.eecs.berkeley.edu/Research/Projects/CS/vision/shape/poselets"
 _THINKMATCH = "Thinklab-SJTU/ThinkMatch/c68c26fbd1912237dafdcfdbb1c66e1ee13ed9ac"
-# For each data set, its files and the addresses of the folders that have them.
+_CALTECH = "https://data.caltech.edu/records/65de6-vp158/files"
+_OXFORD = "http://host.robots.ox.ac.uk/pascal/VOC/voc2011"
+_POSTECH = "http://cvlab.postech.ac.kr/research/SPair-71k/data"
 SOURCES = {
-    "willow": {"WILLOW-ObjectClass_dataset.zip": [_WILLOW, _MIRROR]},
-    "cub": {"CUB_200_2011.tgz": [_MIRROR]},
-    "voc": {
-        "VOCtrainval_25-May-2011.tar": [_MIRROR, "http://host.robots.ox.ac.uk/pascal/VOC/voc2011"],
-        "voc2011_keypoints_Feb2012.tgz": [_BERKELEY, _MIRROR],
-        "voc2011_pairs.npz": [f"https://raw.githubusercontent.com/{_THINKMATCH}/data/PascalVOC"],
-    },
-    "spair": {"SPair-71k.tar.gz": [_MIRROR, "http://cvlab.postech.ac.kr/research/SPair-71k/data"]},
+    "willow": [Archive("WILLOW-ObjectClass_dataset.zip", [_WILLOW, _MIRROR])],
+    "cub": [
+        Archive("CUB_200_2011.tgz", [_CALTECH, _MIRROR], "md5:97eceeb196236b17998738112f37df78")
+    ],
+    "voc": [
+        Archive(
+            "VOCtrainval_25-May-2011.tar",
+            [_MIRROR, _OXFORD],
+            "md5:6c3384ef61512963050cb5d687e5bf1e",
+        ),
+        Archive("voc2011_keypoints_Feb2012.tgz", [_BERKELEY, _MIRROR]),
+        Archive(
+            "voc2011_pairs.npz",
+            [f"https://raw.githubusercontent.com/{_THINKMATCH}/data/PascalVOC"],
+            "sha256:ef2f8767c15a13db9694268e6a00fd8ddaf06687b733d4d50d9acf4f87469179",
+        ),
+    ],
+    "spair": [Archive("SPair-71k.tar.gz", [_MIRROR, _POSTECH])],
 }
 
 
-def fetch(files: dict[str, list[str]], folder: Path) -> None:
-    """Leaves each archive unpacked in `folder`. One that is there already is not downloaded."""
+def fetch(archives: Sequence[Archive], folder: Path) -> None:
+    """Leaves each unpacked in `folder`. One that is there already is not downloaded."""
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
-        for name, places in files.items():
-            path, done = folder / name, folder / f".{name}.done"
+        for archive in archives:
+            path, done = folder / archive.name, folder / f".{archive.name}.done"
             if done.exists():
                 continue
             if not path.exists():
-                _download([f"{place}/{name}" for place in places], path)
+                _download(archive, folder)
             try:
                 _unpack(path)
             except (
@@ -51,7 +66,7 @@ def fetch(files: dict[str, list[str]], folder: Path) -> None:
                 zlib.error,
             ) as error:
                 raise ValueError(
-                    f"{path} cannot be unpacked ({error}). Replace it with a good copy of {name}, "
+                    f"{path} cannot be unpacked ({error}). Replace it with a good copy, "
                     "or delete it to have it downloaded."
                 ) from None
             done.touch()
@@ -62,25 +77,20 @@ def _check(path: Path) -> None:
         raise ValueError("it is not an archive; it may be a web page")
 
 
-def _download(urls: list[str], path: Path) -> None:
-    failures = []
-    for url in urls:
+def _download(archive: Archive, folder: Path) -> None:
+    import pooch  # which no other command needs to wait for
+
+    name, failures = archive.name, []
+    for url in (f"{place}/{name}" for place in archive.places):
         try:
-            with urllib.request.urlopen(url, timeout=30) as reply, replacing(path) as partial:
-                size = int(reply.headers.get("Content-Length", 0))
-                with (
-                    partial.open("wb") as file,
-                    tqdm.wrapattr(reply, "read", size or None, desc=path.name) as source,
-                ):
-                    shutil.copyfileobj(source, file)
-                if partial.stat().st_size < size:
-                    raise ValueError("the download was cut short")
-                _check(partial)
+            pooch.retrieve(url, archive.checksum, name, folder, progressbar=True)
+            _check(folder / name)
             return
-        except (OSError, ValueError, EOFError, http.client.HTTPException) as error:
+        except (OSError, ValueError, EOFError) as error:
+            (folder / name).unlink(missing_ok=True)
             failures.append(f"  {url}: {error}")
-    advice = f"Get {path.name} some other way and put it in {path.parent}, or pass --data."
-    raise ValueError("\n".join([f"cannot download {path.name}:", *failures, advice]))
+    advice = f"Get {name} some other way and put it in {folder}, or pass --data."
+    raise ValueError("\n".join([f"cannot download {name}:", *failures, advice]))
 
 
 def _unpack(path: Path) -> None:
