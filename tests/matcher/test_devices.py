@@ -4,6 +4,7 @@ import json
 import pickle
 import shutil
 from collections import Counter
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ import ugm
 from ugm import train
 from ugm.data import frames, load_dataset
 from ugm.data.samples import annotated
-from ugm.devices import Team, mixed_precision
+from ugm.devices import Team
 from ugm.model import lean
 from ugm.model.backbone import Backbone
 from ugm.model.heatmap.zoom import close_up_box, joined
@@ -57,24 +58,17 @@ def test_a_transformer_drops_its_later_layers(tmp_path):
     torch.testing.assert_close(Backbone(str(tmp_path / "run"), 1, 56)(image), cut(image))
 
 
-def test_lean_steps_change_no_more_than_rounding(tmp_path, monkeypatch):
-    with mixed_precision(cpu := torch.device("cpu")), torch.no_grad():
-        if not isinstance(lean.where_faster(cpu), lean.Lean):
-            pytest.skip("needs a CPU with bfloat16 and no matrix unit")
+def test_lean_attention_changes_no_more_than_rounding(tmp_path, monkeypatch):
     torch.manual_seed(0)
     sizes = {"hidden_size": 32, "num_attention_heads": 2, "num_hidden_layers": 2}
     backbone = Backbone(saved("dinov2", tmp_path, initializer_range=0.2, **sizes), 1, 56)
-    images, calls = torch.randint(256, (2, 56, 56, 3), dtype=torch.uint8), Counter()
-    for name in "attention", "frozen_linear":
-        step = getattr(lean, name)
-        monkeypatch.setattr(lean, name, lambda *a, n=name, f=step: calls.update([n]) or f(*a))
+    images = torch.randint(256, (2, 56, 56, 3), dtype=torch.uint8)
+    monkeypatch.setattr(lean, "attention", Mock(wraps=lean.attention))
     usual = backbone(images).late
-    assert not calls  # gradients may be wanted
-    with torch.no_grad():
-        assert (backbone(images).late - usual).norm() < 0.03 * usual.norm()
-        assert calls == {"attention": 2, "frozen_linear": 12}
-        backbone.requires_grad_(True)(images)  # these weights may change
-        assert calls["frozen_linear"] == 12
+    assert not lean.attention.called  # gradients may be wanted
+    monkeypatch.setattr(lean, "where_faster", lambda _: lean.Lean())
+    assert (backbone(images).late - usual).norm() < 0.03 * usual.norm()
+    assert lean.attention.call_count == 2
 
 
 def test_a_model_without_maps_is_refused_by_name(tmp_path):

@@ -1,4 +1,4 @@
-"""Faster forms of a transformer's two costly steps, for CPUs with bfloat16 but no matrix unit."""
+"""A faster form of a transformer's attention, for CPUs with bfloat16 but no matrix unit."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -6,11 +6,8 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import linear, scaled_dot_product_attention
+from torch.nn.functional import scaled_dot_product_attention
 from torch.overrides import TorchFunctionMode
-from torch.utils.weak import WeakIdKeyDictionary
-
-_packed: Any = WeakIdKeyDictionary()
 
 
 def attention(queries: Tensor, keys: Tensor, values: Tensor, scale: float | None) -> Tensor:
@@ -25,25 +22,13 @@ def attention(queries: Tensor, keys: Tensor, values: Tensor, scale: float | None
     return torch.stack(images).transpose(1, 2)
 
 
-def frozen_linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """The weights are converted and laid out for oneDNN once, instead of in every call."""
-    kernels = torch.ops.mkldnn
-    if weight not in _packed:
-        _packed[weight] = kernels._reorder_linear_weight(weight.bfloat16(), x[..., 0].numel())
-    bias = None if bias is None else bias.bfloat16()
-    result: Tensor = kernels._linear_pointwise(x.bfloat16(), _packed[weight], bias, "none", [], "")
-    return result
-
-
 class Lean(TorchFunctionMode):
-    """Within it, torch's own calls take these forms. It gives no gradients."""
+    """Within it, torch's own calls take that form."""
 
     def __torch_function__(
         self, function: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
         kwargs = kwargs or {}
-        if function is linear and not kwargs and args[1].is_leaf and not args[1].requires_grad:
-            return frozen_linear(*args)
         if function is scaled_dot_product_attention and len(args) == 3 and args[0].ndim == 4:
             others = (value for name, value in kwargs.items() if name != "scale")
             if not any(isinstance(value, Tensor) or value for value in others):
@@ -56,7 +41,4 @@ def where_faster(device: torch.device) -> AbstractContextManager[Any]:
     halved = device.type == "cpu" and torch.is_autocast_enabled("cpu")
     if not halved or torch.is_grad_enabled() or torch.cpu.get_capabilities().get("amx_bf16"):
         return nullcontext()
-    known = all(
-        hasattr(torch.ops.mkldnn, n) for n in ("_reorder_linear_weight", "_linear_pointwise")
-    )
-    return Lean() if known else nullcontext()
+    return Lean()

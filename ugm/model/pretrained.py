@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import transformers
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import EntryNotFoundError
 from safetensors import SafetensorError
-from transformers.utils.hub import cached_file
 
 from ..io.files import replacing
 
@@ -61,13 +62,11 @@ def _network(name: str, earlier_layer: int, layers: int | None) -> Any:
 
 
 def _colours(name: str) -> Colours:
-    path = cached_file(
-        name,
-        _COLOURS,
-        _raise_exceptions_for_missing_entries=False,
-        _raise_exceptions_for_connection_errors=False,
-    )
-    notes = json.loads(Path(path).read_bytes()) if path else {}
+    try:
+        path = Path(name, _COLOURS) if Path(name).is_dir() else hf_hub_download(name, _COLOURS)
+        notes = json.loads(Path(path).read_bytes())
+    except (FileNotFoundError, EntryNotFoundError):
+        return Colours()
     if not notes.get("do_normalize", True):
         return Colours((0.0,) * 3, (1.0,) * 3)
     given = (notes.get(key) or usual for key, usual in Colours()._asdict().items())
