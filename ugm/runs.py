@@ -1,6 +1,7 @@
 """Run folders. They hold JSON and safetensors only, so opening one runs no code."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -8,9 +9,10 @@ from urllib.parse import quote
 
 from . import migration
 from .data import load_dataset
-from .data.samples import MAX_NODES, Dataset, reading
+from .data.samples import MAX_NODES, Dataset, Sample, reading
 from .io.files import replacing
 from .recipe import NETWORKS, Recipe
+from .record import Record
 
 
 @dataclass(frozen=True)
@@ -57,11 +59,23 @@ class Run:
     def added(self, category: str) -> Path:
         return self.folder / "added" / f"class-{quote(category, safe='')}.safetensors"
 
+    def pictures(self, category: str | None = None) -> Path:
+        """The record of the run's own head, or of the one that has this class."""
+        if category is not None and (added := self.added(category)).exists():
+            return self.folder / f"pictures-{added.stem}.json"
+        return self.folder / "pictures.json"
+
+    def record(self, train: Sequence[Sample], test: Sequence[Sample]) -> None:
+        """Notes that the run's own head trains on some pictures, and keeps others for tests."""
+        (Record.read(self.pictures()) or Record()).extended(train, test).write(self.pictures())
+
     def load_dataset(self, data: Path | None = None, name: str | None = None) -> Dataset:
-        """The run's own from where it was at first, unless another place or layout is named."""
-        if name not in (None, self.dataset):
-            return load_dataset(name, data)
-        return load_dataset(self.dataset, data or (Path(self.data) if self.data else None))
+        """The run's own from where it was at first, unless another place or layout is named.
+        No picture that has trained is among its tests."""
+        if name in (None, self.dataset):
+            data = data or (Path(self.data) if self.data else None)
+        dataset, record = load_dataset(name or self.dataset, data), Record.read(self.pictures())
+        return record.dealt(dataset) if record else dataset
 
     def write_metrics(self, rows: list[dict[str, float]]) -> None:
         with replacing(self.folder / "metrics.json") as path:

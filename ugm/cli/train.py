@@ -65,6 +65,7 @@ def _require_unused(folder: Path) -> None:
     """A run that failed before its first checkpoint has nothing to lose."""
     if {path.name for path in folder.glob("[!.]*")} - {
         "run.json",
+        "pictures.json",
         "annotations.png",
         "annotations.txt",
     }:
@@ -120,8 +121,10 @@ def _train(run: Run, dataset: Dataset, resumed: bool, device: "torch.device", te
             if team.rank == 0:
                 if not resumed:
                     _require_unused(run.folder)  # again, now that nobody else can write
+                    run.pictures().unlink(missing_ok=True)
                 remove_partial_files(run.folder, older_than=-math.inf)
                 run.save()
+                run.record(dataset.train, dataset.test)
                 show(dataset, run.folder / "annotations")
             train(run, backbone, dataset.train, device, team)
     except Timeout:

@@ -11,6 +11,7 @@ from ..evaluation.protocol import Setting
 from ..evaluation.scoring import draw_pairs, graph_batches
 from ..matcher import Matcher
 from ..model.head import Head, network_for
+from ..record import Record
 from ..weights import write_head
 from .learner import Learner
 from .priors import with_priors
@@ -42,7 +43,7 @@ def check_addable(matcher: Matcher, name: str, samples: Sequence[Sample]) -> Non
 
 
 def add_class(matcher: Matcher, samples: Sequence[Sample], seed: int = 0) -> None:
-    """Trains on objects of one class, and writes one new file into the run's folder."""
+    """Trains on objects of one class, and writes only new files into the run's folder."""
     run, base, name = matcher.run, matcher.heads[0], samples[0].category
     check_addable(matcher, name, samples)
     if not run.cropped:  # it will be shown whole images
@@ -64,3 +65,4 @@ def add_class(matcher: Matcher, samples: Sequence[Sample], seed: int = 0) -> Non
     next(learner.epochs([samples]))
     head = Head(base.backbone, network, base.calibration, learner.exemplars())
     write_head(with_priors(head, samples), run.added(name))
+    Record().extended(samples).write(run.pictures(name))

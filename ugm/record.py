@@ -1,0 +1,81 @@
+"""Which pictures a head has been trained on. It knows them by their content, not by their names."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+
+from .data.samples import Dataset, Sample, reading
+from .io.files import replacing
+from .io.images import read_image
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]
+
+
+def _annotations(samples: Iterable[Sample]) -> dict[Path, str]:
+    """A digest of each picture's objects, in any order."""
+    objects = defaultdict(list)
+    for sample in samples:
+        rows = zip(sample.ids.tolist(), sample.points.round(1).tolist(), strict=True)
+        objects[sample.image].append(sorted(rows))
+    return {image: _digest(repr(sorted(own)).encode()) for image, own in objects.items()}
+
+
+@dataclass(frozen=True)
+class Record:
+    """A picture is the digest of its pixels, so that it may be saved again without loss."""
+
+    trained: dict[str, str] = field(default_factory=dict)  # with the digest of its annotations
+    tested: list[str] = field(default_factory=list)  # kept out of training
+    files: dict[str, str] = field(default_factory=dict)  # by their bytes, since decoders differ
+
+    @classmethod
+    def read(cls, path: Path) -> "Record | None":
+        if not path.exists():
+            return None
+        with reading(path):
+            notes = json.loads(path.read_bytes())
+            return cls(dict(notes["trained"]), list(notes["tested"]), dict(notes["files"]))
+
+    def write(self, path: Path) -> None:
+        with replacing(path) as partial:
+            partial.write_text(json.dumps(asdict(self), indent=1) + "\n")
+
+    def picture(self, path: Path) -> str:
+        """A file is decoded only the first time."""
+        if (file := _digest(path.read_bytes())) not in self.files:
+            image = read_image(path)
+            self.files[file] = _digest(repr(image.size).encode() + image.tobytes())
+        return self.files[file]
+
+    def extended(self, train: Sequence[Sample], test: Sequence[Sample] = ()) -> "Record":
+        """A picture that has trained once stays so."""
+        trained = self.trained | {self.picture(i): own for i, own in _annotations(train).items()}
+        tested = {*self.tested, *map(self.picture, _annotations(test))} - trained.keys()
+        return Record(trained, sorted(tested), self.files)
+
+    def untrained(self, samples: Sequence[Sample]) -> list[Sample]:
+        """Those on pictures that have not trained."""
+        fresh = {i for i in _annotations(samples) if self.picture(i) not in self.trained}
+        return [sample for sample in samples if sample.image in fresh]
+
+    def changed(self, samples: Sequence[Sample]) -> list[Sample]:
+        """Those on pictures that have not trained, or did with other annotations."""
+        notes = _annotations(samples).items()
+        fresh = {image for image, own in notes if self.trained.get(self.picture(image)) != own}
+        return [sample for sample in samples if sample.image in fresh]
+
+    def dealt(self, dataset: Dataset) -> Dataset:
+        """Known pictures keep their part, wherever the set's own split would put them now."""
+        samples, tests = dataset.train + dataset.test, {sample.image for sample in dataset.test}
+        pictures, tested = {i: self.picture(i) for i in _annotations(samples)}, set(self.tested)
+        tests = {
+            image
+            for image, own in pictures.items()
+            if own in tested or (image in tests and own not in self.trained)
+        }
+        return replace(Dataset.split(samples, tests), left_out=dataset.left_out)
