@@ -1,6 +1,7 @@
 """Training from the command line: it learns, and it survives being stopped."""
 
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -63,12 +64,16 @@ def test_a_small_easy_set_stops_early(tiny, tmp_path, monkeypatch, score, epochs
     assert [row["epoch"] for row in metrics if "held_out_f1" in row] == checks
 
 
-def test_a_log_says_why_the_first_epoch_waits(tiny, tmp_path, monkeypatch, capsys):
+def test_a_log_shows_each_phase_and_its_time_left(tiny, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("UGM_CACHE", str(tmp_path))
+    monkeypatch.setattr("ugm.progress._FIRST_REPORT", 0)
     for name, said in ("first", True), ("cached", False):
-        settings = "epochs=1", "steps=1", "views=1", "held_out=0", "size=32"
+        settings = "epochs=1", "steps=3", "views=1", "held_out=0", "size=32"
         train.main(["--out", str(tmp_path / name), *tiny, *settings])
-        assert ("Encoding 128 views" in capsys.readouterr().err) == said
+        log = capsys.readouterr().err
+        assert ("encoding views: 1 of 128 in" in log) == said
+        assert re.search(r"(?m)^training steps: 1 of 3 in \d+:\d\d, \d+:\d\d left$", log)
+        assert "\r" not in log
 
 
 def test_no_run_is_overwritten(run, tiny):

@@ -8,7 +8,6 @@ from itertools import tee
 import numpy as np
 from PIL.Image import Image
 from torch_geometric.data import Data
-from tqdm import tqdm
 
 from ..data.frames import plain_view
 from ..data.landmarks import Ids, Points
@@ -17,6 +16,7 @@ from ..matcher import Matcher
 from ..model.assignment import compose
 from ..model.head import Head
 from ..pairing import Match
+from ..progress import progress
 from .protocol import Scores, Setting, score
 
 _GRAPHS = 32  # per batch
@@ -108,7 +108,7 @@ def evaluate(
 ) -> list[dict[str, Scores]]:
     """For each setting, the scores of every class that has a pair to score."""
     results: list[dict[str, Scores]] = [{} for _ in settings]
-    for category, group in tqdm(by_category(objects).items(), "classes", leave=False, disable=None):
+    for category, group in progress(by_category(objects).items(), "scoring classes"):
         drawn = [list(draw_pairs(group, setting, pairs, seed)) for setting in settings]
         matches = match_pairs(matcher, [each for shown in drawn for each in shown])
         labelings = (nodes for match in matches for nodes in (match.universe1, match.universe2))

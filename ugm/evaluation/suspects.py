@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from tqdm import tqdm
-
 from ..data.landmarks import numbered
 from ..data.samples import Sample, reading
 from ..io.images import as_image
@@ -13,6 +11,7 @@ from ..model.confidence import doubts
 from ..model.head import Head
 from ..model.landmarks.finder import Finder
 from ..model.landmarks.views import View
+from ..progress import progress
 
 _ACCUSED = 2  # log-odds against an annotation; below this the model is too often the one that errs
 
@@ -78,6 +77,6 @@ def suspects(
     Each of the `judges` examines its own objects, and the matcher examines the rest.
     """
     heads = {sample: head for head, own in judges for sample in own}
-    bar = tqdm(samples, "objects", leave=False, disable=None)
+    bar = progress(samples, "judging objects")
     found = (each for sample in bar for each in _examine(matcher, sample, heads.get(sample)))
     return sorted(found, key=lambda each: -each.doubt)

@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter
-from tqdm import tqdm
 
 from ..data.samples import Sample, by_category
 from ..devices import Team
@@ -16,6 +15,7 @@ from ..evaluation.protocol import SETTINGS, score
 from ..evaluation.scoring import draw_pairs, graph_batches
 from ..model.assignment import assign
 from ..model.head import Calibration, Head
+from ..progress import progress
 
 _PAIRS = 300
 _SWEEPS = 10  # a trained model's problems need fewer, and a weak one's are not worth more
@@ -41,7 +41,8 @@ def calibrate(
     ]
     if not shown:
         return head.calibration, 0
-    images = [a for batch in graph_batches(head, shown) for a in head.network.affinities(batch)]
+    each_image = (a for batch in graph_batches(head, shown) for a in head.network.affinities(batch))
+    images = list(progress(each_image, "held-out images", len(shown), quiet=bool(team.rank)))
     truths = [each.truth for each in shown]
     grid = [
         Calibration(recipe.threshold + shift, recipe.edge_weight * factor)
@@ -51,7 +52,7 @@ def calibrate(
 
     def scored(choices: Sequence[Calibration]) -> NDArray[np.float32]:
         scores, mine = torch.zeros(len(choices)), range(team.rank, len(choices), team.size)
-        for k in tqdm(mine, "calibration", leave=False, disable=bool(team.rank) or None):
+        for k in progress(mine, "calibration", quiet=bool(team.rank)):
             scores[k] = score(truths, assign(images, choices[k].rules(recipe), _SWEEPS)).f1
         return team.total(scores.to(head.network.device)).cpu().numpy()
 

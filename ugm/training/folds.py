@@ -33,5 +33,5 @@ def judges(
         torch.manual_seed(run.seed + fold)
         network = network_for(recipe, base.backbone.channels, Dataset(dealt, []).nodes)
         learner = Learner(base.backbone, network.to(matcher.device), samples, run.seed, Team())
-        next(learner.epochs([rest]))
+        next(learner.epochs([rest], title=f"steps of fold {fold + 1} of {folds}"))
         yield Head(base.backbone, network, base.calibration), dealt[fold::folds]

@@ -9,7 +9,6 @@ from itertools import islice
 import torch
 from torch import Tensor, nn
 from torch_geometric.data import Batch
-from tqdm import tqdm
 from transformers import get_cosine_schedule_with_warmup
 
 from ..data.samples import Sample, by_category
@@ -17,6 +16,7 @@ from ..devices import Team
 from ..io.tensors import Tensors
 from ..model.backbone import Backbone, Maps
 from ..model.network import Network
+from ..progress import progress
 from .batches import Batches, Pairs, loader_workers
 from .views import CachedViews, FreshViews, View, Views
 
@@ -69,7 +69,9 @@ class Learner:
             return self.loss
         return nn.parallel.DistributedDataParallel(self.loss, find_unused_parameters=True)
 
-    def epochs(self, plan: Sequence[Sequence[Sample]], done: int = 0) -> Iterator[float]:
+    def epochs(
+        self, plan: Sequence[Sequence[Sample]], done: int = 0, title: str = "training steps"
+    ) -> Iterator[float]:
         """Trains one epoch on each entry of the plan after those done, and yields its mean loss."""
         recipe, device, model = self.network.recipe, self.network.device, self._model
         first, steps = done * recipe.steps, len(plan) * recipe.steps
@@ -78,12 +80,12 @@ class Learner:
         )
         pairs = [Pairs(samples, self.views, recipe, self.network.size) for samples in plan]
         batches = Batches(pairs, self.seed, self.team.rank).stream(first, loader_workers(device))
+        batches = progress(batches, title, steps - first, quiet=bool(self.team.rank))
         for number in range(done + 1, len(plan) + 1):
             torch.manual_seed(hash((self.seed, self.team.rank, number)) % 2**32)
             model.train()
-            total, title = torch.zeros((), device=device), f"epoch {number} of {len(plan)}"
-            epoch, quiet = islice(batches, recipe.steps), bool(self.team.rank) or None
-            for batch in tqdm(epoch, title, recipe.steps, leave=False, disable=quiet):
+            total = torch.zeros((), device=device)
+            for batch in islice(batches, recipe.steps):
                 loss = model(batch.to(device, non_blocking=device.type == "cuda"))
                 self.optimiser.zero_grad()
                 loss.backward()

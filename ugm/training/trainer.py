@@ -1,6 +1,7 @@
 """A run's training. It saves after every epoch, and goes on from there."""
 
 import math
+import sys
 import time
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -12,6 +13,7 @@ from ..devices import Team
 from ..io.tensors import opened, write_tensors
 from ..model.backbone import Backbone
 from ..model.head import Calibration, Head, network_for
+from ..progress import say
 from ..runs import Run
 from ..weights import finish
 from .batches import hold_out
@@ -47,7 +49,7 @@ def train(
             notes = {"metrics": metrics, "calibration": asdict(calibration)}
             write_tensors(run.checkpoint, learner.state(), notes)
             run.write_metrics(metrics)
-            print(", ".join(f"{k.replace('_', ' ')} {v:.4g}" for k, v in news.items()), flush=True)
+            say(", ".join(f"{k.replace('_', ' ')} {v:.4g}" for k, v in news.items()), sys.stdout)
 
     fitted, held = hold_out(samples, recipe.held_out, run.seed)
     if recipe.held_out and not held and writes:
@@ -67,7 +69,7 @@ def train(
         if tried and plan is not short and _f1_after(tried_at, metrics) > recipe.easy_f1:
             plan, losses = short, learner.epochs(short, done=len(metrics))
             if writes:
-                print(f"The set is easy, so training ends after epoch {len(plan)}.")
+                say(f"The set is easy, so training ends after epoch {len(plan)}.", sys.stdout)
         start = time.perf_counter()
         if (loss := next(losses, None)) is None:
             break

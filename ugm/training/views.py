@@ -1,7 +1,6 @@
 """Augmented views of the training objects, as pixels or as cached features."""
 
 import hashlib
-import sys
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
@@ -10,7 +9,6 @@ import numpy as np
 import torch
 from PIL import Image
 from torch.utils.data import get_worker_info
-from tqdm import tqdm
 
 from ..data.frames import Augmented, augmented_view, plain_view
 from ..data.landmarks import Points
@@ -20,6 +18,7 @@ from ..io.files import cache_folder, remove_partial_files
 from ..io.images import READING
 from ..io.tensors import Tensors, cached
 from ..model.backbone import Backbone, pixels_of
+from ..progress import progress
 from ..recipe import Recipe
 
 # The keypoints' `pos` and labels `y`, with either `image` or its maps, `early` and `late`.
@@ -106,11 +105,8 @@ class CachedViews:
         first = team.rank * len(samples) // team.size
         order = [*samples[first:], *samples[:first]]
         jobs = [(s, k) for s in order for k, path in enumerate(self.paths[s]) if not path.exists()]
-        if jobs and not team.rank:  # a log file gets no progress bar
-            print(f"Encoding {len(jobs)} views of the pictures first.", file=sys.stderr)
-        quiet = bool(team.rank) or not jobs or None
         framed = lru_cache(2)(plain_view)  # both sizes of the object in hand
-        for sample, k in tqdm(jobs, "features", unit="view", disable=quiet):
+        for sample, k in progress(jobs, "encoding views", quiet=bool(team.rank)):
             if not self.paths[sample][k].exists():
                 self._view(sample, k, framed)
 

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from tqdm import tqdm
-
+from ...progress import progress
 from ..samples import Dataset
 from .boxes import boxed
 from .entries import Annotations, Entry
@@ -33,7 +32,7 @@ def checked(read: Annotations) -> Dataset:
 
 def _readable(entries: list[Entry], read: Annotations) -> list[Entry]:
     kept = []
-    for entry in tqdm(entries, "checking pictures", leave=False, disable=None, delay=2):
+    for entry in progress(entries, "checking pictures"):
         try:
             read.pictures[entry.sample.image]
         except (ValueError, FileNotFoundError) as error:
