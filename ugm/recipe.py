@@ -15,6 +15,8 @@ _SHARES = (
     "weight_decay",
     "held_out",
 )
+_VIEWS_PER_OBJECT, _MOST_VIEWS = 6, 1000  # these four are of the recipe for labs
+_OBJECTS_PER_EPOCH, _MOST_EPOCHS = 25, 12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -148,4 +150,27 @@ class PaperRecipe(Recipe):
 
 
 NETWORKS = {recipe.network: recipe for recipe in (HeatMapRecipe(), PaperRecipe())}
-RECIPES: dict[str, Recipe] = {"best": HeatMapRecipe(), "paper": PaperRecipe()}
+RECIPES: dict[str, Recipe] = {
+    "best": HeatMapRecipe(),
+    "paper": PaperRecipe(),
+    # Pictures of one kind of specimen, taken in one way, need less to be learned than photographs.
+    "lab": HeatMapRecipe(
+        size=252,
+        layers=9,
+        dropout=0.3,
+        epochs=4,
+        steps=100,
+        pairs=2,
+        learning_rate=6e-3,
+        views=120,
+        held_out=0.0,
+    ),
+}
+
+
+def lab_recipe(objects: int) -> Recipe:
+    """More training objects get more views and epochs, up to a limit."""
+    least = RECIPES["lab"]
+    views = min(max(least.views, _VIEWS_PER_OBJECT * objects), _MOST_VIEWS)
+    epochs = min(least.epochs + objects // _OBJECTS_PER_EPOCH, _MOST_EPOCHS)
+    return replace(least, views=views, epochs=epochs)

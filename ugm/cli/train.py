@@ -13,9 +13,9 @@ from filelock import FileLock, Timeout
 
 from ..data import LOADERS, load_dataset
 from ..data.overview import show
-from ..data.samples import Dataset
+from ..data.samples import Dataset, Sample, by_category
 from ..io.files import remove_partial_files
-from ..recipe import RECIPES, Recipe
+from ..recipe import RECIPES, Recipe, lab_recipe
 from ..runs import Run
 from .common import natural_number, setting
 
@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from ..devices import Team
 
 _TOY = {"size": 168, "epochs": 5, "steps": 100, "views": 400}  # its pictures are small and plain
+_LAB_LAYOUTS = "coco", "dlc", "sleap", "tps", "yolo"
+_LAB_CLASSES = 2  # at most: an animal, and the marks of its arena
+_LAB_OBJECTS = 500  # at most
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -33,7 +36,12 @@ def _parser() -> argparse.ArgumentParser:
     add("--dataset", type=str.lower, choices=LOADERS, help="default: toy")
     add("--data", type=Path, metavar="DIR", help="the data set's folder (default: download it)")
     add("--out", type=Path, metavar="RUN", help="default: runs/DATASET")
-    add("--recipe", type=str.lower, choices=RECIPES, help="default: best")
+    add(
+        "--recipe",
+        type=str.lower,
+        choices=RECIPES,
+        help="default: lab for your own annotations of one kind of object, otherwise best",
+    )
     add("--backbone", metavar="NAME", help="on the Hugging Face hub, or a folder")
     add(
         "--set",
@@ -50,10 +58,14 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _recipe(args: argparse.Namespace, dataset: str, stored: Recipe | None = None) -> Recipe:
-    recipe = stored
-    if args.recipe or not recipe:
-        recipe = RECIPES[args.recipe or "best"].changed(_TOY if dataset == "toy" else {})
+def _named_recipe(name: str | None, layout: str, samples: Sequence[Sample]) -> Recipe:
+    small = len(samples) <= _LAB_OBJECTS and len(by_category(samples)) <= _LAB_CLASSES
+    name = name or ("lab" if small and layout in _LAB_LAYOUTS else "best")
+    recipe = lab_recipe(len(samples)) if name == "lab" else RECIPES[name]
+    return recipe.changed(_TOY if layout == "toy" else {})
+
+
+def _with_settings(recipe: Recipe, args: argparse.Namespace) -> Recipe:
     recipe = recipe.changed(dict(args.set))
     backbone = args.backbone or recipe.backbone
     return replace(
@@ -81,7 +93,9 @@ def _new_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
     name = args.dataset or "toy"
     if name == "toy" and args.data:
         raise ValueError("--data needs --dataset, to say which layout the folder has")
-    recipe, dataset = _recipe(args, name), load_dataset(name, args.data)
+    _with_settings(RECIPES[args.recipe or "best"], args)  # refuses a wrong one at once
+    dataset = load_dataset(name, args.data)
+    recipe = _with_settings(_named_recipe(args.recipe, name, dataset.train), args)
     data = str(args.data.resolve()) if args.data else None
     cropped = any(sample.box for sample in dataset.train)
     return Run(folder, recipe, name, data, args.seed or 0, dataset.nodes, cropped), dataset
@@ -90,7 +104,10 @@ def _new_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
 def _resumed_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
     """Only the data's place and the device may differ from the first time."""
     run = Run.open(folder)
-    recipe = _recipe(args, run.dataset, run.recipe)
+    named = _named_recipe(args.recipe, run.dataset, []) if args.recipe else run.recipe
+    if args.recipe == "lab":  # whose length followed from the data as it was then
+        named = replace(named, views=run.recipe.views, epochs=run.recipe.epochs)
+    recipe = _with_settings(named, args)
     asked = {"network": recipe.network, **vars(recipe), "dataset": args.dataset, "seed": args.seed}
     stored = {"network": run.recipe.network, **vars(run.recipe), **vars(run)}
     for name, value in asked.items():
