@@ -1,18 +1,19 @@
 """The solver as a layer of a network, with black-box gradients (Vlastelica et al. 2020)."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
-from torch.nn.functional import pad
 
-from ugm_solver import Problem, solve_batch
+from ugm_solver._batch import Packed, paid_costs
+from ugm_solver._input.convert import Indices, Reals, indices
 
 Batch = Tensor | Sequence[Tensor]
-_Edges = list[tuple[Tensor, Tensor]]  # of both graphs, for each item
+_Solver = Callable[..., Sequence[Reals]]
 
 
 class Matchings(NamedTuple):
@@ -79,56 +80,87 @@ class MatchingLayer(torch.nn.Module):
         if not count:
             return Matchings(node_costs, edge_costs)
 
-        nodes = [_unpadded(k, costs, sizes) for k, costs in enumerate(node_costs)]
+        nodes = _Flat.of(
+            node_costs, "node_costs must be a batch of (n, m) tensors; for one, pass [costs]"
+        )
         if edges1 is None or edges2 is None or edge_costs is None:
-            edges = [(torch.zeros(0, 2, dtype=torch.long),) * 2] * count
-            pairs = [costs.new_zeros(0, 0) for costs in nodes]
+            pairs = _Flat(nodes.values.new_zeros(0), np.zeros((count, 2), np.int64))
+            ends1 = ends2 = np.zeros(0, np.int64)
         else:
-            edges = [(a.cpu(), b.cpu()) for a, b in zip(edges1, edges2, strict=True)]
-            pairs = list(edge_costs)
-        costs = [*nodes, *pairs, *_prices(self.unmatched_cost, nodes)]
+            pairs = _Flat.of(edge_costs, "edge_costs must be a batch of (E1, E2) tensors")
+            ends1, ends2 = _ends(edges1, edges2, pairs.shapes)
+        shapes = np.hstack([nodes.shapes, _true_sizes(sizes, nodes.shapes), pairs.shapes])
+        costs = [nodes.values, pairs.values, *_prices(self.unmatched_cost)]
         if any(each.requires_grad for each in costs):  # no gradient passes through integers
             costs = [each if each.is_floating_point() else each.double() for each in costs]
-        paid = _BlackBox.apply(self, edges, *costs)  # type: ignore[no-untyped-call]
+
+        def solver(nodes: Reals, pairs: Reals, prices: Reals | None = None) -> Sequence[Reals]:
+            return paid_costs(Packed(shapes, nodes, pairs, ends1, ends2, prices), **self.options)
+
+        paid = _BlackBox.apply(solver, self.strength, *costs)  # type: ignore[no-untyped-call]
         return Matchings(
-            _shaped_like(node_costs, paid[:count]),
-            None if edge_costs is None else _shaped_like(edge_costs, paid[count : 2 * count]),
+            nodes.shaped(paid[0], node_costs),
+            None if edge_costs is None else pairs.shaped(paid[1], edge_costs),
         )
 
-    def _paid(self, edges: _Edges, costs: Sequence[Tensor]) -> list[Tensor]:
-        """Both lists have every item's nodes, then its pairs of edges, then any prices."""
-        count, problems, nodes, pairs = len(edges), [], [], []
-        for k, (first, second) in enumerate(edges):
-            try:
-                problems.append(_problem(first, second, *costs[k::count]))
-            except ValueError as error:
-                raise ValueError(f"{error} (in item {k})") from None
-        for k, result in enumerate(solve_batch(problems, **self.options)):
-            if result.energy == math.inf:
-                raise ValueError(f"the limit came before any matching was found (in item {k})")
-            first, second = (ends.long() for ends in edges[k])
-            mapped = torch.tensor([*result.labels.tolist(), -1])[first]
-            nodes.append(torch.from_numpy(result.matrix()))
-            pairs.append(((mapped[:, None] == second) & (second >= 0)).all(2))
-        unmatched = [~matrix.any(1).bool() for matrix in nodes[: len(costs) - 2 * count]]
-        return [paid.to(like) for paid, like in zip(nodes + pairs + unmatched, costs, strict=True)]
+
+class _Flat(NamedTuple):
+    """A batch's entries in one row, so that it goes to the solver and back as a whole."""
+
+    values: Tensor
+    shapes: Indices
+
+    @classmethod
+    def of(cls, batch: Batch, refusal: str) -> "_Flat":
+        if isinstance(batch, Tensor) and batch.ndim == 3:
+            return cls(batch.reshape(-1), np.tile(batch.shape[1:], (len(batch), 1)))
+        if not all(isinstance(item, Tensor) and item.ndim == 2 for item in batch):
+            raise ValueError(refusal)
+        values = torch.cat([item.reshape(-1).to(batch[0].device) for item in batch])
+        return cls(values, np.array([item.shape for item in batch], np.int64))
+
+    def shaped(self, values: Tensor, like: Batch) -> Batch:
+        if isinstance(like, Tensor):
+            return values.view(like.shape)
+        items = zip(values.split(self.shapes.prod(1).tolist()), like, strict=True)
+        return [
+            item.view(own.shape).to(own.device, own.dtype if own.is_floating_point() else None)
+            for item, own in items
+        ]
 
 
-def _problem(
-    first: Tensor, second: Tensor, nodes: Tensor, pairs: Tensor, prices: Tensor | None = None
-) -> Problem:
-    if first.shape[1:] != (2,) or second.shape[1:] != (2,):
-        raise ValueError("edges1 and edges2 must have shape (E, 2); transpose an edge_index")
-    if pairs.shape != (shape := (len(first), len(second))):
-        raise ValueError(f"edge_costs must have shape {shape}, not {tuple(pairs.shape)}")
-    a, b = (first != -1).any(1), (second != -1).any(1)
-    return Problem.from_graphs(
-        nodes, first[a], second[b], pairs.cpu()[a][:, b], unmatched_cost=prices
-    )
+def _ends(edges1: Batch, edges2: Batch, shapes: Indices) -> list[Indices]:
+    """`shapes` are those of the edge costs."""
+    refusal = "edges1 and edges2 must have shape (E, 2); transpose an edge_index"
+    sides = _Flat.of(edges1, refusal), _Flat.of(edges2, refusal)
+    for k in np.flatnonzero((sides[0].shapes[:, 1] != 2) | (sides[1].shapes[:, 1] != 2)):
+        raise ValueError(f"{refusal} (in item {k})")
+    wanted = np.column_stack([side.shapes[:, 0] for side in sides])
+    for k in np.flatnonzero((wanted != shapes).any(1)):
+        raise ValueError(
+            f"edge_costs must have shape {tuple(wanted[k].tolist())}, "
+            f"not {tuple(shapes[k].tolist())} (in item {k})"
+        )
+    return [indices(f"edges{k}", side.values, ("E",)) for k, side in enumerate(sides, 1)]
 
 
-def _prices(price: Any, nodes: Sequence[Tensor]) -> list[Tensor]:
-    """For each item, what each of its nodes pays if it stays unmatched."""
+def _true_sizes(sizes: Any, shapes: Indices) -> Indices:
+    if sizes is None:
+        return shapes
+    rows = sizes.tolist() if hasattr(sizes, "tolist") else [_listed(size) for size in sizes]
+    for k, (size, (n, m)) in enumerate(zip(rows, shapes.tolist(), strict=True)):
+        fits = isinstance(size, list) and len(size) == 2
+        if not (fits and size[0] in range(n + 1) and size[1] in range(m + 1)):
+            raise ValueError(f"sizes[{k}] must be (n, m) within {n, m}, not {size}")
+    return np.array(rows, np.int64)
+
+
+def _listed(size: Any) -> list[Any]:
+    return torch.as_tensor(size).ravel().tolist()
+
+
+def _prices(price: Any) -> list[Tensor]:
+    """What a node pays if it stays unmatched, or what each does."""
     if price is None:
         return []
     try:
@@ -138,14 +170,18 @@ def _prices(price: Any, nodes: Sequence[Tensor]) -> list[Tensor]:
             price = torch.tensor(price, dtype=torch.double)
     except (TypeError, RuntimeError):
         raise ValueError(f"unmatched_cost must be a number or a tensor, not {price!r}") from None
-    return [price.reshape(()).expand(len(each)) if price.numel() == 1 else price for each in nodes]
+    if price.ndim > 1 and price.numel() > 1:
+        raise ValueError(f"unmatched_cost must have shape (n,), not {tuple(price.shape)}")
+    return [price.reshape(-1)]
 
 
 class _BlackBox(torch.autograd.Function):
+    """`solver` takes arrays of costs, and says how often the best matchings pay each."""
+
     @staticmethod
-    def forward(ctx: Any, layer: MatchingLayer, edges: _Edges, *costs: Tensor) -> Any:
-        paid = layer._paid(edges, costs)
-        ctx.layer, ctx.edges = layer, edges
+    def forward(ctx: Any, solver: _Solver, strength: float, *costs: Tensor) -> Any:
+        paid = _paid(solver, costs, costs)
+        ctx.solver, ctx.strength = solver, strength
         ctx.save_for_backward(*costs, *paid)
         return tuple(paid)
 
@@ -154,28 +190,23 @@ class _BlackBox(torch.autograd.Function):
     def backward(ctx: Any, *slopes: Tensor) -> Any:
         if not all(slope.isfinite().all() for slope in slopes):  # for a GradScaler to notice
             return None, None, *(slope * math.nan for slope in slopes)
-        saved, strength = ctx.saved_tensors, ctx.layer.strength
+        saved, strength = ctx.saved_tensors, ctx.strength
         costs, paid = saved[: len(slopes)], saved[len(slopes) :]
         moved = [
             cost.cpu().double() + strength * slope.cpu().double()
             for cost, slope in zip(costs, slopes, strict=True)
         ]
-        changed = zip(ctx.layer._paid(ctx.edges, moved), paid, strict=True)
-        return None, None, *((new.to(old) - old) / strength for new, old in changed)
+        changed = zip(_paid(ctx.solver, moved, costs), paid, costs, strict=True)
+        return None, None, *((new - old).to(like) / strength for new, old, like in changed)
 
 
-def _unpadded(item: int, costs: Tensor, sizes: Any) -> Tensor:
-    if not (isinstance(costs, Tensor) and costs.ndim == 2):
-        raise ValueError("node_costs must be a batch of (n, m) tensors; for one, pass [costs]")
-    size = costs.shape if sizes is None else tuple(torch.as_tensor(sizes[item]).ravel().tolist())
-    if len(size) != 2 or any(a not in range(b + 1) for a, b in zip(size, costs.shape, strict=True)):
-        raise ValueError(f"sizes[{item}] must be (n, m) within {tuple(costs.shape)}, not {size}")
-    return costs[: int(size[0]), : int(size[1])]
+def _paid(solver: _Solver, costs: Sequence[Tensor], like: Sequence[Tensor]) -> list[Tensor]:
+    """The counts of the prices stay in double precision, as a narrow type would round them."""
+    nodes, pairs, prices = map(torch.from_numpy, solver(*(_doubles(each) for each in costs)))
+    return [nodes.to(like[0]), pairs.to(like[1]), prices][: len(costs)]
 
 
-def _shaped_like(batch: Batch, items: Sequence[Tensor]) -> Batch:
-    padded = [
-        pad(item, (0, like.shape[1] - item.shape[1], 0, like.shape[0] - item.shape[0]))
-        for item, like in zip(items, batch, strict=True)
-    ]
-    return torch.stack(padded) if isinstance(batch, Tensor) else padded
+def _doubles(costs: Tensor) -> Reals:
+    if costs.is_complex():
+        raise ValueError(f"costs must hold real numbers, not {costs.dtype}")
+    return costs.detach().cpu().double().numpy(force=True)

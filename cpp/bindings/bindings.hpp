@@ -23,11 +23,13 @@ struct Building {
   Pace pace{heed};
 };
 
+void bind_batch(py::module_& module);
 void bind_collection(py::module_& module);
 void bind_graphs(py::module_& module);
 void bind_model(py::module_& module);
 void bind_multi(py::module_& module);
 void bind_points(py::module_& module);
+void bind_small(py::module_& module);
 void bind_solve(py::module_& module);
 void bind_subgraphs(py::module_& module);
 

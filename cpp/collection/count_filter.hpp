@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collection/graph_store.hpp"
-#include "collection/relaxed_costs.hpp"
+#include "edit_search/relaxed_costs.hpp"
 
 namespace ugm {
 

@@ -6,16 +6,6 @@
 
 namespace ugm {
 
-Graph GraphView::copy() const {
-  std::vector<std::pair<int, int>> ends(edges);
-  std::vector<int> edge_kinds(edges);
-  for (int e = 0; e < edges; ++e) {
-    ends[e] = {edge[e].from, edge[e].to};
-    edge_kinds[e] = edge[e].kind;
-  }
-  return Graph({kind, kind + nodes}, ends, edge_kinds, directed);
-}
-
 void GraphStore::add(const GraphView& graph) {
   graphs_.push_back(graph);
   std::vector<int> kinds(graph.kind, graph.kind + graph.nodes);

@@ -3,25 +3,9 @@
 
 #include <array>
 
-#include "model/edit_problem.hpp"
+#include "edit_search/graph_view.hpp"
 
 namespace ugm {
-
-// A graph without parallel edges, in arrays that belong to someone else.
-struct GraphView {
-  GraphView(const int* kinds, int nodes, const Graph::Edge* edge_list, int edges, bool directed)
-      : kind(kinds), edge(edge_list), nodes(nodes), edges(edges), directed(directed) {}
-  explicit GraphView(const Graph& graph)
-      : GraphView(graph.kind.data(), graph.size(), graph.edges.data(),
-                  static_cast<int>(graph.edges.size()), graph.directed) {}
-
-  Graph copy() const;
-
-  const int* kind;
-  const Graph::Edge* edge;
-  int nodes, edges;
-  bool directed;
-};
 
 // Bin k counts the nodes with more than k edges, and the last bin has all the ends that are left.
 // The ends at which directed edges arrive have bins of their own, after the others.

@@ -2,7 +2,8 @@
 // enough, and else by the solver.
 #pragma once
 
-#include "collection/branch_search.hpp"
+#include "collection/graph_store.hpp"
+#include "edit_search/branch_search.hpp"
 
 namespace ugm {
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstring>
 #include <vector>
 
 #include "include/ugm/ugm.hpp"
@@ -17,7 +18,12 @@ inline double rounding_error(double a, double b, double total) {
 // Costs that are merged round down, so that a bound on the result is one on the costs as given.
 inline double sum_rounded_down(double a, double b) {
   const double total = a + b;
-  return rounding_error(a, b, total) < 0 ? std::nextafter(total, -kInfinity) : total;
+  std::int64_t bits;  // the next double is a step away in them, which needs no branch
+  std::memcpy(&bits, &total, sizeof bits);
+  bits -= (rounding_error(a, b, total) < 0) * (bits < 0 ? -1 : 1);
+  double below;
+  std::memcpy(&below, &bits, sizeof bits);
+  return below;
 }
 
 class Sum {

@@ -2,12 +2,20 @@
 
 namespace ugm {
 
+DensePaths::DensePaths(int nodes, int labels, PathStep step, Budget& budget)
+    : step_(step),
+      budget_(budget),
+      stride_(padded(labels)),
+      rows_((static_cast<std::size_t>(nodes) + 3) * stride_) {
+  std::fill_n(doubled_price_, stride_, -1);
+  settled_.reserve(nodes);
+}
+
 int DensePaths::search(int start, const std::vector<int>& owner, std::vector<Total>& price) {
-  std::fill_n(doubled_price_.data(), stride_, -1);
-  std::fill_n(distance_.data(), stride_, kUnreached);
+  std::fill_n(distance_, stride_, kUnreached);
   for (std::size_t s = 0; s < owner.size(); ++s) doubled_price_[s] = 2 * price[s] + (owner[s] >= 0);
   settled_.clear();
-  const PathSearch arrays{doubled_price_.data(), distance_.data(), via_.data(), stride_};
+  const PathSearch arrays{doubled_price_, distance_, via_, stride_};
   budget_.spend(stride_);
   int label = step_(arrays, row(start), 0, start);
   while (label >= 0 && owner[label] >= 0) {

@@ -55,15 +55,25 @@ class Grid {
   Total rounding() const { return rounding_; }              // a total falls short by less than this
   Total ceiling() const { return ceiling_; }                // above every feasible matching
 
-  // A cost of a factor whose lowest cost is `low`.
-  Total operator()(double cost, double low) const {
-    const double excess = cost - low, steps = excess * per_objective_step_;
-    if (!(steps < most_objective_steps_)) return top_;
-    if (exact()) return static_cast<Total>(steps + 0.5) * objective_step_;
-    const auto whole = static_cast<Total>(steps);
-    if (static_cast<double>(whole) != steps || whole == 0) return whole;
-    return whole - (rounding_error(cost, -low, excess) < 0);
+  // Maps a cost of a factor whose lowest cost is `low`. A loop can keep a copy in registers.
+  struct Rounder {
+    Total operator()(double cost, double low) const {
+      const double excess = cost - low, steps = excess * per_step;
+      if (!(steps < most_steps)) return top;
+      if (exact) return static_cast<Total>(steps + 0.5) * step;
+      const auto whole = static_cast<Total>(steps);
+      if (static_cast<double>(whole) != steps || whole == 0) return whole;
+      return whole - (rounding_error(cost, -low, excess) < 0);
+    }
+
+    double per_step, most_steps;
+    Total step, top;
+    bool exact;
+  };
+  Rounder rounder() const {
+    return {per_objective_step_, most_objective_steps_, objective_step_, top_, exact()};
   }
+  Total operator()(double cost, double low) const { return rounder()(cost, low); }
 
   // A total that no matching of at most this energy reaches.
   Total beyond(const Sum& energy) const { return std::min(ceiling_, above(energy - base_)); }

@@ -22,11 +22,14 @@ class Quantiser {
 
   std::shared_ptr<const Costs<V>> run(const Kernels<V>& kernels) {
     CostsWriter<V> writer = with_nodes(kernels, node_order(model_));
-    write<2>(model_.pairs, statistics_.pairs, [&](auto nodes, V fill, const auto& entries) {
-      writer.add_listed(nodes[0], nodes[1], fill, entries);
+    writer.reserve(model_.pairs.groups.size());
+    write<2>(model_.pairs, statistics_.pairs, [&](auto nodes, V fill, auto count, auto entry) {
+      writer.add_listed(nodes[0], nodes[1], fill, fill > 0, count, entry);  // the lowest is 0
     });
-    write<3>(model_.triples, statistics_.triples, [&](auto nodes, V fill, const auto& entries) {
-      budget_.spend(150 * static_cast<Work>(entries.size()));
+    write<3>(model_.triples, statistics_.triples, [&](auto nodes, V fill, auto count, auto entry) {
+      budget_.spend(150 * static_cast<Work>(count));
+      std::vector<Entry<V, 3>> entries(count);
+      for (std::size_t k = 0; k < count; ++k) entries[k] = entry(k);
       writer.add_ternary(nodes, fill, entries);
     });
     writer.index();
@@ -39,6 +42,8 @@ class Quantiser {
   CostsWriter<V> with_nodes(const Kernels<V>& kernels, std::vector<int> order) {
     std::vector<int> count, model_label(model_.labels);
     std::iota(model_label.begin(), model_label.end(), 0);
+    count.reserve(order.size());
+    model_label.reserve(model_.labels + order.size());
     for (int node : order) {
       const bool optional = model_.unmatched[node] != kInfinity;
       place_[node] = static_cast<int>(count.size());
@@ -71,6 +76,7 @@ class Quantiser {
   template <int N>
   auto in_sweep_order(const TermSet<N>& set) const {
     std::vector<std::pair<int, std::size_t>> order;
+    order.reserve(set.groups.size());
     for (const Group<N>& group : set.groups)
       order.emplace_back(std::min(place_[group.node[0]], place_[group.node[1]]), order.size());
     std::sort(order.begin(), order.end());
@@ -79,7 +85,6 @@ class Quantiser {
 
   template <int N, class Add>
   void write(const TermSet<N>& set, const std::vector<Span>& spans, Add add) {
-    std::vector<Entry<V, N>> entries;
     for (const auto& [place, g] : in_sweep_order(set)) {
       const Group<N>& group = set.groups[g];
       const Span span = spans[g];
@@ -89,15 +94,16 @@ class Quantiser {
       std::sort(from.begin(), from.end(),
                 [&](int a, int b) { return place_[group.node[a]] < place_[group.node[b]]; });
       for (int d = 0; d < N; ++d) nodes[d] = place_[group.node[from[d]]];
-      entries.resize(group.end - group.begin);
-      budget_.spend(300 + 12 * static_cast<Work>(entries.size()) +
-                    10 * model_.count(group.node[0]));
-      for (std::size_t k = 0; k < entries.size(); ++k) {
-        const Term<N>& term = set.terms[group.begin + k];
-        for (int d = 0; d < N; ++d) entries[k].state[d] = term.choice[from[d]];
-        entries[k].value = convert(term.cost, span);
-      }
-      add(nodes, convert(std::clamp(0.0, span.low, span.high), span), entries);
+      const std::size_t count = group.end - group.begin;
+      budget_.spend(300 + 12 * static_cast<Work>(count) + 10 * model_.count(group.node[0]));
+      const Term<N>* terms = set.terms.data() + group.begin;
+      add(nodes, convert(std::clamp(0.0, span.low, span.high), span), count,
+          [terms, from, grid = grid_.rounder(), low = span.low](std::size_t k) {
+            Entry<V, N> entry;
+            for (int d = 0; d < N; ++d) entry.state[d] = terms[k].choice[from[d]];
+            entry.value = static_cast<V>(grid(terms[k].cost, low));
+            return entry;
+          });
     }
   }
 

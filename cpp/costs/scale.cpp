@@ -13,28 +13,31 @@ namespace {
 // Calls visit(cost) for the finite costs of one factor; a table's unlisted 0 is among them.
 template <class Visit>
 void each_cost(const Model& model, int node, Visit visit) {
-  for (int c = model.first[node]; c < model.first[node + 1]; ++c) visit(model.cost[c]);
+  for (int c = model.first[node], end = model.first[node + 1]; c < end; ++c) visit(model.cost[c]);
   if (model.unmatched[node] != kInfinity) visit(model.unmatched[node]);
 }
 
 template <int N, class Visit>
-void each_cost(const TermSet<N>& set, std::size_t g, const Span& span, Visit visit) {
-  for (std::size_t k = set.groups[g].begin; k < set.groups[g].end; ++k)
-    if (set.terms[k].cost != kInfinity) visit(set.terms[k].cost);
+void each_cost(const Term<N>* term, std::size_t count, const Span& span, Visit visit) {
+  for (const Term<N>* end = term + count; term != end; ++term)
+    if (term->cost != kInfinity) visit(term->cost);
   if (span.unlisted) visit(0);
 }
 
-// Calls kind(spans, costs) for nodes, pairs and triples. costs(k, visit) lists factor k's costs.
+// Calls kind(spans, costs) for nodes, pairs and triples. costs(k, visit) lists factor k's costs,
+// but only the `first` few of a table.
 template <class Kind>
-void each_kind(const Model& model, const CostStatistics& statistics, Budget& budget, Kind kind) {
+void each_kind(const Model& model, const CostStatistics& statistics, Budget& budget, Kind kind,
+               std::size_t first = kMaxTerms) {
   kind(statistics.nodes, [&](std::size_t i, auto visit) {
     budget.spend(5 + 2 * Work{model.count(static_cast<int>(i))});
     each_cost(model, static_cast<int>(i), visit);
   });
   const auto tables = [&](const auto& set, const std::vector<Span>& spans) {
     kind(spans, [&](std::size_t g, auto visit) {
-      budget.spend(5 + 2 * static_cast<Work>(set.groups[g].end - set.groups[g].begin));
-      each_cost(set, g, spans[g], visit);
+      const std::size_t count = std::min(first, set.groups[g].end - set.groups[g].begin);
+      budget.spend(5 + 2 * static_cast<Work>(count));
+      each_cost(set.terms.data() + set.groups[g].begin, count, spans[g], visit);
     });
   };
   tables(model.pairs, statistics.pairs);
@@ -48,10 +51,14 @@ class Lowest {
 
   void add(double cost) {
     if (cost >= costs_.back()) return;
-    for (double known : costs_)
-      if (std::abs(known - cost) <= kLastBits * std::abs(cost)) return;
-    for (double& known : costs_)
-      if (cost < known) std::swap(cost, known);
+    double nearest = kInfinity;
+    for (double known : costs_) nearest = std::min(nearest, std::abs(known - cost));
+    if (nearest <= kLastBits * std::abs(cost)) return;
+    for (double& known : costs_) {
+      const double higher = std::max(known, cost);
+      known = std::min(known, cost);
+      cost = higher;
+    }
   }
 
   // Between neighbours, the least first, each with how much of it may be rounding.
@@ -178,35 +185,41 @@ double denominator(double ratio, double slack, double most) {
   return kInfinity;
 }
 
-// A unit such as 0.1, whose multiples doubles can only approximate.
+// A unit such as 0.1, whose multiples doubles can only approximate. It is guessed from the `first`
+// costs of each table, and its error is that of all.
 Scale approximate_unit(const Model& model, const CostStatistics& statistics, double ordinary,
-                       Budget& budget) {
+                       std::size_t first, Budget& budget) {
   constexpr double kSlack = 0x1p-18, kMostParts = 0x1p20;
   double parts = 1, inverse = 1 / ordinary;
   // The unit is sharpened by each difference that is far larger than those before it.
   double reference = ordinary, multiple = 1;
-  each_kind(model, statistics, budget, [&](const std::vector<Span>& spans, auto costs) {
-    for (std::size_t k = 0; k < spans.size() && parts <= kMostParts; ++k)
-      costs(k, [&, low = spans[k].low](double cost) {
-        const double ratio = (cost - low) * inverse;
-        if (std::abs(ratio - nearest_whole(ratio)) <= kSlack && ratio < 4 * multiple) return;
-        const double finer = ratio < 0x1p30 ? denominator(ratio, kSlack, kMostParts) : kInfinity;
-        parts *= finer;
-        if (parts > kMostParts) return;
-        multiple *= finer;
-        if (cost - low > reference) reference = cost - low, multiple = nearest_whole(ratio * finer);
-        inverse = multiple / reference;
-      });
-  });
+  const auto include = [&](double excess) {
+    const double ratio = excess * inverse;
+    if (parts > kMostParts) return;
+    if (std::abs(ratio - nearest_whole(ratio)) <= kSlack && ratio < 4 * multiple) return;
+    const double finer = ratio < 0x1p30 ? denominator(ratio, kSlack, kMostParts) : kInfinity;
+    parts *= finer;
+    if (parts > kMostParts) return;
+    multiple *= finer;
+    if (excess > reference) reference = excess, multiple = nearest_whole(ratio * finer);
+    inverse = multiple / reference;
+  };
+  const auto guess = [&](const std::vector<Span>& spans, auto costs) {
+    for (std::size_t k = 0; k < spans.size() && parts <= kMostParts; ++k) {
+      costs(k, [&, low = spans[k].low](double cost) { include(cost - low); });
+      include(spans[k].high - spans[k].low);
+    }
+  };
+  each_kind(model, statistics, budget, guess, first);
   if (parts > kMostParts) return {ordinary};
 
   Scale scale{ordinary, reference / multiple};
   each_kind(model, statistics, budget, [&](const std::vector<Span>& spans, auto costs) {
     for (std::size_t k = 0; k < spans.size(); ++k) {
       double worst = 0;
-      costs(k, [&, low = spans[k].low](double cost) {
+      costs(k, [&worst, inverse, unit = scale.unit, low = spans[k].low](double cost) {
         const double excess = cost - low;
-        worst = std::max(worst, std::abs(excess - nearest_whole(excess * inverse) * scale.unit));
+        worst = std::max(worst, std::abs(excess - nearest_whole(excess * inverse) * unit));
       });
       scale.error += worst + (spans[k].high - spans[k].low) * 0x1p-51;  // that sum's own rounding
     }
@@ -227,9 +240,12 @@ Scale scale_of(const Model& model, const CostStatistics& statistics, double tole
   if (const double unit = exact_unit(model, statistics, ordinary, budget); unit > 0)
     return {ordinary, unit};
   if (!(ordinary > 0x1p-900 && tolerance > 0)) return {ordinary};
-  const Scale scale = approximate_unit(model, statistics, ordinary, budget);
-  const bool sharp = 4 * scale.error <= std::min(tolerance * ordinary, scale.unit * kUnitMargin);
-  return sharp ? scale : Scale{ordinary};
+  constexpr std::size_t kSample = 4;
+  for (const std::size_t first : {kSample, std::size_t{kMaxTerms}}) {
+    const Scale scale = approximate_unit(model, statistics, ordinary, first, budget);
+    if (4 * scale.error <= std::min(tolerance * ordinary, scale.unit * kUnitMargin)) return scale;
+  }
+  return {ordinary};
 }
 
 }  // namespace ugm

@@ -16,6 +16,22 @@ void include(Span& span, double cost) {
   }
 }
 
+template <int N>
+Span span_of(const Term<N>* begin, const Term<N>* end) {
+  Span span, odd;  // two, so that no comparison waits for the last
+  const auto widen = [](Span& own, double cost) {
+    own.low = std::min(own.low, cost), own.high = std::max(own.high, cost);
+  };
+  const Term<N>* term = begin;
+  for (; end - term > 1; term += 2) widen(span, term[0].cost), widen(odd, term[1].cost);
+  if (term != end) widen(span, term->cost);
+  span = {std::min(span.low, odd.low), std::max(span.high, odd.high)};
+  if (span.high != kInfinity) return span;
+  span = {};
+  for (term = begin; term != end; ++term) include(span, term->cost);
+  return span;
+}
+
 double states(const Model& model, int node) {
   return model.count(node) + (model.unmatched[node] != kInfinity);
 }
@@ -26,6 +42,7 @@ bool has_unlisted(const Model& model, const Group<2>& group) {
   double unlisted =
       states(model, i) * states(model, j) - static_cast<double>(group.end - group.begin);
   if (unlisted > std::min(model.count(i), model.count(j))) return true;
+  if (model.count(j) == model.labels) return unlisted > model.count(i);
   for (int c = model.first[i]; c < model.first[i + 1]; ++c)
     unlisted -= model.choice(j, model.label[c]) >= 0;
   return unlisted > 0;
@@ -44,8 +61,7 @@ std::vector<Span> spans(const Model& model, const TermSet<N>& set, std::vector<d
   all.reserve(set.groups.size());
   for (const Group<N>& group : set.groups) {
     budget.spend(20 + 2 * static_cast<Work>(group.end - group.begin));
-    Span span;
-    for (std::size_t k = group.begin; k < group.end; ++k) include(span, set.terms[k].cost);
+    Span span = span_of(set.terms.data() + group.begin, set.terms.data() + group.end);
     span.unlisted = has_unlisted(model, group);
     if (span.unlisted) include(span, 0);
     if (span.low == kInfinity)

@@ -37,6 +37,11 @@ class CostsWriter {
 
   Costs<V>& costs() { return *costs_; }
 
+  void reserve(std::size_t pairs) {
+    costs_->pairs.reserve(pairs);
+    costs_->tables.reserve(2 * pairs + 2);
+  }
+
   // `write_row(s, row)` writes the costs of state s of node i with the states of j > i.
   template <class WriteRow>
   void add_dense(int i, int j, WriteRow write_row) {
@@ -51,24 +56,37 @@ class CostsWriter {
 
   // The entries must be sorted by one state and then the other, and none may repeat a label.
   void add_listed(int i, int j, V fill, const std::vector<Entry<V, 2>>& entries) {
-    Costs<V>& c = *costs_;
     const bool dips = std::any_of(entries.begin(), entries.end(),
                                   [&](const Entry<V, 2>& entry) { return entry.value < fill; });
-    if (cheaper_sparse(i, j, entries.size(), dips)) {
+    add_listed(i, j, fill, dips, entries.size(), [&](std::size_t k) { return entries[k]; });
+  }
+
+  // The same for entry(0) to entry(count - 1). `dips` says whether any is below `fill`.
+  template <class EntryAt>
+  void add_listed(int i, int j, V fill, bool dips, std::size_t count, EntryAt entry) {
+    Costs<V>& c = *costs_;
+    if (cheaper_sparse(i, j, count, dips)) {
+      entries_.resize(count);
+      for (std::size_t k = 0; k < count; ++k) entries_[k] = entry(k);
       c.pairs.push_back({i, j});
-      c.tables.push_back(sparse(0, c.count[i], fill, dips, entries));
-      c.tables.push_back(sparse(1, c.count[j], fill, dips, entries));
+      c.tables.push_back(sparse(0, c.count[i], fill, dips, entries_));
+      c.tables.push_back(sparse(1, c.count[j], fill, dips, entries_));
       return;
     }
     V* table = new_dense(i, j);
     const std::size_t stride = c.stride(j);
-    std::fill_n(table, c.count[i] * stride, fill);
-    for (int s = 0, t = 0; s < c.count[i]; ++s) {
-      for (std::size_t pad = c.count[j]; pad < stride; ++pad) table[s * stride + pad] = c.top;
-      while (t < c.count[j] && c.label_of(j, t) < c.label_of(i, s)) ++t;
-      if (t < c.count[j] && c.label_of(j, t) == c.label_of(i, s)) table[s * stride + t] = c.top;
+    const int rows = c.count[i], columns = c.count[j];
+    const int *row_label = &c.label[c.first[i]], *column_label = &c.label[c.first[j]];
+    const V top = c.top;
+    c.kernels->fill(table, rows, columns, fill, top);
+    for (int s = 0, t = 0; s < rows; ++s) {
+      while (t < columns && column_label[t] < row_label[s]) ++t;
+      if (t < columns && column_label[t] == row_label[s]) table[s * stride + t] = top;
     }
-    for (const auto& entry : entries) table[entry.state[0] * stride + entry.state[1]] = entry.value;
+    for (std::size_t k = 0; k < count; ++k) {
+      const auto [state, value] = entry(k);
+      table[state[0] * stride + state[1]] = value;
+    }
     finish_dense(i, j, table);
   }
 
@@ -149,6 +167,7 @@ class CostsWriter {
   }
 
   std::shared_ptr<Costs<V>> costs_;
+  std::vector<Entry<V, 2>> entries_;
 };
 
 }  // namespace ugm

@@ -20,6 +20,17 @@ void exchange_rows(std::int64_t* __restrict gain, const V* plus, const V* minus,
 }
 
 template <class V>
+void fill(V* out, int rows, int columns, V value, V padding) {
+  const int before = (columns - 1) / kPad * kPad;
+  V last[kPad];
+  for (int t = 0; t < kPad; ++t) last[t] = before + t < columns ? value : padding;
+  for (int s = 0; s < rows; ++s, out += before + kPad) {
+    for (int t = 0; t < before; t += kLanes<V>) store(out + t, splat(value));
+    for (int t = 0; t < kPad; t += kLanes<V>) store(out + before + t, load(last + t));
+  }
+}
+
+template <class V>
 void extrapolate(V* now, V* last, std::size_t size, float fraction, V highest) {
   for (std::size_t k = 0; k < size; k += kLanes<V>) {
     const Lanes<V> value = load(now + k), step = part_of<V>(value - load(last + k), fraction);
@@ -29,9 +40,9 @@ void extrapolate(V* now, V* last, std::size_t size, float fraction, V highest) {
 }
 
 template <class V>
-constexpr Kernels<V> kKernels = {visit<V>,         prefetch<V>, min_plus<V>,  absorb<V>,
-                                 lowest<V>,        release<V>,  transpose<V>, extrapolate<V>,
-                                 exchange_rows<V>, path_step};
+constexpr Kernels<V> kKernels = {visit<V>,       prefetch<V>,      min_plus<V>, absorb<V>,
+                                 lowest<V>,      release<V>,       fill<V>,     transpose<V>,
+                                 extrapolate<V>, exchange_rows<V>, path_step};
 
 constexpr KernelSet kernel_set(const char* name) {
   return {name,

@@ -99,6 +99,8 @@ struct Kernels {
   V (*lowest)(const Side<V>& side, const V* others);
   // Moves `fraction` of taken + others - minimum back to the table.
   void (*release)(const Side<V>& side, const V* others, V minimum, float fraction);
+  // Writes padded rows of one value.
+  void (*fill)(V* out, int rows, int columns, V value, V padding);
   // Writes columns 0 .. columns - 1 as padded rows.
   void (*transpose)(const V* in, int rows, int columns, V padding, V* out);
   // now += fraction * (now - last), kept within [0, highest]; `last` becomes the old `now`.

@@ -1,11 +1,11 @@
 // Models from the arrays that users hand over. Shapes are checked by the caller, and entries here.
 #pragma once
 
+#include "model/checked.hpp"
 #include "model/networks.hpp"
 
 namespace ugm {
 
-using Index = std::int64_t;
 using UnmatchedCosts = std::optional<std::vector<double>>;
 
 // Each returns a builder with its candidates closed. `name` is the argument, for messages.
@@ -15,12 +15,13 @@ Builder dense_unary(const char* name, const double* cost, Index nodes, Index lab
 Builder sparse_unary(const char* name, const Index* first, const Index* label, const double* cost,
                      Index nodes, Index labels, UnmatchedCosts unmatched);
 
-void add_tables(Builder& builder, const Index* edges, const double* tables, Index count);
 void add_pairs(Builder& builder, const Index* rows, const double* costs, Index count);
 void add_triples(Builder& builder, const Index* rows, const double* costs, Index count);
+void add_tensor(Builder& builder, const char* name, const double* tensor);
+// Each of these two gives all of the model's pair costs.
+void add_tables(Builder& builder, const Index* edges, const double* tables, Index count);
 void add_edge_costs(Builder& builder, const Index* edges1, Index count1, const Index* edges2,
                     Index count2, const double* costs);
-void add_tensor(Builder& builder, const char* name, const double* tensor);
 
 // A model's terms as rows of N (node, label) pairs, and their costs.
 template <int N>

@@ -27,6 +27,18 @@ Builder::Builder(std::int64_t nodes, std::int64_t labels, std::int64_t candidate
   model_.cost.reserve(candidates);
 }
 
+void Builder::add_row(int node, const double* costs) {
+  const int labels = model_.labels;
+  if (std::any_of(costs, costs + labels, [](double cost) { return cost > kMaxCost; })) {
+    for (int label = 0; label < labels; ++label) add_candidate(node, label, costs[label]);
+    return;
+  }
+  model_.first[node + 1] = labels;
+  model_.cost.insert(model_.cost.end(), costs, costs + labels);
+  model_.label.resize(model_.cost.size());
+  std::iota(model_.label.end() - labels, model_.label.end(), 0);
+}
+
 void Builder::close_candidates(std::optional<std::vector<double>> unmatched) {
   std::partial_sum(model_.first.begin(), model_.first.end(), model_.first.begin());
   if (unmatched) {
@@ -59,8 +71,8 @@ void Builder::add(Candidate a, Candidate b, Candidate c, double cost) {
 }
 
 Model Builder::finish() {
-  model_.pairs = pairs_.finish(model_);
-  model_.triples = triples_.finish(model_);
+  if (!pairs_.empty()) model_.pairs = pairs_.finish(model_);
+  if (!triples_.empty()) model_.triples = triples_.finish(model_);
   if (!forbade_candidate_) return std::move(model_);
   Selection allowed(model_, true);
   for (std::size_t c = 0; c < model_.cost.size(); ++c)

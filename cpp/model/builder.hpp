@@ -32,6 +32,8 @@ class Builder {
     model_.cost.push_back(cost);
   }
 
+  void add_row(int node, const double* costs);  // one for each label
+
   // Ends the candidates. Without unmatched costs, the whole smaller side must be matched.
   void close_candidates(std::optional<std::vector<double>> unmatched);
 
@@ -49,8 +51,9 @@ class Builder {
   void add(Candidate a, Candidate b, double cost) {
     if (a.node == b.node && a.label == b.label) return add(a, cost);
     if (!payable(a, b, cost)) return;
-    if (a.node > b.node) std::swap(a, b);
-    pairs_.add({a.node, b.node}, {{a.choice, b.choice}, cost});
+    const int turn = -(a.node > b.node);  // by masks, since a branch would be a coin toss
+    const int nodes = (a.node ^ b.node) & turn, choices = (a.choice ^ b.choice) & turn;
+    pairs_.add({a.node ^ nodes, b.node ^ nodes}, {{a.choice ^ choices, b.choice ^ choices}, cost});
   }
   void add(Candidate a, Candidate b, Candidate c, double cost);
 
@@ -71,6 +74,8 @@ class Builder {
   }
   // For pair terms that are not announced.
   void reserve_pairs(std::size_t count) { pairs_.reserve(count); }
+  // In place of adding any.
+  void set_pairs(TermSet<2> pairs) { model_.pairs = std::move(pairs); }
 
   Model finish();
 

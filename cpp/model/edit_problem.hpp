@@ -65,6 +65,8 @@ class EditProblem {
 
   const Graph& graph1() const { return graph1_; }
   const Graph& graph2() const { return graph2_; }
+  const EditCosts& node_costs() const { return nodes_; }
+  const EditCosts& edge_costs() const { return edges_; }
   int nodes() const { return graph1_.size(); }
   int labels() const { return graph2_.size(); }
 

@@ -21,10 +21,10 @@ class TermCollector {
 
   // Each of the nodes to come lies below this. With few, their slices are found without a search.
   void limit_nodes(int count) {
-    if (N != 2 || count > kFewNodes) return;
-    side_ = count;
-    slots_.assign(count * count, -1);
+    if (N == 2 && count <= kFewNodes) side_ = count;
   }
+
+  bool empty() const { return slices_.empty(); }
 
   void expect(Nodes nodes, std::int64_t count) {
     if ((wanted_ += count) > kMaxTerms) reject("too many terms: the limit is ", kMaxTerms);
@@ -94,7 +94,7 @@ class TermCollector {
   }
 
  private:
-  static constexpr int kFewNodes = 128;
+  static constexpr int kFewNodes = 128, kFirstSlots = 256;
 
   // A group's part of `terms_`, which begins where the one before it ends.
   struct Slice {
@@ -117,11 +117,12 @@ class TermCollector {
   }
 
   int slice_of(Nodes nodes) {
-    const int found = slot(nodes);
+    const int found = slots_.empty() ? -1 : slot(nodes);
     return found >= 0 ? found : new_slice(nodes);
   }
 
   [[gnu::noinline]] int new_slice(Nodes nodes) {
+    if (slots_.empty()) slots_.assign(side_ > 0 ? side_ * side_ : kFirstSlots, -1);
     const int added = slot(nodes) = static_cast<int>(slices_.size());
     paced_push(slices_, {nodes});
     if (side_ == 0 && slices_.size() * 8 > slots_.size()) {
@@ -149,7 +150,7 @@ class TermCollector {
 
   std::vector<Term<N>> terms_, aside_;
   std::vector<Slice> slices_;
-  std::vector<int> order_, slice_of_aside_, slots_ = std::vector<int>(256, -1);
+  std::vector<int> order_, slice_of_aside_, slots_;
   std::int64_t wanted_ = 0;
   int side_ = 0;  // of `slots_`, if that is a square table
 };

@@ -3,12 +3,15 @@
 #include "core/message.hpp"
 #include "core/out_of_memory.hpp"
 #include "core/poller.hpp"
+#include "edit_search/branch_search.hpp"
 #include "solve/edit_symmetry.hpp"
 #include "solve/route.hpp"
 #include "solve/solve.hpp"
 
 namespace ugm {
 namespace {
+
+constexpr const char* kBranches = "search by branches";
 
 // The cheapest edits that are known, and what is known of the others.
 class Comparison {
@@ -143,9 +146,33 @@ class Comparison {
     return Allowed(subproblem_of(options_))(labels) && keeps_coupling_rules(labels, options_);
   }
 
+  // Returns whether that has settled the question.
+  bool search_by_branches() {
+    const RelaxedCosts costs(problem_.node_costs(), problem_.edge_costs());
+    if (!costs.unrounded(problem_.node_costs(), problem_.edge_costs())) return false;
+    const GraphView one(problem_.graph1()), two(problem_.graph2());
+    const double before = budget_.elapsed();
+    const BranchSearch::Answer answer =
+        BranchSearch(costs).run(one, two, costs.units(stated_bound(bound_)),
+                                costs.units(std::min(options_.cutoff, cost_.value())),
+                                work_for_branch_search(one.edges, two.edges), budget_);
+    if (answer.labels) keep(*answer.labels);
+    bound_ = std::max(bound_, Sum(costs.distance(answer.bound)));
+    stats_.engines = {{kBranches, budget_.elapsed() - before}};
+    stats_.work = budget_.spent();
+    stats_.matching_by = stats_.bound_by = kBranches;
+    if (bound_ < cost_ && stated_bound(bound_) <= options_.cutoff) return false;
+    if (options_.callback)
+      options_.callback({budget_.elapsed(), stated_bound(bound_), stated_cost(cost_), 0});
+    return true;
+  }
+
   Status search() {
+    if (starts_by_branches(problem_, options_) && search_by_branches()) return Status::kCutoff;
     const Model model = problem_.model(options_, budget_);
     Result found = solve(model, model_options());
+    found.stats.engines.insert(found.stats.engines.begin(), stats_.engines.begin(),
+                               stats_.engines.end());
     stats_ = std::move(found.stats);
     if (found.energy < kInfinity) keep(found.labels);
     Sum energy_bound = found.lower_bound;

@@ -1,12 +1,16 @@
 #include "solve/linear.hpp"
 
+#include "costs/exact_assignment.hpp"
 #include "costs/prices.hpp"
 #include "costs/quantise.hpp"
 #include "costs/states.hpp"
 #include "kernels/dispatch.hpp"
+#include "solve/route.hpp"
 
 namespace ugm {
 namespace {
+
+constexpr const char* kLinearAssignment = "linear assignment";
 
 // The states whose reduced cost is below the gap.
 Selection survivors(const Model& model, const Costs<Total>& costs,
@@ -37,7 +41,35 @@ std::vector<double> prices_of(const Costs<Total>& costs, const LinearAssignment<
   return prices;
 }
 
+// With a column of its own for each node that may stay unmatched.
+std::vector<double> as_matrix(const Model& model, int columns) {
+  std::vector<double> matrix(static_cast<std::size_t>(model.nodes) * columns, kInfinity);
+  for (int i = 0; i < model.nodes; ++i) {
+    double* row = &matrix[static_cast<std::size_t>(i) * columns];
+    for (int c = model.first[i]; c < model.first[i + 1]; ++c) row[model.label[c]] = model.cost[c];
+    if (columns > model.labels) row[model.labels + i] = model.unmatched[i];
+  }
+  return matrix;
+}
+
 }  // namespace
+
+bool solve_small_linear(const Model& model, const Options& options, Monitor& monitor) {
+  if (!is_small_linear(model, options)) return false;
+  const int columns = model.labels + (model.has_unmatched_costs() ? model.nodes : 0);
+  const bool full = model.cost.size() == static_cast<std::size_t>(model.nodes) * columns;
+  const std::vector<double> matrix = full ? std::vector<double>() : as_matrix(model, columns);
+  const Ledger::Entry entry(monitor.ledger, kLinearAssignment);
+  std::optional<Labeling> labeling =
+      assign_exactly({full ? model.cost.data() : matrix.data(), model.nodes, columns},
+                     kernels_named(options.kernels), monitor.budget);
+  if (!labeling) return false;
+  for (int& label : *labeling)
+    if (label >= model.labels) label = kUnmatched;
+  if (!monitor.offer(*labeling, "")) return false;
+  monitor.raise_bound(monitor.bounds().energy(), "");
+  return true;
+}
 
 std::vector<double> label_prices(const Task& task, const CostStatistics& statistics) {
   const auto costs = node_costs(task, statistics);
@@ -48,7 +80,7 @@ std::vector<double> label_prices(const Task& task, const CostStatistics& statist
 LinearOutcome solve_linear_part(const Task& task, const CostStatistics& statistics) {
   const Model& model = task.model;
   Monitor& monitor = task.monitor;
-  const Ledger::Entry entry(monitor.ledger, "linear assignment");
+  const Ledger::Entry entry(monitor.ledger, kLinearAssignment);
   const auto costs = node_costs(task, statistics);
   const LinearAssignment<Total> linear(*costs, costs->unary.data(), costs->unary.data(),
                                        monitor.budget);

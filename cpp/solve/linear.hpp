@@ -20,4 +20,8 @@ LinearOutcome solve_linear_part(const Task& task, const CostStatistics& statisti
 // Only the prices, of a model that has a matching.
 std::vector<double> label_prices(const Task& task, const CostStatistics& statistics);
 
+// Solves a small problem without tables or rules in one go, with no statistics and no grid.
+// Returns false, and has done nothing, if it is another problem or that gives no proof.
+bool solve_small_linear(const Model& model, const Options& options, Monitor& monitor);
+
 }  // namespace ugm

@@ -1,5 +1,6 @@
 #include "solve/route.hpp"
 
+#include "costs/exact_assignment.hpp"
 #include "dense_qap/engine.hpp"
 #include "message_passing/engine.hpp"
 #include "model/networks.hpp"
@@ -10,6 +11,9 @@
 
 namespace ugm {
 namespace {
+
+constexpr std::size_t kMostCostsForBranches = 2000;  // each pair has to round them all
+constexpr Work kCellsPerCandidate = 8;  // with more, lists of candidates are searched faster
 
 // The dense engine needs a grid whose rounding is at most this share of an ordinary difference.
 constexpr double kMostRounding = 1.0 / 64;
@@ -45,6 +49,12 @@ constexpr double kMostOverlayWork = tuning::kDefaultWork / 2;
 // weak. The two-sided search gets turns up to so many pairs of edges.
 constexpr Work kConnectedGrowthAlone = 5'000'000, kFreeGrowthAlone = 200'000;
 constexpr std::size_t kMostEdgePairs = 1'000'000;
+
+// With no rule, no start and no file.
+bool asks_only_for_the_best(const Options& options) {
+  return options.fixed.empty() && options.forbidden.empty() && !options.matches && !options.rule &&
+         !options.initial && !options.resume && !options.save;
+}
 
 double alike_pairs(const subgraph::Alike& alike, const std::vector<Graph::Tally>& side1,
                    const std::vector<Graph::Tally>& side2) {
@@ -91,6 +101,22 @@ std::optional<Outcome> try_rival(const Engine& rival, const Task& task, const Su
 }
 
 }  // namespace
+
+bool starts_by_branches(const EditProblem& problem, const Options& options) {
+  const bool steered = options.method != Method::kAuto || !options.branch || options.max_iterations;
+  const std::size_t costs =
+      problem.node_costs().substitute.size() + problem.edge_costs().substitute.size();
+  static const int most = std::getenv("MOST") ? std::atoi(std::getenv("MOST")) : 16;
+  return !steered && asks_only_for_the_best(options) && costs <= kMostCostsForBranches &&
+         std::max(problem.nodes(), problem.labels()) <= most;
+}
+
+bool is_small_linear(const Model& model, const Options& options) {
+  const Work cells = Work{model.nodes} * (model.labels + model.has_unmatched_costs() * model.nodes);
+  return model.linear() && !model.objective && asks_only_for_the_best(options) &&
+         cells <= kMostExactCells &&
+         cells <= kCellsPerCandidate * static_cast<Work>(model.cost.size() + model.nodes);
+}
 
 const Engine* engine_for_networks(const Model& model, const Options& options,
                                   const Grid::Extent& extent) {

@@ -1,6 +1,7 @@
 // Every rule that chooses among the engines.
 #pragma once
 
+#include "model/edit_problem.hpp"
 #include "search/task.hpp"
 #include "subgraph/instance.hpp"
 #include "subgraph/space.hpp"
@@ -12,11 +13,15 @@ inline Method method_for_edit_distances(Method given) {
   return given == Method::kAuto ? Method::kTwoSided : given;
 }
 
-// Where only a small edit distance is wanted, the search by branches goes first. It leaves the pair
-// to the solver after about the work of the solver's first bound.
+// The search by branches goes first on small graphs, and where only a small distance is wanted. It
+// leaves the pair to the solver after about the work of the solver's first bound.
+bool starts_by_branches(const EditProblem& problem, const Options& options);
 inline Work work_for_branch_search(Work edges1, Work edges2) {
   return 50'000 + 600 * edges1 * edges2;
 }
+
+// Whether all that is asked is the best assignment in a small matrix that is not mostly empty.
+bool is_small_linear(const Model& model, const Options& options);
 
 // Without tables, the min-cost flow solves a subproblem in one iteration.
 inline constexpr Method kMethodForLinearSubproblems = Method::kAmcf;

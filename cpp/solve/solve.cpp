@@ -7,6 +7,7 @@
 #include "model/networks.hpp"
 #include "model/transform.hpp"
 #include "solve/constrained.hpp"
+#include "solve/linear.hpp"
 #include "solve/networks.hpp"
 #include "solve/refinement.hpp"
 #include "solve/subgraphs.hpp"
@@ -107,6 +108,11 @@ Result solve(const Model& given, const Options& options) {
   const std::optional<Model> counted = as_counted(given, options);
   const Model& model = counted ? *counted : given;
   Monitor monitor(model, options);
+  try {
+    if (solve_small_linear(model, options, monitor)) return monitor.result(Status::kOptimal);
+  } catch (const Halt& halt) {
+    return monitor.result(halt.status);
+  }
   return solve_with(model, options, monitor);
 }
 
@@ -142,16 +148,20 @@ InnerResult solve_inside(const Model& model, Options options, const Sum& wanted,
   return inner;
 }
 
-void solve_all(std::vector<Job>& jobs, int threads,
+void solve_all(std::vector<Job>& jobs, const Options& options, int threads,
                const std::function<bool(std::size_t)>& interrupted) {
   struct Failed {};
   std::atomic<std::size_t> answered{0};
   const auto solve_job = [&](std::size_t k, const Stopped& stopped) {
     Job& job = jobs[k];
-    job.options.interrupted = stopped;
+    if (!job.model) return;
     try {
-      job.result = solve(*job.model, job.options);
-      job.answered = true;
+      Options own = options;
+      own.interrupted = std::cref(stopped);
+      if (own.time_limit) own.time_limit = std::max(0.0, *own.time_limit - job.reading);
+      Result& result = job.result.emplace(solve(*job.model, own));
+      result.seconds += job.reading;
+      for (Progress& row : result.history) row.seconds += job.reading;
       ++answered;
     } catch (...) {
       job.error = std::current_exception();

@@ -40,16 +40,15 @@ InnerResult solve_inside(const Model& model, Options options, const Sum& wanted,
                          Work work);
 
 struct Job {
-  const Model* model;
-  Options options;
-  Result result;
+  const Model* model;  // null if there is nothing to solve
+  double reading = 0;  // the seconds that its model has taken of its time limit
+  std::optional<Result> result;
   std::exception_ptr error;
-  bool answered = false;
 };
 
 // Solves on `threads` threads while the caller asks `interrupted` every 20 ms, with the number of
 // jobs that are answered. After an interruption or a job's error, the others are stopped.
-void solve_all(std::vector<Job>& jobs, int threads,
+void solve_all(std::vector<Job>& jobs, const Options& options, int threads,
                const std::function<bool(std::size_t)>& interrupted);
 
 }  // namespace ugm

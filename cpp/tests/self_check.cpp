@@ -80,19 +80,16 @@ void check_larger_problems() {
   for (int k = 0; k < 8; ++k) models.push_back(random_model(random, 20 + 10 * k, 90, 90, k % 2));
   models.push_back(dense_unary("costs", numbers.data(), 300, 300, {}).finish());
   models.push_back(qap_model(&numbers[0], &numbers[200], 12));
-  std::vector<Job> jobs;
-  for (const Model& model : models) {
-    jobs.push_back({&model, options_for(static_cast<int>(jobs.size())), {}, {}});
-    jobs.back().options.max_iterations = jobs.back().options.method == Method::kTwoSided ? 20 : 600;
-  }
-  solve_all(jobs, 2, [](std::size_t) { return false; });
-  for (const Job& job : jobs) {
-    const int seed = static_cast<int>(job.options.seed);
-    expect(!job.error, "a batch runs through", seed);
-    expect(job.result.energy == job.model->energy(job.result.labels).value(),
-           "the energy is the labels'", seed);
-    expect(job.result.lower_bound <= job.result.energy, "the bound is at most the energy", seed);
-  }
+  const auto check = [&](std::size_t k, const Stopped&) {
+    const int seed = static_cast<int>(k);
+    Options options = options_for(seed);
+    options.max_iterations = options.method == Method::kTwoSided ? 20 : 600;
+    const Result result = solve(models[k], options);
+    expect(result.energy == models[k].energy(result.labels).value(), "the energy is the labels'",
+           seed);
+    expect(result.lower_bound <= result.energy, "the bound is at most the energy", seed);
+  };
+  run_batch(models.size(), 2, check, [] { return false; });
 }
 
 // Threads share one model and one callback, and are stopped by the caller or by a job's error.
@@ -102,21 +99,21 @@ void check_shared_model() {
   for (double& number : numbers) number = random.below(1000);
   const Model endless = qap_model(&numbers[0], &numbers[400], 20);
   const Model small = random_model(random, 9, 9, 9, false);
-  std::vector<Job> same(8, {&small, options_for(0), {}, {}});
-  solve_all(same, 4, [](std::size_t) { return false; });
+  std::vector<Job> same(8, {&small});
+  solve_all(same, options_for(0), 4, [](std::size_t) { return false; });
   for (const Job& job : same)
-    expect(!job.error && job.result.labels == same[0].result.labels, "threads agree", 0);
+    expect(job.result && job.result->labels == same[0].result->labels, "threads agree", 0);
 
   std::atomic<int> calls{0};
-  std::vector<Job> jobs(3, {&endless, options_for(0), {}, {}});
-  for (Job& job : jobs) {
-    job.options.time_limit = kInfinity;
-    job.options.callback = [&](const Progress&) { return ++calls < 0; };
-  }
-  solve_all(jobs, 3, [&](std::size_t) { return calls > 20; });
-  expect(jobs[0].result.status == Status::kStopped, "the caller stops a batch", 0);
-  jobs[2].options.fixed = {{0, 0}, {1, 0}};
-  solve_all(jobs, 3, [](std::size_t) { return false; });
+  Options options = options_for(0);
+  options.time_limit = kInfinity;
+  options.callback = [&](const Progress&) { return ++calls < 0; };
+  std::vector<Job> jobs(3, {&endless});
+  solve_all(jobs, options, 3, [&](std::size_t) { return calls > 20; });
+  expect(jobs[0].result->status == Status::kStopped, "the caller stops a batch", 0);
+  const Model infeasible = dense_unary("costs", &kInfinity, 1, 1, {}).finish();
+  jobs[2].model = &infeasible;
+  solve_all(jobs, options, 3, [](std::size_t) { return false; });
   expect(jobs[2].error && !jobs[0].error, "an error stops a batch", 0);
 }
 

@@ -1,14 +1,19 @@
 """Solves many problems, on threads or on an executor's workers."""
 
+import math
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
 
 from . import _core
-from ._input.options import as_pairs, options_for, takes_options
+from ._input.convert import Indices, Reals, unstacked
+from ._input.options import NAMES, as_pairs, options_for, takes_options, thread_count
 from ._input.pace import OutOfTimeError
 from ._problem import Problem
 from ._result import InfeasibleError, Result, Stats
@@ -18,6 +23,10 @@ from ._running.deadline import Deadline, unsolved
 from ._running.display import ProgressBar, summary
 from ._running.memory import explained
 from ._solve import as_problem
+
+_Report: TypeAlias = Callable[[int], None] | None
+
+_WITHOUT_RESULTS = NAMES - {"checkpoint", "executor", "verbose"}  # options that need no `Result`
 
 
 @takes_options(but=["checkpoint"])
@@ -49,17 +58,20 @@ def solve_batch(
         raise ValueError("problems must be a sequence of problems; use solve for a single one")
     workers, verbose = Workers(executor, threads, chunksize), options.pop("verbose", False)
     solver = _Solver(workers.threads, options)
-    items = solver.checked(problems, keep_paths=executor is not None)
-    results: list[Any] = [None] * len(items)
+    if executor is None:
+        batch, results = solver.read(problems)
+    else:
+        items = solver.for_workers(problems)
+        results = [None] * len(items)
     try:
-        with ProgressBar(progress, len(items), "problems") as bar:
+        with ProgressBar(progress, len(results), "problems") as bar:
 
-            def keep(first: int, answers: list[Result | None]) -> None:
+            def keep(first: int, answers: list[Result]) -> None:
                 results[first : first + len(answers)] = answers
                 bar.add(len(answers))
 
             if executor is None:
-                solver.fill(results, items, 0, bar.reporter())
+                solver.fill(results, batch, report=bar.reporter())
             else:
                 size = workers.chunksize(len(items))
                 chunks = ((k, (k, items[k : k + size])) for k in range(0, len(items), size))
@@ -72,6 +84,41 @@ def solve_batch(
         for index, result in enumerate(results):
             print(f"problems[{index}]: {summary(result)}", file=sys.stderr)
     return results
+
+
+class Packed(NamedTuple):
+    """Problems on two graphs each. Each array is flat, with one item's entries after another's."""
+
+    shapes: Indices
+    """For each item: its node costs' rows and columns, how many of each are not padding, and its
+    two numbers of edges."""
+    node_costs: Reals
+    edge_costs: Reals
+    edges1: Indices
+    """An edge (-1, -1) is padding."""
+    edges2: Indices
+    prices: Reals | None
+    """Of staying unmatched: one for all nodes, or one for each."""
+
+
+def paid_costs(packed: Packed, **options: Any) -> tuple[Reals, Reals, Reals]:
+    """How often the best matchings pay each node cost, each edge cost and each price.
+
+    The options are those of `solve_batch`.
+    """
+    batch = _core.Batch()
+    batch.add_packed(packed)
+    if options.keys() <= _WITHOUT_RESULTS:
+        solver = _Solver(thread_count(options.pop("threads", None)), options)
+        solver.solve(batch)
+        labels, energies = batch.matchings()
+    else:
+        results = solve_batch((Problem._of(batch.model(k)) for k in range(len(batch))), **options)
+        labels = np.concatenate([result.labels for result in results])
+        energies = np.array([result.energy for result in results])
+    if energies[item := energies.argmax()] == math.inf:
+        raise ValueError(f"the limit came before any matching was found (in item {item})")
+    return _core.paid(packed, labels)
 
 
 class _Item(NamedTuple):
@@ -89,33 +136,42 @@ class _Solver:
         if options.get("forbidden") is not None:  # it is read once for each shape
             self._options["forbidden"] = as_pairs(options["forbidden"])
 
-    def __call__(self, chunk: tuple[int, list[_Item | Path]]) -> list[Result | None]:
+    def __call__(self, chunk: tuple[int, list[_Item | Path]]) -> list[Result]:
         first, items = chunk
-        results: list[Result | None] = [None] * len(items)
-        self.fill(results, self.checked(items, first), first, None)
+        batch, results = self.read(items, first)
+        self.fill(results, batch, first)
         return results
 
-    def checked(self, given: Iterable[Any], first: int = 0, keep_paths: bool = False) -> list[Any]:
-        """The problems. Raises if one of them is bad, or does not go with the options."""
+    def read(self, given: Iterable[Any], first: int = 0) -> tuple[_core.Batch, list[Any]]:
+        """The problems, and a place for the result of each. Raises if one of them is bad."""
+        batch, late, items = _core.Batch(), {}, iter(unstacked(given))
+        while rest := batch.take(items, Problem):
+            with _naming(first + len(batch)):
+                problem, seconds = self._item(*rest)
+            if isinstance(problem, Problem):
+                batch.add(problem._model, seconds)
+            else:
+                late[len(batch)] = problem
+                batch.add(None, 0)
+        return batch, list(map(late.get, range(len(batch))))
+
+    def for_workers(self, given: Iterable[Any]) -> list[_Item | Path]:
+        """Raises if a problem is bad, or does not go with the options. Files are left unread."""
         items: list[_Item | Path] = []
-        shapes = set()
-        for index, costs in enumerate(given, first):
-            if keep_paths and isinstance(costs, str | os.PathLike):
+        shapes: dict[tuple[int, int], int] = {}
+        for index, costs in enumerate(unstacked(given)):
+            if isinstance(costs, str | os.PathLike):
                 items.append(Path(costs).absolute())  # a worker has its own working folder
                 continue
-            try:
-                items.append(item := costs if isinstance(costs, _Item) else self._read(costs))
-                if isinstance(item.problem, Problem) and item.problem.shape not in shapes:
-                    options_for(item.problem.shape, **self._options)
-                    shapes.add(item.problem.shape)
-            except ValueError as error:
-                kind = InfeasibleError if isinstance(error, InfeasibleError) else ValueError
-                raise kind(f"{error} (in problems[{index}])") from None
+            with _naming(index):
+                items.append(item := self._item(costs))
+            shapes.setdefault(item.problem.shape, index)
+        self._checked(shapes)
         return items
 
-    def _read(self, costs: Any) -> _Item:
-        if isinstance(costs, Problem):
-            return _Item(costs, 0)
+    def _item(self, costs: Any) -> _Item:
+        if isinstance(costs, _Item):
+            return costs
         starts = self._options.get("initial") is not None
         deadline = Deadline(None if starts else self._options.get("time_limit"))
         try:
@@ -123,38 +179,41 @@ class _Solver:
         except OutOfTimeError as late:
             return _Item(unsolved(late.shape, deadline.elapsed()), 0)
 
-    def fill(
-        self,
-        results: list[Result | None],
-        items: list[_Item],
-        first: int,
-        report: Callable[[int], None] | None,
-    ) -> None:
-        problems: dict[int, Problem] = {}
-        for k, item in enumerate(items):
-            if isinstance(item.problem, Problem):
-                problems[k] = item.problem
-            else:
-                results[k] = item.problem
-        if not problems:
+    def _checked(self, shapes: dict[tuple[int, int], int], first: int = 0) -> dict[str, Any] | None:
+        """The options for the extension, which must suit each shape. That names its first item."""
+        checked = None
+        for shape, index in sorted(shapes.items(), key=lambda pair: pair[1]):
+            with _naming(first + index):
+                own = options_for(shape, **self._options)
+            if own["matches"]:  # each shape caps the most by its own size
+                own["matches"] = max(own["matches"], (checked or own)["matches"])
+            checked = own
+        return checked
+
+    def solve(self, batch: _core.Batch, first: int = 0, report: _Report = None) -> None:
+        if (options := self._checked(batch.shapes(), first)) is None:
             return
-        answers: list[dict[str, Any] | None] = []
+        hook = hook_for(self._callback, None)
         try:
-            failure = _core.solve_many(
-                [(own._model, first + k, items[k].seconds) for k, own in problems.items()],
-                options_for(problems[min(problems)].shape, **self._options),
-                hook_for(self._callback, None),
-                report,
-                self._threads,
-                on_main_thread(),
-                answers,
-            )
+            failure = batch.solve(options, hook, report, self._threads, on_main_thread(), first)
         except _core.Infeasible as infeasible:
             raise InfeasibleError(*infeasible.args) from None
-        finally:
-            for k, fields in zip(problems, answers, strict=False):
-                if fields:
-                    fields["stats"], fields["shape"] = Stats._of(fields["stats"]), problems[k].shape
-                    results[k] = Result._of(fields)
         if failure is not None:
             raise failure
+
+    def fill(
+        self, results: list[Any], batch: _core.Batch, first: int = 0, report: _Report = None
+    ) -> None:
+        try:
+            self.solve(batch, first, report)
+        finally:
+            batch.fill(results, Result, Stats)
+
+
+@contextmanager
+def _naming(index: int) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        kind = InfeasibleError if isinstance(error, InfeasibleError) else ValueError
+        raise kind(f"{error} (in problems[{index}])") from None

@@ -46,7 +46,7 @@ def solved(
         sure = _confidence(costs, result.labels, known, verdict.margin if verdict else 0)
         if verdict and not verdict.complete and result.status in ("optimal", "cutoff"):
             result = replace(result, status="time_limit")
-        return replace(report(delayed(result, before), sure), seconds=deadline.elapsed())
+        return delayed(report(result, sure), before, deadline.elapsed())
 
     if (left := deadline.left()) is not None:
         options = options | {"time_limit": _SOLVE_SHARE * left}

@@ -71,7 +71,15 @@ class QuadraticAssignment(NamedTuple):
 
 def linear_sum_assignment(cost_matrix: Any, maximize: bool = False) -> tuple[Indices, Indices]:
     """The rows and columns of the best assignment. A sparse matrix allows only its entries."""
-    costs, entries = _cost_matrix(cost_matrix)
+    return _core.assign(cost_matrix, maximize) or _assign_any(cost_matrix, maximize)
+
+
+def _assign_any(given: Any, maximize: bool) -> tuple[Indices, Indices]:
+    """Of lists, tensors, and large, sparse, faulty or nearly tied matrices."""
+    matrix = _as_matrix(given)
+    if matrix is not given and (found := _core.assign(matrix, maximize)):
+        return found
+    costs, entries = _with_entries(matrix)
     sign = -1.0 if maximize else 1.0
     ends = extremes(entries)
     if not all(sign * end > -math.inf for end in ends):
@@ -100,8 +108,7 @@ def _times(matrix: Any, factor: float) -> Any:
     )
 
 
-def _cost_matrix(given: Any) -> tuple[Any, Any]:
-    """In double precision, and its entries."""
+def _as_matrix(given: Any) -> Any:
     if not is_sparse(given):
         try:
             given = as_array("cost_matrix", given)
@@ -112,6 +119,11 @@ def _cost_matrix(given: Any) -> tuple[Any, Any]:
         given = given.reshape(0, 0) if given.shape == (0,) else given
     if given.ndim != 2:
         raise ValueError(f"expected a matrix, but cost_matrix has shape {given.shape}")
+    return given
+
+
+def _with_entries(given: Any) -> tuple[Any, Any]:
+    """In double precision, and its entries."""
     _core.check_size(given.shape[0], given.shape[1], given.nnz if is_sparse(given) else given.size)
     if not is_sparse(given):
         return (reals("cost_matrix", given, given.shape),) * 2

@@ -10,7 +10,7 @@ from ._input.options import Options, takes_options
 from ._input.pace import OutOfTimeError
 from ._problem import Problem, read
 from ._result import Result
-from ._running.deadline import INSTANT, Deadline, unsolved
+from ._running.deadline import Deadline, delayed, unsolved
 from ._running.display import summary
 from ._running.search import delivered, run
 
@@ -58,12 +58,9 @@ def solve(costs: Any, **options: Any) -> Result:
         return unsolved(late.shape, deadline.elapsed())
     shape = problem.shape
     fields, error = run(_core.solve, (problem._model,), shape, given, deadline)
-    seconds = deadline.elapsed()
-    if (before := seconds - fields["seconds"]) > INSTANT:
-        fields["history"][:, 0] += before
-    fields["history"][-1, 0] = fields["seconds"] = seconds
     fields["shape"] = shape
-    return delivered(Result._of(fields), error, given.verbose, summary)
+    result = delayed(Result._of(fields), deadline.elapsed() - fields["seconds"])
+    return delivered(result, error, given.verbose, summary)
 
 
 _SIGNATURE = inspect.signature(solve)

@@ -165,6 +165,11 @@ def _from_tensor(tensor: Any) -> Any:
     return (tensor.float() if narrow else tensor).numpy(force=True)
 
 
+def unstacked(batch: Any) -> Any:
+    """A tensor's items come far sooner as those of an array."""
+    return _from_tensor(batch) if _is_tensor(batch) and not _repeats(batch) else batch
+
+
 def _without_tensors(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_without_tensors(item) for item in value]
@@ -186,12 +191,16 @@ def _shaped(name: str, value: Any, shape: Shape) -> NDArray[Any]:
 
 
 def reals(name: str, value: Any, shape: Shape) -> Reals:
+    if (small := _core.small_reals(value, shape)) is not None:
+        return small
     array = _shaped(name, value, shape)
     check_terms(name, array)
     return converted(array, np.float64)
 
 
 def indices(name: str, value: Any, shape: Shape) -> Indices:
+    if (small := _core.small_indices(value, shape)) is not None:
+        return small
     array = _shaped(name, value, shape)
     if array.dtype.kind == "f" or array.dtype == np.uint64:
         _check_whole(name, array)
@@ -236,7 +245,7 @@ def labeling(name: str, value: Any, shape: tuple[int, int]) -> list[int]:
 def prices(unmatched_cost: Any, nodes: int) -> list[float] | None:
     if unmatched_cost is None:
         return None
-    if type(unmatched_cost) is float:
+    if type(unmatched_cost) is float or (type(unmatched_cost) is int and unmatched_cost == 0):
         return [unmatched_cost] * nodes
     array = as_array("unmatched_cost", unmatched_cost)
     if array.ndim == 0:
@@ -246,6 +255,8 @@ def prices(unmatched_cost: Any, nodes: int) -> list[float] | None:
 
 def builder(name: str, unary: Any, unmatched_cost: Any) -> _core.Builder:
     """A builder that holds the candidates: a dense matrix's finite entries, a sparse one's all."""
+    if (small := _core.small_reals(unary, ("n", "m"))) is not None and small.size:
+        return _core.Builder.dense(name, small, prices(unmatched_cost, len(small)))
     if not is_sparse(unary):
         n, m = (unary := _shaped(name, unary, ("n", "m"))).shape
         _core.check_size(n, m, n * m)

@@ -3,14 +3,16 @@
 import math
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import replace
 from time import perf_counter as clock  # tests put a count of work in its place
+from typing import TypeVar
 
 import numpy as np
 
 from .._input.convert import not_negative
 from .._input.pace import OutOfTimeError, time_check
 from .._result import Result
+
+_Result = TypeVar("_Result", bound=Result)
 
 INSTANT = 1e-4  # seconds; adding so few would only make small calls slower
 
@@ -57,10 +59,11 @@ def unsolved(shape: tuple[int, int], seconds: float) -> Result:
     return Result(labels, math.inf, -math.inf, "time_limit", 0, seconds, history, shape)
 
 
-def delayed(result: Result, seconds: float) -> Result:
-    """The result of a search that began so long after the call."""
-    if seconds < INSTANT:
+def delayed(result: _Result, before: float, seconds: float | None = None) -> _Result:
+    """On the clock of a call that began so long `before` the search, and took `seconds` in all."""
+    if before < INSTANT and seconds is None:
         return result
     history = result.history.copy()
-    history[:, 0] += seconds
-    return replace(result, seconds=result.seconds + seconds, history=history)
+    history[:, 0] += before
+    history[-1, 0] = seconds = result.seconds + before if seconds is None else seconds
+    return result._of(vars(result) | {"seconds": seconds, "history": history})

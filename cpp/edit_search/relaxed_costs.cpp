@@ -1,4 +1,4 @@
-#include "collection/relaxed_costs.hpp"
+#include "edit_search/relaxed_costs.hpp"
 
 #include <numeric>
 
@@ -99,6 +99,17 @@ RelaxedCosts::RelaxedCosts(const EditCosts& node_costs, const EditCosts& edge_co
   each_cost([&](int cost) { common = common == 1 ? 1 : std::gcd(common, cost); });
   if (common > 1) each_cost([&](int& cost) { cost /= common; });
   common_ = std::max(common, 1);
+}
+
+bool RelaxedCosts::unrounded(const EditCosts& node_costs, const EditCosts& edge_costs) const {
+  const auto whole = [&](double cost) {
+    const double steps = cost / step_;
+    return steps >= kLargest || steps == static_cast<int>(steps);
+  };
+  for (const EditCosts* costs : {&node_costs, &edge_costs})
+    for (const auto* list : {&costs->remove, &costs->insert, &costs->substitute})
+      if (!std::all_of(list->begin(), list->end(), whole)) return false;
+  return true;
 }
 
 std::int64_t RelaxedCosts::units(double distance) const {

@@ -6,9 +6,9 @@
 // costs, so the assignment is repaired, not solved anew.
 #pragma once
 
-#include "collection/graph_store.hpp"
-#include "collection/relaxed_costs.hpp"
-#include "collection/warm_assignment.hpp"
+#include "edit_search/graph_view.hpp"
+#include "edit_search/relaxed_costs.hpp"
+#include "edit_search/warm_assignment.hpp"
 
 namespace ugm {
 

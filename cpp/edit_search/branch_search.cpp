@@ -1,4 +1,4 @@
-#include "collection/branch_search.hpp"
+#include "edit_search/branch_search.hpp"
 
 #include <numeric>
 

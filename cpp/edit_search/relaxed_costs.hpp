@@ -35,6 +35,8 @@ class RelaxedCosts {
   double distance(std::int64_t units) const { return step_ * static_cast<double>(units * common_); }
   // The most units that are not above a distance.
   std::int64_t units(double distance) const;
+  // Whether every ordinary cost is a whole number of steps.
+  bool unrounded(const EditCosts& node_costs, const EditCosts& edge_costs) const;
 
   WholeCosts node_table;
   UniformCosts nodes, edges;

@@ -1,4 +1,4 @@
-#include "collection/warm_assignment.hpp"
+#include "edit_search/warm_assignment.hpp"
 
 #include <algorithm>
 
