@@ -8,6 +8,7 @@ PYBIND11_MODULE(_core, module) {
   ugm::bind_solve(module);
   ugm::bind_small(module);
   ugm::bind_batch(module);
+  ugm::bind_graph_items(module);
   ugm::bind_graphs(module);
   ugm::bind_collection(module);
   ugm::bind_subgraphs(module);

@@ -1,9 +1,6 @@
 #include "bindings/small.hpp"
 
-#include <cstdlib>
-
 #include "costs/exact_assignment.hpp"
-#include "kernels/dispatch.hpp"
 
 namespace ugm {
 namespace {
@@ -29,8 +26,7 @@ py::object assign(py::handle value, py::handle maximize) {
   const CostMatrix matrix{costs->data(), static_cast<int>(costs->shape(0)),
                           static_cast<int>(costs->shape(1)),
                           py::bool_(py::reinterpret_borrow<py::object>(maximize)) ? -1.0 : 1.0};
-  const char* name = std::getenv("UGM_SOLVER_KERNELS");
-  const KernelSet& kernels = kernels_named(name ? name : "");
+  const KernelSet& kernels = chosen_kernels();
   std::optional<py::gil_scoped_release> unlock;
   if (costs->size() >= kCellsWorthUnlocking) unlock.emplace();
   Budget unlimited(kInfinity, kEndless, [] {});

@@ -1,7 +1,6 @@
 #include "solve/solve.hpp"
 
 #include "bindings/python_calls.hpp"
-#include "kernels/dispatch.hpp"
 
 namespace ugm {
 
@@ -20,7 +19,7 @@ void bind_solve(py::module_& module) {
                   [&](const Options& own) { return margins(model, own, labels, count); });
   });
   module.def("check_saved_search", [](const SavedSearch&) {});
-  module.def("check_kernels", [](const std::string& name) { kernels_named(name); });
+  module.def("chosen_kernels", [] { return chosen_kernels().name; });
   module.def("kernels", [] {
     std::vector<std::string> names;
     for (const KernelSet* set : available_kernels()) names.push_back(set->name);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cmath>
-#include <cstring>
 #include <vector>
 
 #include "include/ugm/ugm.hpp"
@@ -18,12 +17,9 @@ inline double rounding_error(double a, double b, double total) {
 // Costs that are merged round down, so that a bound on the result is one on the costs as given.
 inline double sum_rounded_down(double a, double b) {
   const double total = a + b;
-  std::int64_t bits;  // the next double is a step away in them, which needs no branch
-  std::memcpy(&bits, &total, sizeof bits);
-  bits -= (rounding_error(a, b, total) < 0) * (bits < 0 ? -1 : 1);
-  double below;
-  std::memcpy(&below, &bits, sizeof bits);
-  return below;
+  // Just over half a last place, which leads to the next double (Rump et al. 2009) with no call.
+  const double step = std::abs(total) * (0x1p-53 + 0x1p-105);
+  return total - (rounding_error(a, b, total) < 0 ? step : 0);
 }
 
 class Sum {

@@ -18,6 +18,7 @@ inline std::vector<int> node_order(const Model& model) {
     }
   });
   std::vector<int> order;
+  order.reserve(model.nodes);
   std::vector<char> visits(model.nodes);
   const auto spread = [&](int start) {
     const char done = ++visits[start];

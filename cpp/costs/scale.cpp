@@ -69,7 +69,8 @@ class Lowest {
       const double largest = std::max(std::abs(costs_[k]), std::abs(costs_[k - 1]));
       found[k - 1] = {costs_[k] - costs_[k - 1], 2 * kLastBits * largest};
     }
-    std::sort(found.begin(), found.end());
+    for (const int k : {0, 1, 0})
+      if (found[k + 1] < found[k]) std::swap(found[k], found[k + 1]);
     return found;
   }
 
@@ -82,6 +83,8 @@ class Lowest {
 // Distinct differences, from the factors of one kind.
 class Sample {
  public:
+  Sample() { chosen_.reserve(kSize + 2), others_.reserve(kSize); }
+
   bool full() const { return chosen_.size() >= kSize; }
 
   // A factor gives its least difference. The others count only by what tells them from like ones,
@@ -130,6 +133,7 @@ double ordinary_difference(const Model& model, const CostStatistics& statistics,
   constexpr std::size_t kStride = 1'000'000'007;  // a prime above any count
   double ordinary = kInfinity;
   each_kind(model, statistics, budget, [&](const std::vector<Span>& spans, auto costs) {
+    if (spans.empty()) return;
     Sample sample;
     for (std::uint64_t k = 0; k < spans.size() && !sample.full(); ++k) {
       const std::size_t factor = k * kStride % spans.size();

@@ -56,12 +56,12 @@ void BranchSearch::read(const GraphView& graph, const std::vector<int>& classes,
 }
 
 void BranchSearch::find_twins(Side& side) const {
-  const auto same = [](const End& a, const End& b) {
-    return a.other == b.other && a.alike == b.alike;
-  };
   side.twin.resize(size_);
   std::iota(side.twin.begin(), side.twin.end(), 0);
   const auto compare = [&](int i, int j) {
+    const auto same = [&](const End& a, const End& b) {  // an edge between the two changes ends
+      return (a.other == j ? i : a.other) == (b.other == j ? i : b.other) && a.alike == b.alike;
+    };
     if (j < side.twin[i] && side.kind[i] == side.kind[j] && side.loop[i] == side.loop[j] &&
         std::is_permutation(side.begin(i), side.end(i), side.begin(j), side.end(j), same))
       side.twin[i] = j;
@@ -72,6 +72,7 @@ void BranchSearch::find_twins(Side& side) const {
     } else {
       const int hub = side.begin(i)->other;
       for (const End* end = side.begin(hub); end != side.end(hub); ++end) compare(i, end->other);
+      for (const End* end = side.begin(i); end != side.end(i); ++end) compare(i, end->other);
     }
   }
 }

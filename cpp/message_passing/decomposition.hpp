@@ -176,6 +176,7 @@ class Decomposition final : public Relaxation {
 
   Matching completed(const States& states) const {
     Matching matching{settled_.assignments, settled_.total + costs().evaluate(states)};
+    matching.assignments.reserve(matching.assignments.size() + costs().nodes());
     for (int i = 0; i < costs().nodes(); ++i)
       matching.assignments.push_back(assignment_of(costs(), i, states[i]));
     return matching;

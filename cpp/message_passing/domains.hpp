@@ -23,6 +23,7 @@ template <class V>
 bool propagate(Dual<V>& dual, Budget& budget) {
   const Costs<V>& costs = *dual.costs;
   std::vector<int> fixed;
+  fixed.reserve(costs.nodes());
   for (int i = 0; i < costs.nodes(); ++i) {
     if (dual.live[i] == 0) return false;
     if (dual.live[i] == 1) fixed.push_back(i);

@@ -48,12 +48,16 @@ class Presolve {
   Part<V> part(int index) {
     Part<V> part{nullptr, nodes_[index], {}};
     std::vector<int> count, model_node;
+    count.reserve(part.parent_node.size()), model_node.reserve(part.parent_node.size());
+    std::size_t links = 0;
     for (int i : part.parent_node) {
+      links += parent_.links[i].size();
       count.push_back(live_[i].size());
       model_node.push_back(parent_.model_node[i]);
     }
     CostsWriter<V> writer(*parent_.kernels, parent_.top, std::move(count), std::move(model_node),
                           std::move(model_label_[index]));
+    writer.reserve(links / 2);
     write_nodes(writer.costs(), part);
     std::map<std::array<int, 2>, Slices> slices = write_ternaries(writer, part.parent_node);
     for (int i : part.parent_node)

@@ -16,6 +16,7 @@ std::vector<int> growing_order(const Costs<V>& costs, Random& random) {
   std::vector<int> seeds(costs.nodes()), order;
   std::iota(seeds.begin(), seeds.end(), 0);
   random.shuffle(seeds);
+  order.reserve(seeds.size());
   std::vector<char> seen(costs.nodes());
   for (int seed : seeds) {
     if (std::exchange(seen[seed], true)) continue;

@@ -12,6 +12,53 @@ namespace {
   reject(cost_fault(cost), " in pairwise term ", k, ": pair_costs[", k, "]");
 }
 
+constexpr Index kRowsAtOnce = 1024;
+
+// By their nodes alone, which is quicker. What is wrong with a row is found later.
+void expect_pairs(Builder& builder, const Index* rows, const double* costs, Index count) {
+  const auto nodes = static_cast<std::uint64_t>(builder.model().nodes);
+  if (nodes * nodes <= static_cast<std::uint64_t>(count)) {
+    std::vector<int> terms(nodes * nodes);
+    for (Index k = 0; k < count; ++k) {
+      Pace::step(k, 5);
+      const std::uint64_t i = rows[4 * k], j = rows[4 * k + 2];
+      if (i < nodes && j < nodes) terms[i * nodes + j] += costs[k] != 0;
+    }
+    for (int i = 0, n = builder.model().nodes; i < n; ++i)
+      for (int j = i + 1; j < n; ++j)
+        builder.expect_pairs(i, j, terms[i * nodes + j] + terms[j * nodes + i]);
+    return builder.make_room();
+  }
+  for (Index k = 0; k < count;) {
+    const Index i = rows[4 * k], j = rows[4 * k + 2];
+    Index terms = 0;
+    for (; k < count && rows[4 * k] == i && rows[4 * k + 2] == j; ++k) {
+      Pace::step(k, 20);
+      terms += costs[k] != 0;
+    }
+    builder.expect_pairs(static_cast<int>(i), static_cast<int>(j), terms);
+  }
+  builder.make_room();
+}
+
+// Adds the rows from `k` on that are valid and on two nodes. Returns the first other one, or `end`.
+template <class At>
+Index add_ordinary_pairs(Builder& builder, const Index* rows, const double* costs, Index k,
+                         Index end, At at) {
+  const std::uint64_t nodes = builder.model().nodes, labels = builder.model().labels;
+  for (auto cursor = builder.pair_cursor(); k < end; ++k) {
+    const std::uint64_t i = rows[4 * k], s = rows[4 * k + 1], j = rows[4 * k + 2],
+                        t = rows[4 * k + 3];
+    const double cost = costs[k];
+    if (std::max(i, j) >= nodes || std::max(s, t) >= labels || i == j || !valid_cost(cost)) break;
+    const Candidate a = at(static_cast<int>(i), static_cast<int>(s));
+    const Candidate b = at(static_cast<int>(j), static_cast<int>(t));
+    if (!Builder::payable(a, b, cost)) continue;
+    if (const auto [ends, term] = Builder::ordered(a, b, cost); !cursor.add(ends, term)) break;
+  }
+  return k;
+}
+
 void close(Builder& builder, UnmatchedCosts unmatched) {
   if (unmatched)
     for (std::size_t i = 0; i < unmatched->size(); ++i)
@@ -49,21 +96,17 @@ Builder sparse_unary(const char* name, const Index* first, const Index* label, c
 
 void add_pairs(Builder& builder, const Index* rows, const double* costs, Index count) {
   if (count > kMaxTerms) reject(count, " pair terms are too many: the limit is ", kMaxTerms);
-  // By their nodes alone, which is quicker. What is wrong with a row is found below.
-  for (Index k = 0; k < count;) {
-    const Index i = rows[4 * k], j = rows[4 * k + 2];
-    Index terms = 0;
-    for (; k < count && rows[4 * k] == i && rows[4 * k + 2] == j; ++k) {
-      Pace::step(k, 20);
-      terms += costs[k] != 0;
-    }
-    builder.expect_pairs(static_cast<int>(i), static_cast<int>(j), terms);
-  }
-  builder.make_room();
+  expect_pairs(builder, rows, costs, count);
   const int nodes = builder.model().nodes, labels = builder.model().labels;
   const Lookup at(builder.model(), count);
   for (Index k = 0; k < count; ++k) {
-    Pace::step(k, 30);
+    const Index end = std::min(count, k + kRowsAtOnce);
+    const Index first = k;
+    k = at.is_identity()
+            ? add_ordinary_pairs(builder, rows, costs, k, end - 1,
+                                 [](int node, int label) { return Candidate{node, label, label}; })
+            : add_ordinary_pairs(builder, rows, costs, k, end - 1, std::cref(at));
+    Pace::spend(30 * (k + 1 - first));
     const double cost = costs[k];
     if (!valid_cost(cost)) reject_pair_cost(cost, k);
     const int i = checked_index("pairs", rows, 4, k, 0, "node", nodes);

@@ -51,11 +51,19 @@ class Builder {
   void add(Candidate a, Candidate b, double cost) {
     if (a.node == b.node && a.label == b.label) return add(a, cost);
     if (!payable(a, b, cost)) return;
-    const int turn = -(a.node > b.node);  // by masks, since a branch would be a coin toss
-    const int nodes = (a.node ^ b.node) & turn, choices = (a.choice ^ b.choice) & turn;
-    pairs_.add({a.node ^ nodes, b.node ^ nodes}, {{a.choice ^ choices, b.choice ^ choices}, cost});
+    const auto [nodes, term] = ordered(a, b, cost);
+    pairs_.add(nodes, term);
   }
   void add(Candidate a, Candidate b, Candidate c, double cost);
+
+  // The term of two candidates, by masks, since a branch on their order would be a coin toss.
+  static std::pair<std::array<int, 2>, Term<2>> ordered(Candidate a, Candidate b, double cost) {
+    const int turn = -(a.node > b.node);
+    const int nodes = (a.node ^ b.node) & turn, choices = (a.choice ^ b.choice) & turn;
+    return {{a.node ^ nodes, b.node ^ nodes}, {{a.choice ^ choices, b.choice ^ choices}, cost}};
+  }
+  // For `ordered` terms that are payable and expected.
+  TermCollector<2>::Cursor pair_cursor() { return TermCollector<2>::Cursor(pairs_); }
 
   // Terms take less time and memory if they are announced: `expect` them all, then call
   // `make_room`, then add them. The counts need not be right.

@@ -16,6 +16,25 @@ struct NodeEdge {
   const double* table;
 };
 
+// Counts in doubles and in several lanes, which a compiler turns into vectors on any processor.
+struct Census {
+  Census(const double* costs, Index count) {
+    constexpr int kLanes = 4;
+    double bad[kLanes] = {}, paid[kLanes] = {};
+    const auto add = [&](int lane, double cost) {
+      bad[lane] += valid_cost(cost) ? 0.0 : 1.0, paid[lane] += cost != 0 ? 1.0 : 0.0;
+    };
+    Index k = 0;
+    for (; k + kLanes <= count; k += kLanes)
+      for (int lane = 0; lane < kLanes; ++lane) add(lane, costs[k + lane]);
+    for (; k < count; ++k) add(0, costs[k]);
+    invalid = static_cast<Index>(std::accumulate(bad, bad + kLanes, 0.0));
+    listed = static_cast<Index>(std::accumulate(paid, paid + kLanes, 0.0));
+  }
+
+  Index invalid, listed;
+};
+
 // The edges, grouped by their nodes, and the terms that they have become so far.
 class EdgeTables {
  public:
@@ -30,9 +49,9 @@ class EdgeTables {
       const int j = checked_index(name, edges, 2, e, 1, "node", model.nodes);
       const double* table = tables + e * cells;
       Pace::spend(50 + 2 * cells);
-      Index valid = 0;
-      for (Index k = 0; k < cells; ++k) valid += valid_cost(table[k]), listed_ += table[k] != 0;
-      if (valid < cells) refuse(e, std::find_if_not(table, table + cells, valid_cost) - table);
+      const Census census(table, cells);
+      if (census.invalid > 0) refuse(e, std::find_if_not(table, table + cells, valid_cost) - table);
+      listed_ += census.listed;
       (i == j ? loops : edges_).push_back({std::min(i, j), std::max(i, j), i > j, table});
     }
     if (listed_ > kMaxTerms) reject("too many terms: the limit is ", kMaxTerms);
@@ -168,18 +187,23 @@ void add_edge_costs(Builder& builder, const Index* edges1, Index count1, const I
         builder.add(builder.candidate(loop.low, s), loop.table[b]);
   const Lookup at(model, count1 * count2);
   const auto cells = static_cast<Index>(second.pairs.size());
-  std::vector<double> sums(cells);
+  std::vector<double> sums(2 * cells);
   builder.set_pairs(all.terms(cells, [&](const NodeEdge* begin, const NodeEdge* end) {
-    double* const sum = sums.data();
+    double *const sum = sums.data(), *const more = sum + cells;
     for (const NodeEdge* edge = begin; edge != end; ++edge) {
       Pace::spend(20 + 10 * count2);
       const int* place = second.place.data() + edge->backward * count2;
       const double* table = edge->table;
-      if (edge == begin && !second.repeats)
-        for (Index b = 0; b < count2; ++b) sum[place[b]] = table[b];
-      else
+      if (second.repeats) {
         for (Index b = 0; b < count2; ++b)
           sum[place[b]] = sum_rounded_down(sum[place[b]], table[b]);
+      } else if (edge == begin) {
+        for (Index b = 0; b < count2; ++b) sum[place[b]] = table[b];
+      } else {
+        for (Index b = 0; b < count2; ++b) more[place[b]] = table[b];
+        for (Index k = 0; k < cells; ++k)
+          sum[k] = sum_rounded_down(sum[k], std::exchange(more[k], 0));
+      }
     }
     const int i = begin->low, j = begin->high;
     const bool full = model.count(i) == model.labels && model.count(j) == model.labels;

@@ -22,6 +22,8 @@ class Lookup {
         choices_[i * labels_ + model.label[model.first[i] + k]] = static_cast<Choice>(k);
   }
 
+  bool is_identity() const { return dense_; }  // every node may take every label
+
   Candidate operator()(int node, int label) const {
     if (dense_) return {node, label, label};
     return {node, choices_.empty() ? model_.choice(node, label) : choices_[node * labels_ + label],

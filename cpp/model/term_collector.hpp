@@ -16,6 +16,8 @@ namespace ugm {
 
 template <int N>
 class TermCollector {
+  struct Slice;
+
  public:
   using Nodes = std::array<int, N>;  // ascending
 
@@ -69,6 +71,39 @@ class TermCollector {
       put_aside(k, term);
   }
 
+  // For a loop that adds many terms. It is valid until the collector itself is used again.
+  class Cursor {
+   public:
+    explicit Cursor(TermCollector& all)
+        : all_(all),
+          terms_(all.terms_.data()),
+          slices_(all.slices_.data()),
+          square_(all.side_ > 0 ? all.slots_.data() : nullptr),
+          side_(all.side_) {}
+
+    // Returns false, and has done nothing, if the term was not expected.
+    bool add(Nodes nodes, Term<N> term) {
+      if (square_) {
+        slice_ = square_[nodes[0] * side_ + nodes[1]];
+      } else if (!same(nodes, last_)) {  // terms mostly come in runs
+        slice_ = all_.slots_.empty() ? -1 : all_.slot(last_ = nodes);
+      }
+      if (slice_ < 0) return false;
+      Slice& slice = slices_[slice_];
+      if (slice.next >= slice.end) return false;
+      terms_[slice.next++] = term;
+      return true;
+    }
+
+   private:
+    TermCollector& all_;
+    Term<N>* terms_;
+    Slice* slices_;
+    const int* square_;
+    int side_, slice_ = -1;
+    Nodes last_{};
+  };
+
   TermSet<N> finish(const Model& model) {
     make_room();
     slots_ = std::vector<int>();
@@ -102,6 +137,12 @@ class TermCollector {
     int wanted = 0, next = 0, end = 0;
   };
 
+  static bool same(Nodes a, Nodes b) {
+    bool all = true;
+    for (int d = 0; d < N; ++d) all &= a[d] == b[d];
+    return all;
+  }
+
   // Open addressing: this runs for every term, where std::unordered_map would dominate the build.
   int& slot(Nodes nodes) {
     if (side_ > 0) return slots_[nodes[0] * side_ + nodes[1]];
@@ -110,9 +151,7 @@ class TermCollector {
     for (std::size_t k = hash >> 32;; ++k) {
       int& slice = slots_[k & (slots_.size() - 1)];
       if (slice < 0) return slice;
-      bool same = true;
-      for (int d = 0; d < N; ++d) same &= slices_[slice].nodes[d] == nodes[d];
-      if (same) return slice;
+      if (same(slices_[slice].nodes, nodes)) return slice;
     }
   }
 

@@ -95,10 +95,12 @@ Progress Monitor::progress() const {
 }
 
 void Monitor::record() {
+  constexpr std::size_t kFirstRows = 4;
   if (history_.size() == tuning::kHistoryRows) {
     for (std::size_t k = 0; k < history_.size() / 2; ++k) history_[k] = history_[2 * k];
     history_.resize(history_.size() / 2);
   }
+  if (history_.empty()) history_.reserve(kFirstRows);
   history_.push_back(progress());
   notify();
 }

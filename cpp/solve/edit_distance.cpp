@@ -155,7 +155,7 @@ class Comparison {
     const BranchSearch::Answer answer =
         BranchSearch(costs).run(one, two, costs.units(stated_bound(bound_)),
                                 costs.units(std::min(options_.cutoff, cost_.value())),
-                                work_for_branch_search(one.edges, two.edges), budget_);
+                                work_for_small_pair(one.edges, two.edges), budget_);
     if (answer.labels) keep(*answer.labels);
     bound_ = std::max(bound_, Sum(costs.distance(answer.bound)));
     stats_.engines = {{kBranches, budget_.elapsed() - before}};

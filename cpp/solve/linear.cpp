@@ -86,6 +86,7 @@ LinearOutcome solve_linear_part(const Task& task, const CostStatistics& statisti
                                        monitor.budget);
   LinearOutcome outcome{linear.crowded};
   if (!linear.feasible()) return outcome;
+  outcome.labeling.reserve(model.nodes);
   for (int i = 0; i < model.nodes; ++i)
     outcome.labeling.push_back(assignment_of(*costs, i, linear.states[i]).label);
   if (statistics.linear() || !task.options.published()) monitor.offer(outcome.labeling, "");

@@ -12,6 +12,7 @@
 namespace ugm {
 namespace {
 
+constexpr int kMostNodesForBranches = 16;
 constexpr std::size_t kMostCostsForBranches = 2000;  // each pair has to round them all
 constexpr Work kCellsPerCandidate = 8;  // with more, lists of candidates are searched faster
 
@@ -106,9 +107,8 @@ bool starts_by_branches(const EditProblem& problem, const Options& options) {
   const bool steered = options.method != Method::kAuto || !options.branch || options.max_iterations;
   const std::size_t costs =
       problem.node_costs().substitute.size() + problem.edge_costs().substitute.size();
-  static const int most = std::getenv("MOST") ? std::atoi(std::getenv("MOST")) : 16;
   return !steered && asks_only_for_the_best(options) && costs <= kMostCostsForBranches &&
-         std::max(problem.nodes(), problem.labels()) <= most;
+         std::max(problem.nodes(), problem.labels()) <= kMostNodesForBranches;
 }
 
 bool is_small_linear(const Model& model, const Options& options) {

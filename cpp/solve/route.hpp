@@ -13,11 +13,17 @@ inline Method method_for_edit_distances(Method given) {
   return given == Method::kAuto ? Method::kTwoSided : given;
 }
 
-// The search by branches goes first on small graphs, and where only a small distance is wanted. It
-// leaves the pair to the solver after about the work of the solver's first bound.
-bool starts_by_branches(const EditProblem& problem, const Options& options);
+// Where only a small edit distance is wanted, the search by branches goes first. It leaves the pair
+// to the solver after about the work of the solver's first bound.
 inline Work work_for_branch_search(Work edges1, Work edges2) {
   return 50'000 + 600 * edges1 * edges2;
+}
+
+// It goes first on small graphs too, whatever the distance, and there it seldom gives up.
+bool starts_by_branches(const EditProblem& problem, const Options& options);
+inline Work work_for_small_pair(Work edges1, Work edges2) {
+  constexpr Work kMost = 2'000'000;  // dense graphs suit the solver better
+  return std::min(kMost, 6 * work_for_branch_search(edges1, edges2));
 }
 
 // Whether all that is asked is the best assignment in a small matrix that is not mostly empty.

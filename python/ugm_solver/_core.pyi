@@ -1,9 +1,11 @@
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+_Key = TypeVar("_Key")
+_Edit = TypeVar("_Edit")
 _Reals: TypeAlias = NDArray[np.float64]
 _Indices: TypeAlias = NDArray[np.int64]
 _Hook: TypeAlias = Callable[[float, float, float, int], bool] | None
@@ -102,6 +104,22 @@ def graphs_containing(
     hooks: _Record,
     /,
 ) -> _Answer: ...
+def read_adjacency(
+    nodes: Iterable[tuple[Any, Any]], adjacency: Iterable[tuple[Any, Any]], directed: bool, /
+) -> tuple[list[Any], list[Any], list[Any], list[Any], dict[Any, int], dict[Any, Any]]: ...
+def simple_keys(items: list[Any], names: tuple[str, ...], /) -> list[Hashable] | None: ...
+def numbered(keys: list[_Key], numbers: dict[_Key, int], /) -> list[int]: ...
+def edits(
+    edit: type[_Edit],
+    part: str,
+    kept: Sequence[int],
+    tables: tuple[_Reals, _Reals, _Reals],
+    names1: list[Any],
+    kinds1: Sequence[int],
+    names2: list[Any],
+    kinds2: Sequence[int],
+    /,
+) -> tuple[list[_Edit], list[_Edit], list[_Edit]]: ...
 def compare_two(
     one: _Side, two: _Side, nodes: EditCosts, edges: EditCosts, options: _Record, hooks: _Record, /
 ) -> _Answer: ...
@@ -198,7 +216,7 @@ class DdReader:
 def check_size(nodes: int, labels: int, candidates: int, /) -> None: ...
 def set_heed(heed: Callable[[], None], /) -> None: ...
 def kernels() -> list[str]: ...
-def check_kernels(name: str, /) -> None: ...
+def chosen_kernels() -> str: ...
 def check_saved_search(search: _Record, /) -> None: ...
 def solve(model: Model, options: _Record, hooks: _Record, /) -> _Answer: ...
 def best_matchings(

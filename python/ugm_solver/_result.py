@@ -41,7 +41,8 @@ class Answer:
         """From all its fields, far faster than a frozen dataclass's own constructor."""
         answer = object.__new__(cls)
         answer.__dict__.update(record)
-        answer.__post_init__()
+        if np.ndarray in map(type, record.values()):
+            answer.__post_init__()
         return answer
 
     def __post_init__(self) -> None:

@@ -1,7 +1,7 @@
 """Graphs that share their tables of costs, in the extension's form."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .. import _core
 from .bundles import Bundles
@@ -17,12 +17,6 @@ class Member(NamedTuple):
     node_kinds: list[int]
     edge_kinds: list[int]
     compiled: _core.Graph
-
-    def items(self, part: str) -> list[tuple[Any, int]]:
-        """The name and the kind of each node, or of each edge."""
-        if part == "node":
-            return list(zip(self.graph.nodes.names, self.node_kinds, strict=True))
-        return list(zip(self.graph.edges.names, self.edge_kinds, strict=True))
 
 
 class Block:

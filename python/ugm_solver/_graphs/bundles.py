@@ -12,7 +12,6 @@ from .._input.options import options_for
 from .._input.pace import heed
 from .._running.callbacks import hook_for, hooks
 from .graph import Graph
-from .kinds import numbered
 
 Bundle: TypeAlias = tuple[int, ...]  # the sorted kinds of its edges
 
@@ -30,17 +29,14 @@ class Bundles:
     def add(self, graph: Graph, edge_kinds: list[int]) -> list[int]:
         """The kind of each of the graph's bundles."""
         if len(graph.bundles) == len(edge_kinds):
-            kinds = dict.fromkeys(edge_kinds)
-            singles: list[Bundle] = list(zip(kinds))
-            alone = dict(zip(kinds, numbered(singles, self.numbers), strict=True))
-            return list(map(alone.__getitem__, edge_kinds))
+            return _core.numbered(list(zip(edge_kinds)), self.numbers)
         _check_parallel(graph)
         keys = [tuple(sorted(edge_kinds[k] for k in own)) for own in graph.bundles.values()]
-        return numbered(keys, self.numbers)
+        return _core.numbered(keys, self.numbers)
 
     def parallel(self) -> bool:
         """If not, each bundle's kind is its edge's."""
-        return any(len(bundle) > 1 for bundle in self.numbers)
+        return sum(map(len, self.numbers)) > len(self.numbers)
 
 
 def _check_parallel(graph: Graph) -> None:

@@ -1,9 +1,9 @@
 """The search for the cheapest edits between two graphs, and those edits."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from .. import _core
 from .._input.listing import Listing
@@ -19,15 +19,6 @@ from .results import Edit, EditDistance
 
 _Answer = TypeVar("_Answer")
 
-# Edits can be carried out in this order: no edge is ever without its nodes.
-_ORDER = {
-    ("delete", "edge"): 0,
-    ("delete", "node"): 1,
-    ("substitute", "node"): 2,
-    ("substitute", "edge"): 3,
-    ("insert", "node"): 4,
-    ("insert", "edge"): 5,
-}
 
 
 class Comparison:
@@ -140,59 +131,48 @@ class Comparison:
     def edit_distance(self, rank: int = 0) -> EditDistance:
         """Of one of those that were found. In a listing, its bound is on the edits after it."""
         distance, self._labels = self.found[rank]
-        edits = sorted(self._all_edits(), key=lambda edit: _ORDER[edit[:2]])
+        edits = self._all_edits()
         bound = min(distance, self.bound)
         status = "optimal" if self._listing and bound == distance else self.status
-        return EditDistance(
-            distance, bound, status, self.mapping(), edits, self.seconds(), self.stats
-        )
+        found = {"distance": distance, "lower_bound": bound, "mapping": self.mapping(), "edits": edits}
+        return EditDistance._of(found | {"status": status, "seconds": self.seconds(), "stats": self.stats})
 
     def mapping(self) -> dict[Any, Any]:
         names1, names2 = self.one.graph.nodes.names, self.two.graph.nodes.names
         return {names1[i]: names2[s] for i, s in enumerate(self._labels) if s >= 0}
 
-    def substituted_edges(self) -> dict[int, int]:
-        """The positions of the first graph's edges that are kept, and of those that they become."""
+    def edge_labels(self) -> list[int]:
+        """For each edge of the first graph, the position of the one that it becomes, or -1."""
+        kinds1, kinds2 = self.one.edge_kinds, self.two.edge_kinds
+        labels = [-1] * len(kinds1)
         if self._prices is None:
-            return {}
-        kinds1, kinds2, tables = self.one.edge_kinds, self.two.edge_kinds, self._prices.edges
-        pairs: dict[int, int] = {}
+            return labels
+        tables, always = self._prices.edges, self._blocks[0].edge_rule.always_substitutes
         for own, other in self._kept_bundles():
-            if len(own) == len(other) == 1:
-                if tables.substitutes(kinds1[own[0]], kinds2[other[0]]):
-                    pairs[own[0]] = other[0]
+            if always and len(own) == len(other) == 1:
+                labels[own[0]] = other[0]
                 continue
-            kinds = [kinds1[k] for k in own], [kinds2[k] for k in other]
-            pairs.update((own[a], other[b]) for a, b in tables.pair_up(*kinds))
-        return pairs
+            for a, b in tables.pair_up([kinds1[k] for k in own], [kinds2[k] for k in other]):
+                labels[own[a]] = other[b]
+        return labels
 
     def _all_edits(self) -> list[Edit]:
-        """But for the substitutions that cost nothing."""
-        nodes = {i: s for i, s in enumerate(self._labels) if s >= 0}
-        return [*self._edits("node", nodes), *self._edits("edge", self.substituted_edges())]
-
-    def _kept_bundles(self) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
-        """The edges between two nodes, and those between their labels, where both have some."""
-        two = self.two.graph
-        for (i, j), own in self.one.graph.bundles.items():
-            s, t = self._labels[i], self._labels[j]
-            if other := two.bundles.get((s, t) if two.directed or s <= t else (t, s)):
-                yield own, other
-
-    def _edits(self, part: Literal["node", "edge"], pairs: dict[int, int]) -> Iterator[Edit]:
-        """Substitutes the items at these positions, and deletes or inserts the others."""
+        """But for the substitutions that cost nothing. No edge is ever without its nodes."""
         if self._prices is None:
-            return
-        tables = self._prices.nodes if part == "node" else self._prices.edges
-        side1, side2 = self.one.items(part), self.two.items(part)
-        for k, (name, kind) in enumerate(side1):
-            if k in pairs:
-                target, other = side2[pairs[k]]
-                if cost := tables.substitute.item(kind, other):
-                    yield Edit("substitute", part, name, target, cost)
-            else:
-                yield Edit("delete", part, name, None, tables.remove.item(kind))
-        kept = set(pairs.values())
-        for k, (name, kind) in enumerate(side2):
-            if k not in kept:
-                yield Edit("insert", part, None, name, tables.insert.item(kind))
+            return []
+        one, two = self.one, self.two
+        sides = one.graph.nodes.names, one.node_kinds, two.graph.nodes.names, two.node_kinds
+        nodes = _core.edits(Edit, "node", self._labels, self._prices.nodes, *sides)
+        sides = one.graph.edges.names, one.edge_kinds, two.graph.edges.names, two.edge_kinds
+        edges = _core.edits(Edit, "edge", self.edge_labels(), self._prices.edges, *sides)
+        return [*edges[0], *nodes[0], *nodes[1], *edges[1], *nodes[2], *edges[2]]
+
+    def _kept_bundles(self) -> list[tuple[Sequence[int], Sequence[int]]]:
+        """The edges between two nodes, and those between their labels, where both have some."""
+        labels, others, directed = self._labels, self.two.graph.bundles, self.two.graph.directed
+        kept = []
+        for (i, j), own in self.one.graph.bundles.items():
+            s, t = labels[i], labels[j]
+            if other := others.get((s, t) if directed or s <= t else (t, s)):
+                kept.append((own, other))
+        return kept

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from .._core import numbered
 from .._input.convert import Reals
 from .._input.pace import pieces
 from .bundles import Bundles, assignment, bundle_table
-from .graph import Attributes
+from .graph import Attributes, default_matches
 from .kinds import Kinds, evaluate, number
 
 Match: TypeAlias = Callable[[Attributes, Attributes], Any] | str | Sequence[str] | None
@@ -18,6 +19,7 @@ ItemCost: TypeAlias = Callable[[Attributes], float] | float | None
 
 # Larger costs forbid, like inf. The price that stands for them must stay below the solver's limit.
 _MAX_COST = 1e250
+_FEW_COSTS = 200  # a loop makes them sooner than NumPy
 
 
 class Tables(NamedTuple):
@@ -78,56 +80,51 @@ class Rule:
         self, part: str, match: Match, substitute: PairCost, remove: ItemCost, insert: ItemCost
     ) -> None:
         self.part = part
-        self._match = None if callable(substitute) else _checked_match(f"{part}_match", match)
-        unlike = 0 if self._match is None else 1
-        self._substitute = _checked_cost(f"{part}_subst_cost", substitute, unlike)
-        self._remove = _checked_cost(f"{part}_del_cost", remove, 1)
-        self._insert = _checked_cost(f"{part}_ins_cost", insert, 1)
-
-    @property
-    def attributes(self) -> tuple[str, ...] | None:
+        self._match = None if callable(substitute) else _checked_match(part, match)
+        unlike = 0.0 if self._match is None else 1.0
+        self._substitute = unlike if substitute is None else _checked(part, "subst", substitute)
+        self._remove = 1.0 if remove is None else _checked(part, "del", remove)
+        self._insert = 1.0 if insert is None else _checked(part, "ins", insert)
+        costs: tuple[Any, ...] = self._substitute, self._remove, self._insert
+        constant = not any(map(callable, costs))
+        self.attributes = (self._match or ()) if constant and not callable(self._match) else None
         """Those that the costs depend on, or None if they may depend on any."""
-        if any(map(callable, (self._match, self._substitute, self._remove, self._insert))):
-            return None
-        return self._match if isinstance(self._match, tuple) else ()
+        self.never_negative = constant and min(costs) >= 0
+        """Whether that is known without a call."""
+        self.always_substitutes = constant and costs[0] < costs[1] + costs[2] and min(costs[1:]) > 0
+        """Likewise, whether that is cheaper than a deletion and an insertion."""
 
     def kinds(self) -> Kinds:
         """An empty set of kinds, as coarse as these costs allow."""
         return Kinds(self.part, self.attributes)
 
-    @property
-    def never_negative(self) -> bool:
-        """Whether that is known without a call."""
-        costs = self._substitute, self._remove, self._insert
-        return not any(callable(cost) or cost < 0 for cost in costs)
-
     def blank_tables(self, side1: Kinds, side2: Kinds) -> Tables:
         """The costs of deleting and inserting. Those of substituting are yet to be filled in."""
-        remove = self._table("del", self._remove, side1)
-        insert = self._table("ins", self._insert, side2)
-        return Tables(remove, insert, np.empty((len(side1), len(side2))))
+        remove = self._by_kind("del", self._remove, side1)
+        insert = self._by_kind("ins", self._insert, side2)
+        return Tables(remove, insert, np.empty((len(remove), len(insert))))
 
     def fill(self, tables: Tables, side1: Kinds, side2: Kinds) -> None:
-        substitute = tables.substitute
-        if callable(self._substitute):
-            self._table("subst", self._substitute, side1, side2, out=substitute)
+        substitute, unlike = tables.substitute, self._substitute
+        if callable(unlike):
+            self._evaluated("subst", unlike, side1, side2, out=substitute)
             return
-        argument, unlike = f"{self.part}_match", _allowed(self._substitute)
         if self._match is None:
             return substitute.fill(unlike)
+        argument = f"{self.part}_match"
         if callable(self._match):
             evaluate(argument, self._match, 0, side1, side2, out=substitute)
-        else:
-            codes: dict[Hashable, int] = {}
-            codes1, codes2 = (
-                np.array(
-                    [codes.setdefault(v, len(codes)) for v in side.values(argument, self._match)]
-                )
-                for side in (side1, side2)
-            )
+            for rows in pieces(*substitute.shape):
+                substitute[rows] = np.where(substitute[rows] != 0, 0, unlike)
+            return
+        values1, values2 = side1.values(argument, self._match), side2.values(argument, self._match)
+        if substitute.size <= _FEW_COSTS:
+            substitute.flat = [0.0 if a == b else unlike for a in values1 for b in values2]
+            return
+        codes: dict[Hashable, int] = {}
+        codes1, codes2 = np.array(numbered(values1, codes)), np.array(numbered(values2, codes))
         for rows in pieces(*substitute.shape):
-            alike = substitute[rows] != 0 if callable(self._match) else codes1[rows, None] == codes2
-            substitute[rows] = np.where(alike, 0, unlike)
+            substitute[rows] = np.where(codes1[rows, None] == codes2, 0, unlike)
 
     def fill_cells(
         self, tables: Tables, side1: Kinds, side2: Kinds, cells: Iterable[tuple[int, int]]
@@ -136,39 +133,44 @@ class Rule:
             cell = tables._replace(substitute=tables.substitute[a : a + 1, b : b + 1])
             self.fill(cell, side1.only(a), side2.only(b))
 
-    def _table(
-        self, edit: str, cost: Callable[..., float] | float, *sides: Kinds, out: Reals | None = None
+    def _by_kind(self, edit: str, cost: Callable[..., float] | float, side: Kinds) -> Reals:
+        if callable(cost):
+            return self._evaluated(edit, cost, side)
+        return np.array([cost] * len(side.examples))
+
+    def _evaluated(
+        self, edit: str, cost: Callable[..., float], *sides: Kinds, out: Reals | None = None
     ) -> Reals:
-        if not callable(cost):
-            table = np.empty([len(side.examples) for side in sides])
-            table.fill(_allowed(cost))  # which takes a third of np.full's time on a small one
-            return table
         table = evaluate(f"{self.part}_{edit}_cost", cost, -_MAX_COST, *sides, out=out)
         for rows in pieces(*table.shape):
             table[rows][table[rows] > _MAX_COST] = np.inf
         return table
 
 
-def _allowed(cost: float) -> float:
-    return cost if cost <= _MAX_COST else math.inf
-
-
-def _checked_match(argument: str, match: Match) -> Callable[..., Any] | tuple[str, ...] | None:
+def _checked_match(part: str, match: Match) -> Callable[..., Any] | tuple[str, ...] | None:
     if match is None or callable(match):
         return match
-    names = [match] if isinstance(match, str) else match
-    if isinstance(names, list | tuple) and all(isinstance(name, str) for name in names):
-        return tuple(names)
+    if isinstance(match, str):
+        return (match,)
+    if isinstance(match, list | tuple) and all(isinstance(name, str) for name in match):
+        return tuple(match)
     raise ValueError(
-        f"{argument} must be a function, an attribute's name or a list of names, not {match!r}"
+        f"{part}_match must be a function, an attribute's name or a list of names, not {match!r}"
     )
 
 
-def _checked_cost(argument: str, cost: Any, default: float) -> Callable[..., float] | float:
+def _checked(part: str, edit: str, cost: Any) -> Callable[..., float] | float:
     if callable(cost):
         return cost  # type: ignore[no-any-return]
-    if not (value := number(default if cost is None else cost)) >= -_MAX_COST:
+    if not (value := number(cost)) >= -_MAX_COST:
         raise ValueError(
-            f"{argument} must be a function or a number from {-_MAX_COST:g} up, not {cost!r}"
+            f"{part}_{edit}_cost must be a function or a number from {-_MAX_COST:g} up, "
+            f"not {cost!r}"
         )
-    return value
+    return value if value <= _MAX_COST else math.inf
+
+
+def rules(graphs: Iterable[Any], nodes: Sequence[Any], edges: Sequence[Any]) -> tuple[Rule, Rule]:
+    """From the four arguments of each, with the default matches of these graphs."""
+    node_match, edge_match = default_matches(graphs, nodes[0], edges[0])
+    return Rule("node", node_match, *nodes[1:]), Rule("edge", edge_match, *edges[1:])

@@ -1,7 +1,6 @@
 """Users' graphs in one plain form. No library is imported before one of its graphs is given."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from .. import _core
@@ -23,8 +22,7 @@ class Items(NamedTuple):
     attributes: list[Attributes]
 
 
-@dataclass(frozen=True)
-class Graph:
+class Graph(NamedTuple):
     name: str
     """What errors call it."""
     directed: bool
@@ -69,10 +67,10 @@ def read_graphs(
                 f"{name} must be a NetworkX graph, an RDKit molecule or a torch-geometric Data, "
                 f"not {type(graph).__name__}{_HINTS.get(type(graph), '')}"
             )
-    keys = place_fields(data.values(), priced)
-    one_way = stated.get(True) or next(
-        (own for own in data if not data[own].undirected(keys)), None
-    )
+    one_way = stated.get(True)
+    if data:
+        keys = place_fields(data.values(), priced)
+        one_way = one_way or next((own for own in data if not data[own].undirected(keys)), None)
     if one_way and False in stated:
         cure = "to_undirected()" if is_molecule(graphs[stated[False]]) else "to_directed()"
         raise ValueError(f"{one_way} is directed and {stated[False]} is not; use {cure}")
@@ -83,19 +81,29 @@ def read_graphs(
         elif is_molecule(graph):
             atoms, ends, bonds = read_molecule(name, graph, priced_nodes, priced)
             nodes, edges = Items(list(range(len(atoms))), list(atoms)), Items(ends, list(bonds))
+        elif graph.is_multigraph():
+            nodes, edges = _read_multigraph(graph)
         else:
-            nodes, edges = _read_networkx(graph)
+            rows = _core.read_adjacency(graph.nodes(data=True), graph.adjacency(), directed)
+            read.append(Graph(name, directed, Items(*rows[:2]), Items(*rows[2:4]), *rows[4:]))
+            continue
         read.append(_graph(name, directed, nodes, edges))
     return read
 
 
 def check_sizes(graphs1: list[Graph], graphs2: list[Graph], max_edge_pairs: int) -> None:
-    sides = graphs1, graphs2
-    n, m = (max((len(graph.nodes.names) for graph in side), default=0) for side in sides)
+    (n, edges1), (m, edges2) = _largest(graphs1), _largest(graphs2)
     _core.check_size(n, m, n * m)
-    n, m = (max((len(graph.edges.names) for graph in side), default=0) for side in sides)
-    if n * m > max_edge_pairs:
-        raise ValueError(f"{n} x {m} pairs of edges are too many: the limit is {max_edge_pairs}")
+    if edges1 * edges2 > max_edge_pairs:
+        raise ValueError(f"{edges1} x {edges2} pairs of edges are too many: the limit is {max_edge_pairs}")
+
+
+def _largest(graphs: list[Graph]) -> tuple[int, int]:
+    """The most nodes, and the most edges."""
+    nodes = edges = 0
+    for graph in graphs:
+        nodes, edges = max(nodes, len(graph.number)), max(edges, len(graph.edges.names))
+    return nodes, edges
 
 
 def _graph(name: str, directed: bool, nodes: Items, edges: Items) -> Graph:
@@ -113,19 +121,10 @@ def _graph(name: str, directed: bool, nodes: Items, edges: Items) -> Graph:
     return Graph(name, directed, nodes, edges, number, bundles)
 
 
-def _read_networkx(graph: Any) -> tuple[Items, Items]:
+def _read_multigraph(graph: Any) -> tuple[Items, Items]:
     nodes = Items(list(graph), [attributes for _, attributes in graph.nodes(data=True)])
-    if graph.is_multigraph():
-        rows = list(iter(graph.edges(data=True, keys=True)))  # iter() saves a walk for the length
-        return nodes, Items([row[:-1] for row in rows], [row[-1] for row in rows])
-    names, attributes, done, directed = [], [], set(), graph.is_directed()
-    for node, neighbours in graph.adjacency():  # twice as quick as its edges, and in their order
-        for other, own in neighbours.items():
-            if directed or other not in done:
-                names.append((node, other))
-                attributes.append(own)
-        done.add(node)
-    return nodes, Items(names, attributes)
+    rows = list(iter(graph.edges(data=True, keys=True)))  # iter() saves a walk for the length
+    return nodes, Items([row[:-1] for row in rows], [row[-1] for row in rows])
 
 
 def _read_data(data: Data, directed: bool) -> tuple[Items, Items]:

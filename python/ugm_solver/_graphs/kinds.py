@@ -3,15 +3,14 @@
 import itertools
 import math
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._core import numbered, simple_keys
 from .._input.convert import Reals
 from .._input.pace import OutOfTimeError, time_check
 from .graph import Attributes, Items
-
-_Key = TypeVar("_Key")
 
 _PLAIN = frozenset({str, int, float, bool, type(None)})
 _FLOATS = frozenset({float, bool, np.float64})  # need no check
@@ -38,16 +37,19 @@ class Kinds:
         self.examples: list[Example] = []
         self._part, self._names = part, names
         self._numbers: dict[Hashable, int] = {}
+        self._simple = True  # all values so far are strings or integers, which need no check
 
     def __len__(self) -> int:
         return len(self.examples)
 
     def add(self, graph: str, items: Items) -> list[int]:
         """The kind of each item."""
+        known = len(self.examples)
         kinds, k = numbered(self._keys(items), self._numbers), 0
-        for kind in range(len(self.examples), len(self._numbers)):
+        for kind in range(known, len(self._numbers)):
             k = kinds.index(kind, k)
-            self.examples.append(Example(self._part, items.names[k], graph, items.attributes[k]))
+            fields = self._part, items.names[k], graph, items.attributes[k]
+            self.examples.append(tuple.__new__(Example, fields))
         return kinds
 
     def only(self, kind: int) -> "Kinds":
@@ -62,21 +64,19 @@ class Kinds:
                 tuple((name, type(value), _key(value)) for name, value in attributes.items())
                 for attributes in items.attributes
             ]
+        if (keys := simple_keys(items.attributes, self._names)) is not None:
+            return keys
+        self._simple = False
         columns = [
             [_key(own.get(name, _Missing)) for own in items.attributes] for name in self._names
         ]
-        return list(zip(*columns, strict=True)) if columns else [()] * len(items.names)
+        return list(zip(*columns, strict=True))
 
     def values(self, argument: str, names: tuple[str, ...]) -> list[Hashable]:
         """Of the attributes `names`, for each kind."""
+        if self._simple and names == self._names and len(self._numbers) == len(self.examples):
+            return list(self._numbers)
         return [tuple(_value(argument, one, name) for name in names) for one in self.examples]
-
-
-def numbered(keys: list[_Key], numbers: dict[_Key, int]) -> list[int]:
-    """The number of each key. New ones get the next numbers."""
-    for key in dict.fromkeys(keys):
-        numbers.setdefault(key, len(numbers))
-    return list(map(numbers.__getitem__, keys))
 
 
 def evaluate(
@@ -115,6 +115,8 @@ def evaluate(
 
 def number(value: Any) -> float:
     """NaN for anything that is not a real number."""
+    if type(value) is float:
+        return value
     if isinstance(value, _NOT_REAL):
         return math.nan
     try:

@@ -17,8 +17,8 @@ from .._running.deadline import Deadline
 from .._running.display import ProgressBar
 from .._running.memory import explained
 from .block import Block, Prices, blocks
-from .costs import ItemCost, Match, PairCost, Rule
-from .graph import check_sizes, default_matches, read_graphs
+from .costs import ItemCost, Match, PairCost, rules
+from .graph import check_sizes, read_graphs
 from .molecules import is_molecule
 from .request import MAX_EDGE_PAIRS, STATUSES, Request
 from .results import EditDistances
@@ -63,9 +63,9 @@ def edit_distances(
     named = _named("graphs", graphs)
     named_others = {} if others is None else _named("others", others)
     every = named | named_others
-    node_match, edge_match = default_matches(every.values(), node_match, edge_match)
-    nodes = Rule("node", node_match, node_subst_cost, node_del_cost, node_ins_cost)
-    edges = Rule("edge", edge_match, edge_subst_cost, edge_del_cost, edge_ins_cost)
+    node_rule = node_match, node_subst_cost, node_del_cost, node_ins_cost
+    edge_rule = edge_match, edge_subst_cost, edge_del_cost, edge_ins_cost
+    nodes, edges = rules(every.values(), node_rule, edge_rule)
     workers = Workers(executor, threads, chunksize)
     request = Request(roots, upper_bound, timeout, options | {"threads": workers.threads})
     comparer = Comparer(request)

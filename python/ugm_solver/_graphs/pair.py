@@ -5,8 +5,7 @@ from typing import Any
 from .._input.listing import Listing
 from .._input.options import takes_options
 from .comparison import Comparison
-from .costs import ItemCost, Match, PairCost, Rule
-from .graph import default_matches
+from .costs import ItemCost, Match, PairCost, rules
 from .request import Request
 from .results import BestEdits, EditDistance
 
@@ -55,9 +54,9 @@ def graph_edit_distance(
     Raises:
         KeyboardInterrupt, MemoryError: Its `result` attribute holds the best edits so far.
     """
-    node_match, edge_match = default_matches((graph1, graph2), node_match, edge_match)
-    nodes = Rule("node", node_match, node_subst_cost, node_del_cost, node_ins_cost)
-    edges = Rule("edge", edge_match, edge_subst_cost, edge_del_cost, edge_ins_cost)
+    node_rule = node_match, node_subst_cost, node_del_cost, node_ins_cost
+    edge_rule = edge_match, edge_subst_cost, edge_del_cost, edge_ins_cost
+    nodes, edges = rules((graph1, graph2), node_rule, edge_rule)
     pair = Comparison(graph1, graph2, nodes, edges, Request(roots, upper_bound, timeout, options))
     return pair.report(pair.edit_distance())
 
@@ -95,9 +94,9 @@ def best_edits(
         KeyboardInterrupt, MemoryError: Its `result` attribute holds the best edits so far.
     """
     listing = Listing(k, within, _LABELS_PER_NODE)
-    node_match, edge_match = default_matches((graph1, graph2), node_match, edge_match)
-    nodes = Rule("node", node_match, node_subst_cost, node_del_cost, node_ins_cost)
-    edges = Rule("edge", edge_match, edge_subst_cost, edge_del_cost, edge_ins_cost)
+    node_rule = node_match, node_subst_cost, node_del_cost, node_ins_cost
+    edge_rule = edge_match, edge_subst_cost, edge_del_cost, edge_ins_cost
+    nodes, edges = rules((graph1, graph2), node_rule, edge_rule)
     request = Request(roots, upper_bound, timeout, options)
     pair = Comparison(graph1, graph2, nodes, edges, request, listing)
     results = [pair.edit_distance(rank) for rank in range(len(pair.found))]

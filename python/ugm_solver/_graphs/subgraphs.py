@@ -92,7 +92,7 @@ def _common_edges(
         raise InfeasibleError(
             "infeasible: fixed pairs nodes that do not match, or the other rules allow no mapping"
         )
-    kept = [pair.one.graph.edges.names[k] for k in sorted(pair.substituted_edges())]
+    kept = [pair.one.graph.edges.names[k] for k, to in enumerate(pair.edge_labels()) if to >= 0]
     mapping = pair.mapping()
     if not request.may_need_any_node:
         mapping = _without_idle_nodes(mapping, kept, request)

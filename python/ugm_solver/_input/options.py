@@ -55,8 +55,6 @@ class Options:
             not_negative("max_iterations", iterations)
         if not (tolerance := not_negative("tolerance", self.tolerance)) <= 1:
             raise ValueError(f"tolerance is relative, so it must be at most 1, not {tolerance}")
-        if kernels := os.environ.get("UGM_SOLVER_KERNELS", ""):
-            _core.check_kernels(kernels)
         shared = self.threads is None and self.executor is not None
         return {
             "method": method.lower(),
@@ -71,7 +69,7 @@ class Options:
             "matches": None if self.matches is None else match_range(self.matches, shape),
             "cutoff": math.inf if self.cutoff is None else _cutoff(self.cutoff),
             "seed": whole("seed", self.seed) % 2**64,
-            "kernels": kernels,
+            "kernels": _core.chosen_kernels(),
             "threads": 1 if shared else thread_count(self.threads),
             "resume": None,
             "turn": 0,
