@@ -15,15 +15,16 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 find_package(Threads REQUIRED)
 
 # What the project's own code is compiled with. None of it reaches the library's users.
-# Fused multiply-adds would break exact sums. The kernels' vectors never cross a file, so the
-# warning about their calling convention does not apply.
+# Fused multiply-adds would break exact sums. Nothing reads the flags of floats, and GCC needs to
+# know that to turn a choice into vectors. The kernels' vectors never cross a file, so the warning
+# about their calling convention does not apply.
 add_library(ugm_internal INTERFACE)
 target_include_directories(ugm_internal INTERFACE cpp)
 if(UGM_LOG_WORK)
   target_compile_definitions(ugm_internal INTERFACE UGM_LOG_WORK)
 endif()
 if(NOT MSVC)
-  target_compile_options(ugm_internal INTERFACE -ffp-contract=off -Wall -Wno-psabi)
+  target_compile_options(ugm_internal INTERFACE -ffp-contract=off -fno-trapping-math -Wall -Wno-psabi)
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")  # clang-cl
   target_compile_options(ugm_internal INTERFACE /clang:-ffp-contract=off -Wno-psabi)
 else()

@@ -64,7 +64,7 @@ def test_ctrl_c_keeps_the_distances_so_far():
         if 20 < progress.energy < math.inf:
             raise KeyboardInterrupt
 
-    others = [nx.path_graph(3), nx.complete_graph(9), nx.path_graph(4)]
+    others = [nx.path_graph(3), nx.complete_graph(9), nx.cycle_graph(20)]
     with pytest.raises(KeyboardInterrupt) as caught:
         edit_distances([nx.path_graph(2)], others, threads=1, callback=callback)
     assert caught.value.result.distance[0, 0] == 2
