@@ -31,6 +31,8 @@ def grouped(runs: Iterable[Run]) -> dict[str, dict[str, list[Run]]]:
 
 
 def duration(seconds: float) -> str:
+    if seconds < 0.9995e-4:
+        return f"{seconds * 1e6:.3g} us"
     return f"{seconds * 1e3:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
 

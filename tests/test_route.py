@@ -58,7 +58,7 @@ def test_the_route(problem, options, engines, bound_by):
 
 
 def test_edit_distances_start_two_sided():
-    small = graph_edit_distance(nx.petersen_graph(), nx.circular_ladder_graph(5))
+    small = graph_edit_distance(nx.balanced_tree(3, 2), nx.cycle_graph(9))
     assert (list(small.stats.engines), small.status) == (["search by branches"], "optimal")
     result = graph_edit_distance(nx.dodecahedral_graph(), nx.circular_ladder_graph(10))
     assert list(result.stats.engines) == [LINEAR, TWO_SIDED]

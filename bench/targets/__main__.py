@@ -23,6 +23,7 @@ from . import (
     published,
     qaplib,
     release,
+    small_calls,
     subgraphs,
     throughput,
 )
@@ -31,6 +32,7 @@ from .row import Bench, Check
 GENERATED: list[Check] = [
     throughput.universe,
     throughput.linear,
+    small_calls.small_assignments,
     memory.scaling,
     growth.tenfold,
     networks.shuffled_copies,
@@ -94,7 +96,7 @@ ON_REQUEST: list[Check] = [
 def main() -> int:
     every = ON_FILES + ON_GRAPHS + ON_NETWORKS + ON_NUCLEI + GENERATED
     every += ON_COLLECTIONS + ON_REACTIONS + AGAINST_RELEASE + ON_REQUEST
-    every += ON_SUBGRAPHS + ON_MOLECULE_PAIRS
+    every += ON_SUBGRAPHS + ON_MOLECULE_PAIRS + [small_calls.small_problems]
     checks = {check.__name__: check for check in every}
     parser = argparse.ArgumentParser("python -m bench.targets", description=__doc__)
     parser.add_argument("--data", type=Path, metavar="DIR", help="most targets need the instances")
@@ -116,6 +118,7 @@ def main() -> int:
     chosen = (ON_FILES if args.data else []) + (ON_GRAPHS if args.graphs else []) + GENERATED
     chosen += ON_NETWORKS if args.networks else []
     chosen += AGAINST_RELEASE if args.data and args.release else []
+    chosen += [small_calls.small_problems] if args.graphs and args.release else []
     chosen += ON_NUCLEI if args.nuclei else []
     chosen += ON_REACTIONS if args.reactions else []
     chosen += ON_COLLECTIONS if args.collections else []

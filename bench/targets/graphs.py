@@ -15,7 +15,7 @@ from ..graphs import CHEMICAL, UNIT, Costs, Pair, load_pairs
 from ..tables import duration
 from .row import Bench, Row
 
-_TINY = "aids700", "linux", "imdb-small", "acyclic", "alkane"
+TINY = "aids700", "linux", "imdb-small", "acyclic", "alkane"
 _ROUNDING = 1e-6  # of the published distances
 _MATRIX = 10  # rows and columns of each matrix of tiny graphs
 
@@ -108,7 +108,7 @@ def _in_a_matrix(pairs: list[Pair]) -> Iterator[_Checked]:
 
 
 def tiny_graphs(bench: Bench) -> Iterator[Row]:
-    pairs, work = _pairs(bench, _TINY), "edit distance, up to 11 nodes"
+    pairs, work = _pairs(bench, TINY), "edit distance, up to 11 nodes"
     runs: list[_Checked] = []
     earlier: list[Outcome] = []
     for k in range(0, len(pairs), _MATRIX):

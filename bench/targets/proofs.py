@@ -10,7 +10,7 @@ from ..solvers import ours as solve
 from ..tables import duration
 from .row import Bench, Row
 
-SPEED_UP = {"hotel": 10, "house-dense": 10, "house-sparse": 15, "car": 10, "motor": 10}
+SPEED_UP = {"hotel": 10, "house-dense": 10, "house-sparse": 25, "car": 40, "motor": 40}
 HARD = ("car4", "car5", "car28")
 
 
@@ -56,7 +56,7 @@ def exact_peer(bench: Bench) -> Iterator[Row]:
 
 def worms(bench: Bench) -> Iterator[Row]:
     ours, peer = bench.run("worms-like", ["ugm", "pylibmgm"], 30)
-    yield _faster(ours, peer, 15)
+    yield _faster(ours, peer, 30)
     (hard,) = (run for run in ours if run.instance == "worms-like7")
     yield _all_proven("worms-like, but for number 7", [r for r in ours if r is not hard], 2)
     yield _all_proven(hard.instance, [hard], 30)

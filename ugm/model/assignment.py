@@ -40,13 +40,12 @@ class Rules:
 def problem_of(
     image: Affinities, kept: NDArray[np.bool_], edge_weight: float, price: float | None
 ) -> Problem:
-    links = kept[image.edge_list].all(1)
+    nodes, edge_list, edges = image.nodes, image.edge_list, image.edges
+    if not kept.all():
+        links = kept[edge_list].all(1)
+        nodes, edge_list, edges = nodes[kept], (np.cumsum(kept) - 1)[edge_list[links]], edges[links]
     return Problem.from_graphs(
-        -image.nodes[kept],
-        (np.cumsum(kept) - 1)[image.edge_list[links]],
-        image.target_edges,
-        -edge_weight * image.edges[links],
-        unmatched_cost=price,
+        -nodes, edge_list, image.target_edges, -edge_weight * edges, unmatched_cost=price
     )
 
 

@@ -2,24 +2,19 @@
 
 import json
 import os
-import zipfile
-import zlib
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from .._graphs.kinds import Example, number
+from .._io.archive import archive_of
 from .._io.writing import replacing
 from .packed import COSTS, Arrays, Packed, no_kinds
 
 _VERSION = 1
 _PLAIN = str, int, float, bool, type(None)
 _CONTAINERS = {own.__name__: own for own in (list, tuple, set, frozenset)}
-_DAMAGE = (
-    *(KeyError, IndexError, TypeError, ValueError, EOFError, MemoryError, OSError, RuntimeError),
-    *(zipfile.BadZipFile, zlib.error),
-)
 
 
 def write(path: str | os.PathLike[str], packed: Packed) -> None:
@@ -39,21 +34,13 @@ def write(path: str | os.PathLike[str], packed: Packed) -> None:
 
 
 def read(path: str | os.PathLike[str], functions: Mapping[str, Any]) -> Packed:
-    with open(path, "rb") as file:
-        if not zipfile.is_zipfile(file):
-            raise ValueError(f"{path} is not an index of graphs, or is cut short")
-        file.seek(0)
-        try:
-            with np.load(file, allow_pickle=False) as archive:
-                header = json.loads(archive["header"].tobytes())
-                if (version := header["ugm_index"]) != _VERSION:
-                    raise ValueError(f"it has version {version}, and only {_VERSION} is known")
-                needed = set(header["functions"])
-                if needed == functions.keys():
-                    return _unpacked(header, archive, functions)
-        except _DAMAGE as error:
-            cause = f"a part is missing ({error})" if isinstance(error, KeyError) else error
-            raise ValueError(f"{path} cannot be read as an index of graphs: {cause}") from None
+    with archive_of("an index of graphs", path) as archive:
+        header = json.loads(archive["header"].tobytes())
+        if (version := header["ugm_index"]) != _VERSION:
+            raise ValueError(f"it has version {version}, and only {_VERSION} is known")
+        needed = set(header["functions"])
+        if needed == functions.keys():
+            return _unpacked(header, archive, functions)
     if missing := sorted(needed - functions.keys()):
         again = ", ".join(f"{name}=..." for name in missing)
         raise ValueError(

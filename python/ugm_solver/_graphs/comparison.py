@@ -20,7 +20,6 @@ from .results import Edit, EditDistance
 _Answer = TypeVar("_Answer")
 
 
-
 class Comparison:
     """Searches on construction: for the cheapest edits, or for a listing of the cheapest few."""
 
@@ -134,8 +133,15 @@ class Comparison:
         edits = self._all_edits()
         bound = min(distance, self.bound)
         status = "optimal" if self._listing and bound == distance else self.status
-        found = {"distance": distance, "lower_bound": bound, "mapping": self.mapping(), "edits": edits}
-        return EditDistance._of(found | {"status": status, "seconds": self.seconds(), "stats": self.stats})
+        found = {
+            "distance": distance,
+            "lower_bound": bound,
+            "mapping": self.mapping(),
+            "edits": edits,
+        }
+        return EditDistance._of(
+            found | {"status": status, "seconds": self.seconds(), "stats": self.stats}
+        )
 
     def mapping(self) -> dict[Any, Any]:
         names1, names2 = self.one.graph.nodes.names, self.two.graph.nodes.names

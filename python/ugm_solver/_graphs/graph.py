@@ -95,7 +95,9 @@ def check_sizes(graphs1: list[Graph], graphs2: list[Graph], max_edge_pairs: int)
     (n, edges1), (m, edges2) = _largest(graphs1), _largest(graphs2)
     _core.check_size(n, m, n * m)
     if edges1 * edges2 > max_edge_pairs:
-        raise ValueError(f"{edges1} x {edges2} pairs of edges are too many: the limit is {max_edge_pairs}")
+        raise ValueError(
+            f"{edges1} x {edges2} pairs of edges are too many: the limit is {max_edge_pairs}"
+        )
 
 
 def _largest(graphs: list[Graph]) -> tuple[int, int]:

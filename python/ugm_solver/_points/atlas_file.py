@@ -2,12 +2,11 @@
 
 import json
 import os
-import zipfile
-import zlib
 from typing import Any
 
 import numpy as np
 
+from .._io.archive import archive_of
 from .._io.writing import replacing
 from .learning import Knowledge
 from .springs import Springs
@@ -27,23 +26,8 @@ def write(path: str | os.PathLike[str], names: tuple[str | int, ...], known: Kno
 
 
 def read(path: str | os.PathLike[str]) -> tuple[list[Any], Knowledge]:
-    with open(path, "rb") as file:
-        if not zipfile.is_zipfile(file):
-            raise ValueError(f"{path} is not an atlas, or is cut short")
-        file.seek(0)
-        try:
-            with np.load(file, allow_pickle=False) as archive:
-                return _checked(archive)
-        except (
-            KeyError,
-            TypeError,
-            ValueError,
-            EOFError,
-            MemoryError,
-            zipfile.BadZipFile,
-            zlib.error,
-        ) as error:
-            raise ValueError(f"{path} cannot be read as an atlas: {error}") from None
+    with archive_of("an atlas", path) as archive:
+        return _checked(archive)
 
 
 def _checked(archive: Any) -> tuple[list[Any], Knowledge]:
