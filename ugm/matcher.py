@@ -1,8 +1,10 @@
 """A model, ready to match keypoints or to place them."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any, overload
 
@@ -11,11 +13,15 @@ from PIL.Image import Image
 from torch_geometric.data import Data
 
 from .data.frames import box_around, frame
-from .data.landmarks import Found, Ids, Landmarks, numbered
+from .data.landmarks import Box, Found, Ids, Landmarks, numbered
 from .devices import pick_device
+from .io.images import as_image
 from .model import untrained
 from .model.head import Head, Labeling
-from .model.landmarks.finder import Finder
+from .model.landmarks.finder import Finder, Object, distinct
+from .model.landmarks.placing import placed
+from .model.landmarks.prior import ShapePrior
+from .model.landmarks.shapes import Places, places_of
 from .model.landmarks.views import View
 from .model.routing import Router
 from .pairing import Given, Match, checked, listed
@@ -24,6 +30,7 @@ from .untrained import UntrainedMatcher
 from .weights import read_heads
 
 _GRAPHS = 8  # per batch
+_SEARCHED = 8  # classes; of more, only the one that a whole picture looks like is searched for
 
 
 class Matcher:
@@ -48,19 +55,65 @@ class Matcher:
             raise ValueError(f"the classes differ; name one of {', '.join(self.classes)}")
         return first
 
-    def locate(self, image: Any, box: Any = None, *, category: str | None = None) -> Found:
-        """Places the keypoints of one object. Its class is told from the image, unless named."""
+    def prior(self, category: str) -> ShapePrior:
+        """What the run keeps of a class besides its weights."""
+        return self._head_of(category).priors[category]
+
+    def locate(
+        self,
+        image: Any,
+        box: Any = None,
+        *,
+        category: str | None = None,
+        near: Landmarks[Any] | None = None,
+    ) -> Found:
+        """Places the keypoints of the surest object, or of the one in `box`, or of the one that
+        was `near` in the last frame. Its class is told from the image, unless named."""
         given = checked(image, [], box, "")
         image, box = given.image, given.box
-        picture = View.upright(image, box).show(image, self.frame_size)
-        if category is None:
-            head = self.router.choose(self.router.evidence([picture], 1))
-            category = head.category(next(head.coarse_pass([picture])).whole)
-        head = self._head_of(category)
-        finder = Finder(head, head.priors[category], image, box)
-        candidate = finder.corrected(finder.in_any_pose()) if self.any_pose else finder.upright()
-        points, confidence = finder.place(candidate)
-        return Found(points, head.names(category), confidence, category)
+        if near is not None and box is not None:
+            raise ValueError("give either a box or the keypoints that an object was near")
+        name = self._class_of(image, box, category if near is None else near.category)
+        finder = self._finder(image, name)
+        if near is not None or box is not None:
+            views = finder.in_box(box) if near is None else finder.near(self._places(near))
+            return placed(finder.prior, image, views, name)
+        found = self.locate_all(image, category=name, objects=1)
+        return found[0] if found else placed(finder.prior, image, None, name)
+
+    def locate_all(
+        self,
+        image: Any,
+        *,
+        category: str | None = None,
+        objects: int | None = None,
+        near: Sequence[Landmarks[Any]] = (),
+    ) -> list[Found]:
+        """Places every object, or the surest so many `objects`. The surest comes first.
+
+        Those of the last frame are looked for `near` their keypoints. The whole picture is then
+        searched only if one is lost, or more `objects` are expected.
+        """
+        if objects is not None and (not isinstance(objects, Integral) or objects < 1):
+            raise ValueError(f"objects must be a whole number from 1 on, not {objects!r}")
+        image, wanted = as_image(image), objects or len(near)
+        known: dict[str, list[Object]] = defaultdict(list)
+        for each in near:
+            if views := self._finder(image, each.category).near(self._places(each)):
+                known[each.category].append(views)
+        found = {name: distinct(own) for name, own in known.items()}
+        if not near or sum(map(len, found.values())) < wanted:
+            first = self._class_of(image, None, category)
+            others = self.classes if category is None and len(self.classes) <= _SEARCHED else []
+            for name in dict.fromkeys([first, *others]):
+                expected = wanted if name == first else 0
+                found[name] = self._finder(image, name).everywhere(expected, found.get(name, []))
+        names = {id(views): name for name, own in found.items() for views in own}
+        kept = distinct(views for own in found.values() for views in own)
+        named = ((views, names[id(views)]) for views in kept)
+        results = [placed(self.prior(name), image, views, name) for views, name in named]
+        results.sort(key=lambda each: -each.confidence.mean())
+        return [each for each in results if each.seen.any()][:objects]
 
     def match(
         self,
@@ -90,8 +143,25 @@ class Matcher:
         graph = head.graph(next(head.coarse_pass([picture])), positions)
         if head.settles(graph):
             return graph
-        prior = head.priors[head.category(graph.whole)] if self.any_pose else None
-        return Finder(head, prior, image, box).graph(points)
+        prior = head.priors[head.category(graph.whole)]
+        return Finder(head, prior, image, self.any_pose).graph(points, box)
+
+    def _finder(self, image: Image, category: str) -> Finder:
+        head = self._head_of(category)
+        return Finder(head, head.priors[category], image, self.any_pose)
+
+    def _places(self, near: Landmarks[Any]) -> Places:
+        places, count = places_of(near.in_full().points), len(self.names(near.category))
+        if len(places) != count:
+            raise ValueError(f"near has {len(places)} keypoints, and {near.category} has {count}")
+        return places
+
+    def _class_of(self, image: Image, box: Box | None, named: str | None) -> str:
+        if named is not None or len(self.classes) == 1:
+            return self.classes[0] if named is None else named
+        picture = View.upright(image, box).show(image, self.frame_size)
+        head = self.router.choose(self.router.evidence([picture], 1))
+        return head.category(next(head.coarse_pass([picture])).whole)
 
     def _head_of(self, category: str) -> Head:
         for head in self.heads:

@@ -62,6 +62,17 @@ def head(tensors: "Tensors", notes: Notes) -> tuple["Tensors", Notes]:
         count = min(notes["nodes"], MAX_NODES)  # more are refused later
         priors[name] = {"names": numbered(count), "sided": False, "usual": 0}
         tensors |= {f"priors/{name}/{key}": value for key, value in _blank_prior(count).items()}
+    for name, prior in priors.items():  # no release kept a detector or held-out errors
+        priors[name] = prior | {
+            "templates": {},
+            "errors": {},
+            "whole": False,
+            "typical": 0.9,
+            "pull": 0,
+            "detector": None,
+        }
+        errors = _no_errors(len(prior["names"]))
+        tensors |= {f"priors/{name}/errors/{key}": value for key, value in errors.items()}
     calibration = {"complete_bonus": 0.0} | notes["calibration"]
     return tensors, notes | {"format": FORMAT, "priors": priors, "calibration": calibration}
 
@@ -74,3 +85,10 @@ def _blank_prior(count: int) -> "Tensors":
     shapes = {"shapes": (0, count, 2), "frames": (0, 2), "shape": (count, 2), "trust": (3,)}
     shapes |= {"patches": (count, *_PATCH), "midway": (count,), "slope": (count,)}
     return {key: torch.zeros(shape) for key, shape in shapes.items()}
+
+
+def _no_errors(count: int) -> "Tensors":
+    import torch
+
+    shapes = {"rough": (2,), "errors": (), "shown": (), "doubt": (6,), "view": (3,)}
+    return {key: torch.zeros(0, count, *shape) for key, shape in shapes.items()}

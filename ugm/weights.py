@@ -10,7 +10,7 @@ from . import migration
 from .io.tensors import opened, write_tensors
 from .model.backbone import Backbone
 from .model.head import Calibration, Head, network_for
-from .model.landmarks.prior import packed, unpacked
+from .model.landmarks.storing import packed, unpacked
 from .recipe import Recipe
 from .runs import Run, checked_nodes
 

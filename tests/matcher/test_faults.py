@@ -88,7 +88,7 @@ def test_calibration_is_bounded_and_follows_the_checkpoint(tiny, tmp_path, monke
     (before,) = json.loads((tmp_path / "metrics.json").read_text())
     monkeypatch.setattr(calibration, "_PAIRS", 1)
     monkeypatch.setattr(assignment, "solve_batch", counted)
-    monkeypatch.setattr(trainer, "with_priors", lambda head, _: head)  # it solves problems too
+    monkeypatch.setattr(trainer, "with_priors", lambda head, *_: head)  # it solves problems too
     train.main(arguments)
     (after,) = json.loads((tmp_path / "metrics.json").read_text())
     assert after.items() > before.items()  # the same speed, so the epoch was not run again

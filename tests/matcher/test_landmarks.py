@@ -17,8 +17,8 @@ from ugm.data import load_dataset, read_landmarks
 from ugm.data.samples import annotated
 from ugm.evaluation.suspects import suspects
 from ugm.io.plots import may_be_plotted_over, save_plot
-from ugm.model.landmarks.finder import Finder
-from ugm.model.landmarks.peaks import Picks, pick
+from ugm.model.landmarks.detector import Detector
+from ugm.model.landmarks.peaks import pick
 from ugm.model.landmarks.prior import ShapePrior
 from ugm.model.landmarks.shapes import Pose, fitted, mean_shape, places_of, points_of
 from ugm.model.landmarks.views import View
@@ -76,30 +76,56 @@ def test_given_points_are_matched_in_any_pose(run, matcher, houses, degrees):
     assert np.mean(ugm.load(run, any_pose=False).match(*pair).labels == np.arange(10)) < 0.5
 
 
-def test_a_view_that_cuts_off_a_keypoint_is_corrected(matcher, houses, monkeypatch):
-    """The keypoints that it does show are as clear as a training object's."""
-    head, house = matcher.heads[0], houses[0]
-    prior, image = head.priors["house"], ugm.read_image(house.image)
+def side_by_side(houses, scales, side=520):
+    """Each at its scale, from a corner of its own."""
+    canvas, truths = Image.new("RGB", (side, side), (200, 200, 200)), []
+    for house, scale, corner in zip(houses, scales, [(0, 0), (1, 1), (1, 0)], strict=False):
+        size = round(192 * scale)
+        offset = (side - size) * np.array(corner)
+        canvas.paste(ugm.read_image(house.image).resize((size, size)), tuple(offset))
+        truths.append(house.points * size / 192 + offset)
+    return canvas, truths
 
-    def perfect(finder, view):
-        positions = view.positions(house.points)
-        shown = (abs(positions - 0.5) < 0.5).all(1)
-        positions[~shown] = np.nan
-        picks = Picks(positions, positions, 1.0 * shown, 1.0 * shown, prior.usual)
-        monkeypatch.setattr("ugm.model.landmarks.finder.pick", lambda *_: picks)
-        return finder._pick(view, None)
 
-    monkeypatch.setattr(Finder, "_fine", perfect)
-    finder = Finder(head, prior, image, None)
-    candidate = finder._fine(View(1j * (house.points[:, 1].min() + 2), 192, 192j))
-    assert not candidate.picks.visible.all()
-    assert finder.corrected(candidate).picks.visible.all()
+def test_every_object_is_found_at_any_size(matcher, houses):
+    image, truths = side_by_side(houses, scales := [1.7, 1, 0.6])
+    found = matcher.locate_all(image, category="house")
+    assert len(found) == 3
+    for truth, scale in zip(truths, scales, strict=True):
+        each = min(found, key=lambda each: np.median(errors(each, truth)))
+        assert np.median(errors(each, truth)) < 2 * max(1, scale)
+        corner, sides = np.reshape(each.box, (2, 2))
+        assert (abs(truth - corner - sides / 2) <= sides / 2).all()
+    sureness = [each.confidence.mean() for each in found]
+    assert sureness == sorted(sureness, reverse=True)
+    (surest,) = matcher.locate_all(image, category="house", objects=1)
+    np.testing.assert_array_equal(surest.points, found[0].points)
+    with pytest.raises(ValueError, match="objects must be a whole number"):
+        matcher.locate_all(image, objects=0)
+
+
+def test_an_object_is_followed_without_a_search(matcher, houses, monkeypatch):
+    image, (truth,) = side_by_side(houses, [1], 300)
+    last = matcher.locate_all(image, category="house")
+    moved = image.rotate(0, translate=(5, 3), fillcolor=(200, 200, 200))
+    monkeypatch.setattr(Detector, "scan", None)
+    (found,) = matcher.locate_all(moved, near=last)
+    assert np.median(errors(found, truth + np.array([5, 3]))) < 1.5
+    assert not matcher.locate(Image.new("RGB", image.size, "white"), near=found).seen.any()
+
+
+def test_radii_hold_most_errors(matcher, houses):
+    found = [matcher.locate(house.image, category="house") for house in houses]
+    held = [errors(f, h.points) <= f.radius for f, h in zip(found, houses, strict=True)]
+    assert np.mean(held) > 0.8
+    assert np.nanmedian([each.radius for each in found]) < 4
 
 
 def test_an_empty_picture_has_no_keypoints(matcher):
     found = matcher.locate(Image.new("RGB", (192, 192), "white"), category="house")
     assert np.isnan(found.points).all()
     assert found.confidence.max() < 0.5
+    assert matcher.locate_all(Image.new("RGB", (192, 192), "white")) == []
 
 
 def test_the_solver_overrules_a_stray_peak(matcher, houses):
@@ -109,7 +135,7 @@ def test_the_solver_overrules_a_stray_peak(matcher, houses):
     heat = maps.layers[0].clone()
     heat[-2, 1, 0] = heat[..., 0].max() + 0.5  # the roof's top, in a bottom corner
     picks = pick(head, maps._replace(layers=[heat]), 10)
-    assert picks.highest[0, 1] > 0.9
+    assert heat[..., 0].argmax() == heat[..., 0].numel() - 2 * len(heat) + 1
     assert np.linalg.norm(192 * picks.positions[0] - house.points[0]) < 6
 
 
@@ -132,7 +158,9 @@ def test_templates_place_below_a_pixel_and_notice_a_cover(tmp_path):
     templates = ShapePrior.learn(samples).templates
     image, places = drawn(Pose(1.1 * np.exp(2j), 275.3 + 270.6j, True))
     ImageDraw.Draw(image).circle(points_of(places[3]).tolist(), 25, 120)
-    better, evidence = templates.refine(image, places + np.array([3, -2j, 2 + 2j, 0]))
+    better, *_, evidence = templates.refine(
+        image, places + np.array([3, -2j, 2 + 2j, 0]), np.ones(4)
+    )
     assert abs(better - places)[:3].max() < 1
     assert evidence[3] < -4 < 4 < evidence[:3].min()
 
@@ -236,8 +264,10 @@ def test_the_command_loses_no_frame_in_silence(run, tmp_path, capsys):
 def test_the_check(run, matcher, houses, capsys):
     locate.main([str(run), "--check", "--class", "house", "--upright"])
     lines = capsys.readouterr().out.splitlines()
+    assert lines.pop().startswith(f"Found {len(houses)} of {len(houses)} objects")
     assert [line.split()[0] for line in lines] == ["keypoint", *matcher.names("house"), "all"]
-    count, _, median, _, worst = map(float, lines[-1].split()[1:])
+    count, _, median, _, worst, invented = map(float, lines[-1].split()[1:-1])
+    assert not invented
     assert count == 10 * len(houses)
     assert 0 < median < min(1, worst)
     for wrong in [], ["--check", str(houses[0].image)]:

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from tqdm import tqdm
 
 from ..data.landmarks import Landmarks
-from ..data.samples import Sample
 from ..data.writers import WRITERS
 from ..io.folders import files_below
 from ..io.images import PICTURE_SUFFIXES, frame_count, read_frames
@@ -88,14 +87,6 @@ def _summary(objects: Sequence[Landmarks]) -> str:
     )
 
 
-def _check(matcher: "Matcher", samples: Sequence[Sample], category: str | None) -> None:
-    from ..evaluation.placing import misses, table
-
-    if not (found := misses(matcher, [s for s in samples if category in (None, s.category)])):
-        raise ValueError("the data has no test picture to check with; annotate five or more")
-    print(table(found))
-
-
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = _parser()
     args = parser.parse_intermixed_args(arguments)
@@ -113,7 +104,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if args.category is not None:
         matcher.names(args.category)  # refuses an unknown one
     if args.check:
-        return _check(matcher, run.load_dataset(args.data, args.dataset).test, args.category)
+        from ..evaluation.placing import check
+
+        return print(check(matcher, run.load_dataset(args.data, args.dataset), args.category))
     notes = {"scale": args.scale, "individual": args.individual}
     known = args.category is not None or len(matcher.classes) == 1
     output.rehearse(paths, matcher.names(args.category) if known else [], notes)

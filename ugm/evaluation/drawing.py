@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import ConnectionPatch
+from matplotlib.patches import Circle, ConnectionPatch
 from PIL.Image import Image
 
 from ..data.frames import clipped, frame, plain_view
@@ -56,7 +56,7 @@ def _show_around(axes: Axes, path: Path, points: Points, title: str, page: int =
     image, box = next(read_frames(path, page)) if page else as_image(path), None
     if len(points):
         low, high = points.min(0).clip(0, image.size), points.max(0).clip(0, image.size)
-        middle, reach = (low + high) / 2, 0.55 * max(high - low) + 0.05 * max(image.size)
+        middle, reach = (low + high) / 2, 0.62 * max(high - low) or 0.1 * max(image.size)
         box = as_box([*(middle - reach), 2 * reach, 2 * reach])
     x, y, width, height = clipped(box, image.size)
     axes.imshow(frame(image, points, box, 400)[0], extent=(x, x + width, y + height, y))
@@ -124,7 +124,8 @@ def draw_suspects(found: Sequence[Suspect], path: Path) -> None:
 
 
 def draw_landmarks(objects: Sequence[Landmarks], path: Path) -> None:
-    """A contact sheet of those with the least mean confidence, the least sure first."""
+    """A contact sheet of those with the least mean confidence, the least sure first.
+    Each circle is a radius."""
     rated = [(each, each.confidence) for each in objects if each.confidence is not None]
     rated = sorted(rated, key=lambda pair: pair[1].mean())[:_SHEET]
     figure, panels = _panels(len(rated))
@@ -132,13 +133,18 @@ def draw_landmarks(objects: Sequence[Landmarks], path: Path) -> None:
         assert each.image
         seen, names = each.seen, np.array(each.labels)
         notes = f"confidence {confidence.mean():.2f}"
-        if not seen.all():
+        if not seen.any():
+            notes = "no object found"
+        elif not seen.all():
             notes = shorten(f"{notes}; not seen: {', '.join(names[~seen])}", 48, placeholder=" ...")
         name = each.image.name + ("" if each.frame is None else f", frame {each.frame}")
         _show_around(axes, each.image, each.points[seen], f"{name[-40:]}\n{notes}", each.frame or 0)
         colours = np.where(confidence[seen] < 0.5, _RED, _GREEN)
         xs, ys = each.points[seen].T
-        axes.scatter(xs, ys, s=12, c=colours, ec="black", lw=0.4)
+        axes.scatter(xs, ys, s=5, c=colours, ec="black", lw=0.3)
+        radii = [] if each.radius is None else each.radius[seen]
+        for x, y, radius, colour in zip(xs, ys, radii, colours, strict=False):
+            axes.add_patch(Circle((x, y), radius, fill=False, ec=colour, lw=0.8))
         for (x, y), name in zip(each.points[seen], names[seen], strict=True):
             _name(axes, x, y, str(name), each.points[seen])
     save_plot(figure, path, dpi=100)

@@ -64,5 +64,5 @@ def add_class(matcher: Matcher, samples: Sequence[Sample], seed: int = 0) -> Non
     learner = Learner(base.backbone, network.to(matcher.device), samples, seed, Team())
     next(learner.epochs([samples]))
     head = Head(base.backbone, network, base.calibration, learner.exemplars())
-    write_head(with_priors(head, samples), run.added(name))
+    write_head(with_priors(head, samples, seed), run.added(name))
     Record().extended(samples).write(run.pictures(name))

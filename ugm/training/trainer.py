@@ -78,4 +78,9 @@ def train(
         record({"epoch": len(metrics), "loss": loss, "images_per_second": rate})
     if writes:
         run.write_metrics(metrics)
-        finish(run, with_priors(Head(backbone, network, calibration, learner.exemplars()), samples))
+        finish(
+            run,
+            with_priors(
+                Head(backbone, network, calibration, learner.exemplars()), samples, run.seed
+            ),
+        )

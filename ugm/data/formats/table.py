@@ -142,13 +142,16 @@ def _long(sheet: Sheet, header: Header, rows: Rows) -> list[Landmarks]:
         rated = _confidence([(row, pair) for row in members])
         each = Landmarks(image, points, names, rated, category)
         ours = members and {"image", "name", "confidence"} <= set(header.titles)
-        found.append(_with_notes(each, header, members[0]) if ours else each)
+        found.append(_with_notes(each, header, members) if ours else each)
     return found
 
 
-def _with_notes(each: Landmarks, header: Header, row: list[str]) -> Landmarks:
-    """What our own tables say about a whole object."""
-    cells = dict(zip(header.titles, row, strict=False))
+def _with_notes(each: Landmarks, header: Header, rows: list[list[str]]) -> Landmarks:
+    """What else our own tables say about an object."""
+    cells = dict(zip(header.titles, rows[0], strict=False))
+    if "radius" in cells:
+        column = header.titles.index("radius")
+        each = replace(each, radius=np.array([number(row[column]) for row in rows], float))
     frame, rank = (number(cells.get(title, "")) for title in ("frame", "object"))
     scale = positive(cells.get("scale", ""))
     who = unguarded(cells.get("object", "")) if rank is None else ""

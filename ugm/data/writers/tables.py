@@ -38,6 +38,7 @@ def path_cell(name: str) -> str:
 def write(objects: Sequence[Landmarks], path: Path) -> str:
     """A row for each keypoint. Columns that would say nothing are left out."""
     titles = ["image", "frame", "object", "class", "name", "x", "y", "confidence", "scale"]
+    titles += ["radius"]
     rows: list[Sequence[object]] = [titles]
     count = Counter[object]()
     named = len({(o.image, o.frame, o.individual) for o in objects if o.individual}) == len(objects)
@@ -46,13 +47,15 @@ def write(objects: Sequence[Landmarks], path: Path) -> str:
         who = guarded(each.individual) if named else count[picture]
         place = *picture, who, guarded(each.category)
         scale = f"{each.scale:.10g}" if each.scale else ""
-        for name, values in zip(each.labels, numbers(each), strict=True):
-            rows.append([*place, guarded(name), *values, scale])
+        radii = [""] * len(each.points) if each.radius is None else each.radius.tolist()
+        for name, values, radius in zip(each.labels, numbers(each), radii, strict=True):
+            rows.append([*place, guarded(name), *values, scale, radius])
     used = {
         "frame": any(each.frame is not None for each in objects),
         "object": len(count) < len(objects) or any(each.individual for each in objects),
         "class": len({each.category for each in objects}) > 1,
         "scale": any(each.scale for each in objects),
+        "radius": any(each.radius is not None for each in objects),
     }
     kept = [column for column, title in enumerate(titles) if used.get(title, True)]
     text = as_csv([row[column] for column in kept] for row in rows)

@@ -1,50 +1,65 @@
-"""Finds the view in which an object looks as it did in training, and places its keypoints there.
+"""Finds the objects of one class in a picture, and the views in which the network knows them.
 
-An upright object takes one view. Otherwise the picture is turned and mirrored until the peaks
-form a known shape, whose pose then gives the view. So training needs to show no turns.
+The detector says where an object is and how it lies. The network is shown it as it has been shown a
+training object, and then once more where its own keypoints say. So training needs to show no turns.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL.Image import Image
-from scipy.special import expit, logit
 from torch_geometric.data import Data
 
+from ...data.frames import clipped
 from ...data.landmarks import Box, Points
 from ..head import Head
-from ..network import HeatMaps
+from .detector import CONFIRMED
+from .parts import Detection
 from .peaks import Picks, pick
 from .prior import ShapePrior
-from .shapes import Places, Pose, fitted, points_of
+from .shapes import Places, Pose, laid, length_of, points_of
 from .views import View
 
-# Of a candidate's quality: the search ends; the view needs no correction.
-_FOUND, _AT_HOME = 0.7, 0.85
-_MARGIN = 0.15  # by which a view must beat the one that is likelier beforehand
-_CORRECTIONS = 2
-_TURN_PRICE = 0.02  # in misfit per radian, so that of like training objects the nearest wins
-_ROOM = 0.08  # of the frame, between the keypoints and its edge
-_CUT_OFF = 0.2  # off the quality of a view that may hide a keypoint by its own edge
-_UNCOVERED = 0.98  # a network that has seen no covered keypoint is too sure of that
-_LEAST_CONFIDENCE = 0.02
+# Of a view's quality: it may show an object; it shows one well; no other pose could be better.
+_FAINT, FOUND, _AT_HOME = 0.3, 0.75, 0.9
+_MARGIN = 0.12  # by which a view must beat one that is likelier beforehand
+_REAL = 0.65  # an object's least mean of that quality and its detection's strength
+_MOST_VIEWS = 4  # that follow an object's keypoints
+_CLEAR_LEAD = 0.12  # of a detection over its mirror image
+_MISSES, _FAILURES = 5, 2  # proposals and detections in a row that are no objects end a search
+_LENIENT = 0.75  # on what counts as an object, while some that were expected are missing
+_APART = 0.2  # of an object's length: how far the keypoints of two objects usually are at least
 
 
 class Candidate(NamedTuple):
     view: View
     picks: Picks
-    quality: float = 1  # that of a training object is 1
-    home: View | None = None  # the view that lays the peaks on the training shape most like them
-    familiar: bool = False  # they fit that shape
+    quality: float  # that of a usual object which has not trained is 1
+
+    @property
+    def places(self) -> Places:
+        """Of the keypoints that are likely in view."""
+        return np.where(self.picks.odds > 0, self.view.places(self.picks.positions), np.nan)
 
 
-def _merit(candidate: Candidate) -> float:
-    """A symmetric object looks as good in a mirror, which would swap its sides."""
-    return candidate.quality - _MARGIN * candidate.view.mirrored
+Object = list[Candidate]  # its views, the best first
+
+
+def same(first: Places, second: Places) -> bool:
+    """Whether two sets of keypoints lie on one object, whichever is which."""
+    short, long = sorted((own[np.isfinite(own)] for own in (first, second)), key=length_of)
+    if not (len(short) and len(long)):
+        return False
+    gaps = abs(short[:, None] - np.r_[long, long.mean()]).min(1)
+    near = abs(short.mean() - long.mean()) < _APART * length_of(long)
+    return bool(np.median(gaps) <= _APART * length_of(long) * (1 if near else 0.4))
+
+
+def _merit(views: Object, detection: Detection) -> float:
+    return (views[0].quality + min(detection.strength, 1)) / 2
 
 
 def _fit(graph: Data) -> float:
@@ -54,126 +69,190 @@ def _fit(graph: Data) -> float:
 
 @dataclass(frozen=True)
 class Finder:
-    """For one object of one class. Without a prior it takes the object to be upright."""
-
     head: Head
-    prior: ShapePrior | None
+    prior: ShapePrior
     image: Image
-    box: Box | None
+    any_pose: bool = True
 
-    def upright(self) -> Candidate:
-        return self._fine(View.upright(self.image, self.box))
+    def in_box(self, box: Box | None) -> Object | None:
+        """The one object that fills a box, or the picture."""
+        views = chain([View.upright(self.image, box)], self._other_poses(box))
+        found = self.followed(self._best(views, _AT_HOME))
+        return found if found[0].quality >= _FAINT else None
 
-    def in_any_pose(self) -> Candidate:
-        first = self.upright()
-        if not self.prior or first.quality >= _AT_HOME:
-            return first
-        if first.quality >= _FOUND:  # a nearly symmetric object's mirror image passes for it
-            flips = map(self._coarse, () if self.prior.sided else first.view.flipped())
-            rival = self._best(
-                first, (candidate for candidate in flips if candidate.quality > first.quality)
-            )
-            return rival if rival.view.mirrored and _merit(rival) > first.quality else first
-        best = self._best(first, chain([first], self._turned(first.view, (0, 2, 6, 4))))
-        if best.quality < _FOUND:
-            best = self._best(best, self._turned(first.view, (1, 3, 5, 7)))
-        return best if best.quality >= min(_FOUND, first.quality + _MARGIN) else first
+    def everywhere(self, expected: int = 0, known: Sequence[Object] = ()) -> list[Object]:
+        """With those that are known already. It tries harder while fewer than expected are."""
+        found, detector = list(known), self.prior.detector
+        if not detector:
+            return distinct([*found, *filter(None, [self.in_box(None)])])
+        if whole_first := self.prior.loose and self.prior.whole:
+            found += self._whole()
+        box = clipped(None, self.image.size)
+        proposals = detector.scan(self.head.backbone, self.image, box, _LENIENT if expected else 1)
+        doubtful: list[tuple[float, Object]] = []
+        failures = 0
+        for each in self._confirmed(proposals, found, _LENIENT if expected else 1):
+            if each.strength < CONFIRMED and len(distinct(found)) >= expected:
+                continue
+            views = self._at(each)
+            if (merit := _merit(views, each)) >= _REAL:
+                found.append(views)
+                failures = 0
+                continue
+            if merit >= _REAL * _LENIENT:
+                doubtful.append((merit, views))
+            if (failures := failures + 1) == _FAILURES:
+                break
+        found = distinct(found) or ([] if whole_first else self._whole())
+        for _, views in sorted(doubtful, key=lambda pair: -pair[0]):
+            if len(found) < expected:
+                found = distinct([*found, views])
+        return found
 
-    def graph(self, points: Points) -> Data:
+    def near(self, places: Places) -> Object | None:
+        """An object that has moved little. One view does, if it is good."""
+        view = next(iter(self._homes(places)), View.upright(self.image, None))
+        first = self.candidate(view, places)
+        found = [first] if first.quality >= _AT_HOME else self.followed(first)
+        return found if found[0].quality >= FOUND or self._is_confirmed(found[:1]) else None
+
+    def graph(self, points: Points, box: Box | None) -> Data:
         """Of given points, in the pose that is found, unless they fit the upright view better."""
 
         def seen(view: View) -> Data:
-            return self.head.graph(self._heat_maps(view), view.positions(points))
+            (maps,) = self.head.fine_pass([view.show(self.image, self.head.frame_size)])
+            return self.head.graph(maps, view.positions(points))
 
-        upright = View.upright(self.image, self.box)
-        if not (self.prior and self.prior.usual) or (found := self.in_any_pose().view) == upright:
+        upright = View.upright(self.image, box)
+        if not (self.any_pose and self.prior.usual):
             return seen(upright)
-        return max(seen(upright), seen(found), key=_fit)
+        best = self._best(chain([upright], self._other_poses(upright.box)), _AT_HOME)
+        if best.view == upright:
+            return seen(upright)
+        return max(seen(upright), seen(self.followed(best)[0].view), key=_fit)
 
-    def _best(self, best: Candidate, guesses: Iterable[Candidate]) -> Candidate:
-        """Follows up the guesses that show a known shape, and if need be the best other one."""
-        unclear = []
-        for candidate in guesses:
-            if not candidate.familiar:
-                unclear.append(candidate)
-            elif (best := max(best, self.corrected(candidate), key=_merit)).quality >= _AT_HOME:
-                return best
-        if unclear:
-            best = max(best, self.corrected(max(unclear, key=_merit)), key=_merit)
-        return best
-
-    def corrected(self, candidate: Candidate) -> Candidate:
-        """Tries again where its shape says that the object is, while that helps."""
-        for _ in range(_CORRECTIONS):
-            if candidate.quality >= _AT_HOME or not candidate.home:
-                break
-            if (again := self._fine(candidate.home)).quality <= candidate.quality:
-                break
-            candidate = again
-        return candidate
-
-    def place(self, candidate: Candidate) -> tuple[Points, Points]:
-        """Points in pixels, with NaN for the hidden ones, and their confidences."""
-        places, there = candidate.view.places(candidate.picks.positions), candidate.picks.visible
-        if self.prior:
-            places, evidence = self.prior.templates.refine(self.image, places)
-            there = expit(logit(there.clip(max=_UNCOVERED)) + evidence)
-        points = points_of(places)
-        confidence = there * candidate.picks.sure * self._inside(points)
-        confidence *= np.clip(candidate.quality / _FOUND, 0, 1) ** 2
-        points[(there < 0.5) | (confidence < _LEAST_CONFIDENCE)] = np.nan
-        return points, confidence
-
-    def _inside(self, points: Points) -> NDArray[np.bool_]:
-        return np.asarray(((points >= 0) & (points <= self.image.size)).all(1))
-
-    def _pick(self, view: View, maps: HeatMaps) -> Candidate:
-        prior = self.prior
-        picks = pick(self.head, maps, len(prior.names) if prior else self.head.network.size)
-        if not prior or not prior.usual:
-            return Candidate(view, picks)
-        home, misfit, unseen = self._homeward(view, picks)
-        oddness = max(0, misfit - prior.tolerance / 2) if home else 0
-        if not view.box and (abs(view.positions(points_of(unseen)) - 0.5) > (1 - _ROOM) / 2).any():
-            oddness += _CUT_OFF
-        return Candidate(
-            view, picks, picks.score / prior.usual - oddness, home, misfit < prior.tolerance
+    def candidate(self, view: View, expected: Places | None = None) -> Candidate:
+        """What the network sees in a view. Where the object is expected keeps it off others."""
+        prior, around = self.prior, None
+        (maps,) = self.head.coarse_pass([view.show(self.image, self.head.backbone.size)])
+        if expected is not None and not prior.loose:
+            around = view.positions(points_of(expected[np.isfinite(expected)]))
+        found = Candidate(view, picks := pick(self.head, maps, len(prior.names), around), 1)
+        if not prior.usual:
+            return found
+        return found._replace(
+            quality=(picks.score / prior.usual - prior.oddness(found.places)) / prior.typical
         )
 
-    def _heat_maps(self, view: View) -> HeatMaps:
-        return next(self.head.fine_pass([view.show(self.image, self.head.frame_size)]))
+    def followed(self, first: Candidate) -> Object:
+        """Looks again where the keypoints say that the object is, and on while that helps much."""
+        found = [first]
+        while len(found) < _MOST_VIEWS and self.prior.usual and found[0].quality >= _FAINT:
+            best = found[0]
+            views = self._homes(best.places)
+            if not (view := next((v for v in views if v not in [c.view for c in found]), None)):
+                break
+            found.append(self.candidate(view, best.places))
+            found.sort(key=lambda each: -each.quality)
+            if found[0].quality < best.quality + _MARGIN:
+                break
+        return found
 
-    def _fine(self, view: View) -> Candidate:
-        return self._pick(view, self._heat_maps(view))
+    def _homes(self, places: Places) -> list[View]:
+        return self.prior.homes(places, self.head.network.recipe.zoom, self.any_pose)
 
-    def _coarse(self, view: View) -> Candidate:
-        """Without the close-up."""
-        picture = view.show(self.image, self.head.backbone.size)
-        return self._pick(view, next(self.head.coarse_pass([picture])))
+    def _whole(self) -> list[Object]:
+        """Where the detector has proposed nothing, the network must be the surer."""
+        first = self.candidate(View.upright(self.image, None))
+        real = first.quality >= _AT_HOME or self._is_confirmed([first])
+        return [self.followed(first)] if real else []
 
-    def _turned(self, view: View, eighths: tuple[int, ...]) -> Iterator[Candidate]:
-        """Around the same centre, with the same area, and in the shape of a training frame."""
-        assert self.prior
-        frames, centre = self.prior.frames, view.places(np.full(2, 0.5))
-        aspect = np.median(frames.real / frames.imag)
-        sides = complex(aspect, 1) * (view.area / aspect) ** 0.5
-        for mirrored in (False,) if self.prior.sided else (False, True):
-            for turn in np.exp(0.25j * np.pi * np.array(eighths)):
-                if mirrored or turn != 1:
-                    shift = centre - Pose(turn, 0, mirrored)(np.array(sides / 2))
-                    yield self._coarse(View.posed(sides, Pose(turn, complex(shift), mirrored)))
+    def _is_confirmed(self, views: Object) -> bool:
+        detector = self.prior.detector
+        if views[0].quality < _FAINT or not detector:
+            return False
+        pose = laid(detector.shape, views[0].places)
+        seen = detector.close_up(self.head.backbone, self.image, pose, _LENIENT) if pose else ()
+        return any(_merit(views, each) >= _REAL for each, _ in seen)
 
-    def _homeward(self, view: View, picks: Picks) -> tuple[View | None, float, Places]:
-        """With the misfit of the peaks in it, and where in the picture it expects hidden ones."""
-        assert self.prior
-        best: tuple[View | None, float, Places] = None, np.inf, np.zeros(0, complex)
-        places, least = view.places(picks.highest), np.inf
-        for shape, sides in zip(self.prior.shapes, self.prior.frames, strict=True):
-            if fit := fitted(shape, places, robust=True, mirrors=not self.prior.sided):
-                new = View.posed(sides, fit[0])
-                turned = abs(np.angle(new.across / view.across)) + (new.mirrored != view.mirrored)
-                if (price := fit[1] + _TURN_PRICE * turned) < least:
-                    unseen = fit[0](shape[np.isnan(places)])
-                    unseen = unseen[self._inside(points_of(unseen))]
-                    best, least = (new.around(np.r_[places, unseen], _ROOM), fit[1], unseen), price
+    def _best(self, views: Iterable[View], enough: float, at: Places | None = None) -> Candidate:
+        """Of views that come the likeliest first."""
+        best = None
+        for view in views:
+            each = self.candidate(view, at)
+            if not best or each.quality > best.quality + _MARGIN:
+                best = each
+            if best.quality >= enough:
+                break
+        assert best
         return best
+
+    def _at(self, detection: Detection) -> Object:
+        assert self.prior.detector
+        sure = self.prior.sided or detection.lead > _CLEAR_LEAD
+        places = detection.pose(self.prior.detector.shape)
+        views = islice(self._poses(detection), None if detection.strength >= _REAL else 1)
+        return self.followed(self._best(views, FOUND if sure else _AT_HOME, places))
+
+    def _poses(self, detection: Detection) -> Iterator[View]:
+        """A symmetric object looks as good in a mirror, which would swap its sides."""
+        assert self.prior.detector
+        pose, rival, shape = detection.pose, detection.rival, self.prior.detector.shape
+        upright = [self.prior.upright_around(pose, self.head.network.recipe.zoom)]
+        if not self.any_pose:
+            return iter(upright)
+        if pose.mirrored and detection.lead <= _CLEAR_LEAD:
+            pose, rival = rival, pose
+        poses = pose, *[rival] * (not self.prior.sided), pose.after(Pose(-1))
+        turned = (view for each in poses for view in self._homes(each(shape))[:1])
+        return chain(upright, turned) if self.prior.loose else chain(turned, upright)
+
+    def _other_poses(self, box: Box | None) -> Iterator[View]:
+        """Of the object in a box. Without a detector, the box is turned in steps of 45 degrees."""
+        detector, box = self.prior.detector, clipped(box, self.image.size)
+        if detector:
+            proposals = detector.scan(self.head.backbone, self.image, box, _LENIENT)
+            for each in self._confirmed(proposals[:2], [], _LENIENT):
+                yield from self._poses(each)
+                return
+        elif self.prior.usual and self.any_pose:
+            for view in self.prior.turned(box):
+                seen = self.candidate(view)
+                yield self.followed(seen)[0].view if seen.quality >= _FAINT else view
+
+    def _confirmed(
+        self, proposals: Iterable[Detection], found: Sequence[Object], leniency: float
+    ) -> Iterator[Detection]:
+        """Each once, and none where an object is known well. The caller adds to `found`."""
+        detector = self.prior.detector
+        assert detector
+        waiting, misses = [(each, False) for each in proposals], 0
+        aimed: list[Pose] = []
+        taken: list[Pose] = []
+        while waiting and misses < _MISSES:
+            each, sure = waiting.pop(0)
+            pose = each.pose
+            known = (own[0].places for own in found if own[0].quality >= FOUND)
+            if any(same(pose(detector.shape), places) for places in known):
+                continue
+            if any(pose.resembles(other) for other in (taken if sure else aimed + taken)):
+                continue
+            if sure:
+                taken.append(pose)
+                misses = 0
+                yield each
+            else:
+                aimed.append(pose)
+                seen = list(detector.close_up(self.head.backbone, self.image, pose, leniency))
+                misses += not any(sure for _, sure in seen)
+                waiting = sorted(seen, key=lambda pair: not pair[1]) + waiting
+
+
+def distinct(found: Iterable[Object]) -> list[Object]:
+    """Of two on one object the earlier stays, unless the other is clearly better."""
+    kept: list[Object] = []
+    for each in found:
+        rivals = [own for own in kept if same(own[0].places, each[0].places)]
+        if all(each[0].quality > own[0].quality + _MARGIN for own in rivals):
+            kept = [own for own in kept if not any(own is rival for rival in rivals)] + [each]
+    return kept

@@ -32,9 +32,27 @@ class Pose(NamedTuple):
     def __call__(self, places: Places) -> Places:
         return self.turn * (places.conj() if self.mirrored else places) + self.shift
 
-    def undo(self, places: Places) -> Places:
-        back = (places - self.shift) / self.turn
-        return back.conj() if self.mirrored else back
+    @property
+    def inverse(self) -> "Pose":
+        turn, shift = 1 / self.turn, -self.shift / self.turn
+        return (
+            Pose(turn.conjugate(), shift.conjugate(), True) if self.mirrored else Pose(turn, shift)
+        )
+
+    def after(self, first: "Pose") -> "Pose":
+        turn = self.turn * (first.turn.conjugate() if self.mirrored else first.turn)
+        return Pose(turn, complex(self(np.array(first.shift))), self.mirrored != first.mirrored)
+
+    def resembles(self, other: "Pose") -> bool:
+        """In its place and size."""
+        size = abs(self.turn)
+        return abs(self.shift - other.shift) < size / 8 and abs(size - abs(other.turn)) < size / 5
+
+
+def length_of(shape: Places) -> float:
+    """The greatest distance between two of its places."""
+    seen = shape[np.isfinite(shape)]
+    return float(abs(seen - seen[:, None]).max(initial=0))
 
 
 def fitted(
@@ -59,6 +77,15 @@ def fitted(
         fits.append((pose, float(misfit) if abs(turn) > 1e-9 else 1.0))
     best = fits[-1] if fits[-1][1] < _CLEARLY * fits[0][1] - 1e-6 else fits[0]
     return best if best[1] < 0.999 else None
+
+
+def laid(source: Places, target: Places, mirrors: bool = True) -> Pose | None:
+    """The fitted pose, but at the target's size: a fit shrinks a shape the more it differs."""
+    if not (fit := fitted(source, target, mirrors=mirrors)):
+        return None
+    pose, centre = fit[0], source[np.isfinite(source + target)].mean()
+    around = 1 / np.sqrt(1 - fit[1] ** 2)
+    return pose.after(Pose(around, centre * (1 - around)))
 
 
 def mean_shape(shapes: Places) -> Places:

@@ -6,8 +6,8 @@ images that were left out. Where the look of a keypoint varies much, they so cou
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -16,7 +16,7 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from ...data.landmarks import Points
+from ...data.landmarks import Ids, Points
 from ..assignment import Reals
 from .shapes import Places, Pose, fitted, points_of
 
@@ -42,9 +42,13 @@ _WEIGHTS = softmax(-(abs(_square(_RADIUS)) ** 2) / (2 * _WINDOW**2)).astype(np.f
 def _patches(image: Image.Image, places: Places, pose: Pose) -> Reals:
     """(places, 3, side, side): brightness, its fine detail, and the strength of its edges."""
     factor = max(1, round(abs(pose.turn)))
-    grey = np.asarray(image.convert("F").reduce(factor)) / 255
-    around = np.nan_to_num(places)[:, None, None] + pose(_square(_RADIUS + _REACH)) - pose.shift
-    x, y = np.moveaxis(points_of(around) / factor - 0.5, -1, 0)
+    around = np.where(np.isfinite(places), places, pose.shift)[:, None, None]
+    points = points_of(around + pose(_square(_RADIUS + _REACH)) - pose.shift)
+    low = (points.min((0, 1, 2)) - 2 * factor).clip(0, np.subtract(image.size, 1)).astype(int)
+    high = (points.max((0, 1, 2)) + 2 * factor).clip(low + 1, image.size).astype(int)
+    part = image.crop((low[0], low[1], high[0], high[1]))
+    grey = np.asarray(part.convert("L").reduce(factor), np.float32) / 255
+    x, y = np.moveaxis((points - low) / factor - 0.5, -1, 0)
     plain = map_coordinates(grey, [y, x], order=1, mode="nearest")
     # Something stark nearby, such as the picture's border, must not drown the keypoint's own look.
     near = plain[:, _RADIUS:-_RADIUS, _RADIUS:-_RADIUS]
@@ -90,6 +94,13 @@ def _likeness(correlations: Reals) -> Reals:
     return correlations.mean(2).max(1)  # type: ignore[no-any-return]
 
 
+class Refined(NamedTuple):
+    places: Places
+    spread: Points  # of where the template fits, in pixels
+    likeness: Points  # to the template, from -1 to 1
+    evidence: Points  # what that adds to the log-odds that the keypoint is in view
+
+
 @dataclass(frozen=True, eq=False)
 class Templates:
     shape: Places  # the mean one
@@ -126,21 +137,33 @@ class Templates:
         patches = total / np.clip(count, 1, None)[:, None, None, None]
         return cls(shape, patches, _trust(np.concatenate(left_out)), midway, slope.clip(0))
 
-    def refine(self, image: Image.Image, places: Places) -> tuple[Places, Points]:
-        """Better places, and for each what its look adds to the log-odds that it is in view."""
-        if not (fit := fitted(self.shape, places)):
-            return places, np.zeros(len(places))
+    def without(self, image: Image.Image, rows: Places, counts: Ids) -> "Templates":
+        """Takes one image out of the patches, each of which is the mean of so many."""
+        total = self.patches * counts[:, None, None, None]
+        for row in rows:
+            if fit := fitted(self.shape, row):
+                shown = np.isfinite(row)
+                total[shown] -= _centred(_patches(image, row[shown], fit[0]))
+                counts = counts - shown
+        return replace(self, patches=(total / counts.clip(1)[:, None, None, None]).astype("f"))
+
+    def refine(self, image: Image.Image, places: Places, trusted: Points) -> Refined:
+        """The trusted places tell the object's pose."""
+        places, unknown = places.copy(), np.full(len(places), np.nan)
+        if not (fit := fitted(self.shape, np.where(trusted, places, np.nan))):
+            return Refined(places, unknown, unknown, np.zeros(len(places)))
         pose = fit[0]
-        moving, likeness = np.isfinite(places), np.zeros(len(places))
-        places = places.copy()
+        moving, likeness, spread = np.isfinite(places), np.zeros(len(places)), unknown
         for _ in range(2):  # one that has moved far may have further to go
             found = _correlations(_patches(image, places[moving], pose), self.patches[moving])
             prior = -(abs(_OFFSETS) ** 2) / (2 * _DOUBT**2)
             steps = softmax(_SHARPER * found @ self.trust + prior, 1) @ _OFFSETS
+            chances = softmax(found @ self.trust * 3 + prior, 1)
+            spread[moving] = np.sqrt((chances * abs(_OFFSETS - steps[:, None]) ** 2).sum(1))
             places[moving] += pose(steps) - pose.shift
             likeness[moving] = _likeness(found)
             moving[moving.copy()] = abs(steps) > _REACH / 2
             if not moving.any():
                 break
-        evidence = self.slope * (likeness - self.midway)
-        return places, evidence.clip(-_MOST_EVIDENCE, _MOST_EVIDENCE)
+        evidence = (self.slope * (likeness - self.midway)).clip(-_MOST_EVIDENCE, _MOST_EVIDENCE)
+        return Refined(places, spread * abs(pose.turn), likeness, evidence)

@@ -9,6 +9,9 @@ from ...data.frames import clipped, frame
 from ...data.landmarks import Box, Points
 from .shapes import Places, Pose, places_of, points_of
 
+Colour = str | tuple[int, ...]
+_CORNERS = np.array([[0.0, 0], [1, 0], [0, 1], [1, 1]])
+
 
 class View(NamedTuple):
     corner: complex
@@ -46,11 +49,6 @@ class View(NamedTuple):
         offsets = places_of(points) - self.corner
         return np.c_[offsets.real, offsets.imag] @ np.linalg.inv(axes)  # type: ignore[no-any-return]
 
-    def flipped(self) -> tuple["View", "View"]:
-        """Left to right, and top to bottom."""
-        corner, across, down, _ = self
-        return View(corner + across, -across, down), View(corner + down, across, -down)
-
     def around(self, places: Places, room: float) -> "View":
         """Shifted, and widened if that is not enough, so that the places have room on all sides."""
         positions = self.positions(points_of(places))
@@ -59,16 +57,21 @@ class View(NamedTuple):
         corner = self.places(np.clip(0, high - sides, np.maximum(low, high - sides)))
         return View(complex(corner), sides[0] * self.across, sides[1] * self.down)
 
-    def show(self, image: Image.Image, size: int) -> Image.Image:
+    def show(self, image: Image.Image, size: int, fill: Colour = "grey") -> Image.Image:
         """What lies outside the picture is grey, as in training."""
         if self.box:
             return frame(image, np.zeros((0, 2)), self.box, size)[0]
         factor = max(1, round(self.area**0.5 / size))  # a transform does not smooth
-        columns = np.array([self.across / size, self.down / size, self.corner]) / factor
-        return image.reduce(factor).transform(
+        corners = points_of(self.places(_CORNERS))
+        low = (corners.min(0) - 3 * factor).clip(0, image.size).astype(int)
+        high = (corners.max(0) + 3 * factor).clip(0, image.size).astype(int)
+        if (high <= low).any():
+            return Image.new(image.mode, (size, size), fill)
+        columns = np.array([self.across / size, self.down / size, self.corner - complex(*low)])
+        return image.reduce(factor, (low[0], low[1], high[0], high[1])).transform(
             (size, size),
             Image.Transform.AFFINE,
-            [*columns.real, *columns.imag],
+            [*columns.real / factor, *columns.imag / factor],
             Image.Resampling.BICUBIC,
-            fillcolor="grey",
+            fillcolor=fill,
         )
