@@ -238,7 +238,10 @@ FREE = Problem(np.eye(2, 3), unmatched_cost=0)
         ({(0, -1): FREE}, "numbered from 0"),
         ({(0, 1): Problem(np.eye(2))}, "needs a finite unmatched_cost"),
         ({(0, 1): Problem(np.eye(3, 2))}, "needs a finite unmatched_cost"),
-        ({(0, 1): Problem.from_qap(np.eye(2), np.eye(2))}, "needs a finite unmatched_cost"),
+        (
+            {(0, 1): Problem.from_networks(np.eye(2), [[0]], unmatched_cost=[0, math.inf])},
+            "needs a finite unmatched_cost",
+        ),
     ],
 )
 def test_errors_name_the_cause(problems, message):

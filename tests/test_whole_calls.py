@@ -98,7 +98,7 @@ def test_a_matrix_prices_in_the_time_of_its_pairs(work):
 
 def test_parallel_edges_are_priced_within_the_limit(ticking):
     graph = nx.MultiGraph([(k, k + 1, {"w": w}) for k in range(60) for w in (k, -k)])
-    result = ugm.graph_edit_distance(graph, graph, edge_match="w", timeout=3)
+    result = ugm.graph_edit_distance(graph, graph.subgraph(range(60)), edge_match="w", timeout=3)
     assert result.status == "time_limit"
     assert result.seconds < 10
 
@@ -185,7 +185,7 @@ resource.setrlimit(resource.RLIMIT_AS, (used + 80_000_000,) * 2)
 few.add_edge(0, 1)
 assert ugm.graph_edit_distance(few, few.copy(), threads=1).distance == 0
 try:
-    ugm.graph_edit_distance(many, many, initial={0: 0, 1: 1}, threads=1)
+    ugm.graph_edit_distance(many, many, initial={0: 0, 1: 1}, method="amp", threads=1)
 except MemoryError as error:
     print(error, error.result.distance)
 """

@@ -1,5 +1,6 @@
 #include "alignment/aligner.hpp"
 
+#include "alignment/beam.hpp"
 #include "alignment/rough.hpp"
 #include "alignment/swaps.hpp"
 #include "alignment/tabu.hpp"
@@ -31,18 +32,22 @@ bool rewards_likeness(const Graphs& graphs) {
 Aligner::Aligner(Graphs given, const Model& model, const std::vector<std::pair<int, int>>& fixed,
                  const AlignKernels& kernels, Budget& budget)
     : graphs(std::move(given)),
-      dense(graphs.dense() && free_cells(graphs) <= kMostTabuCells),
+      within(lies_within(graphs)),
+      dense(free_cells(graphs) <= (graphs.dense() ? kMostTabuCells
+                                   : within       ? kFewCellsWithin
+                                                  : -1)),
       small(graphs.labels < kLeastAligned),
-      alike(rewards_likeness(graphs)),
+      alike(model.networks->score != Score::kProduct || rewards_likeness(graphs)),
       kernels_(kernels),
       candidates_(candidate_count(model)) {
   if (small) return;
-  if (graphs.weighted && alike && !dense) flat_.emplace(model, fixed, true, budget);
-  traits.emplace(flat_ ? *flat_ : graphs, alike, budget);
+  if (graphs.overlap || (graphs.weighted && alike && !dense))
+    flat_.emplace(model, fixed, true, budget);
+  traits.emplace(products(true), alike, budget);
 }
 
 std::unique_ptr<LocalSearch> Aligner::local_search(Random& random) const {
-  if (dense || small) return std::make_unique<Tabu>(graphs, kernels_, random);
+  if ((dense || small) && !graphs.overlap) return std::make_unique<Tabu>(graphs, kernels_, random);
   return std::make_unique<Swaps>(graphs, random);
 }
 
@@ -81,8 +86,9 @@ double Aligner::step_work() const {
 void Aligner::anneal(Piece piece, const Annealing& annealing, Labeling& labeling, Team team,
                      Random& random, const std::function<void(SoftAssignment&)>& after_step) const {
   const AnnealingSettings& usual = dense ? kDenseAnnealing : kSparseAnnealing;
-  SoftAssignment soft(annealing.flat && flat_ ? *flat_ : graphs, *traits, std::move(piece),
-                      labeling, kernels_, team, random);
+  const Graphs& inner = products(annealing.flat);
+  SoftAssignment soft(inner, graphs.overlap ? graphs : inner, *traits, std::move(piece), labeling,
+                      kernels_, team, random);
   if (annealing.warm)
     soft.start_from(labeling, annealing.hot);
   else

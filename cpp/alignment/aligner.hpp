@@ -24,6 +24,11 @@ class Aligner {
   Aligner(Graphs graphs, const Model& model, const std::vector<std::pair<int, int>>& fixed,
           const AlignKernels& kernels, Budget& budget);
 
+  // For all that needs rewards to be products: the graphs, or flattened ones.
+  const Graphs& products(bool flat) const {
+    return flat_ && (flat || graphs.overlap) ? *flat_ : graphs;
+  }
+
   std::unique_ptr<LocalSearch> local_search(Random& random) const;
 
   Annealing first_annealing() const;
@@ -39,8 +44,9 @@ class Aligner {
               Random& random, const std::function<void(SoftAssignment&)>& after_step = {}) const;
 
   const Graphs graphs;
-  const bool dense;              // so that the local search is the tabu search
-  const bool small;              // so that the tabu search needs no help
+  const bool within;             // so that the beam search runs
+  const bool dense;              // so that products get the tabu search
+  const bool small;              // so that the local search needs no help
   const bool alike;              // the rewards are for laying like on like
   std::optional<Traits> traits;  // unless it is small
 

@@ -1,7 +1,6 @@
 #include "alignment/bounds.hpp"
 
-#include "costs/entries.hpp"
-#include "costs/statistics.hpp"
+#include "alignment/arithmetic.hpp"
 
 namespace ugm::align {
 namespace {
@@ -65,87 +64,15 @@ void least_products(const Sorted& flow, const Sorted& distance, std::int64_t flo
   alike(flow.below, distance.below);
 }
 
-// How many nodes every matching has.
-std::int64_t least_matched(const Model& model) {
-  if (model.cover_labels) return model.labels;
-  return std::count(model.unmatched.begin(), model.unmatched.end(), kInfinity);
-}
-
-// Against a symmetric matrix, only the sums of mirrored entries count. Else both entries do.
+// In a product with a symmetric matrix, only the sums of mirrored entries count. Else both do.
 struct Mirroring {
   Mirroring(const Networks& networks, int layer)
-      : flows(networks.distance.symmetric[layer]),
-        distances(!flows && networks.flow.symmetric[layer]) {}
+      : flows(networks.score != Score::kOverlap && networks.distance.symmetric[layer]),
+        distances(networks.score != Score::kOverlap && !flows && networks.flow.symmetric[layer]) {}
 
   bool any() const { return flows || distances; }
   bool flows, distances;  // which are summed
 };
-
-double largest(const Network& network, int layer) {
-  double most = 0;
-  network.each_entry(layer,
-                     [&](int, int, double entry) { most = std::max(most, std::abs(entry)); });
-  return most;
-}
-
-// The greatest unit of some numbers, or 0 once it is no more than their last bits.
-class Unit {
- public:
-  void include(double value) {
-    value = std::abs(value);
-    if (lost_ || value == 0 || value == kInfinity || value == std::exchange(last_, value)) return;
-    if (unit_ == 1 && value < 0x1p62 && value == static_cast<double>(std::int64_t(value))) return;
-    unit_ = common_unit(value, unit_);
-    lost_ = unit_ < 0x1p-400 || (unit_ != std::floor(unit_) && unit_ < value * 0x1p-30);
-  }
-  bool lost() const { return lost_; }
-  double value() const { return lost_ ? 0 : unit_; }
-
- private:
-  double unit_ = 0, last_ = 0;
-  bool lost_ = false;
-};
-
-// Sums and products of multiples of a power of two stay such multiples when they are rounded.
-struct Arithmetic {
-  Arithmetic(const Model& model, Budget& budget);
-
-  double unit = 0;     // of every cost
-  bool exact = false;  // no cost is rounded, nor any sum of one per node
-};
-
-Arithmetic::Arithmetic(const Model& model, Budget& budget) {
-  const auto& [flow, distance] = *model.networks;
-  Unit all;
-  double most = 0;
-  for (const std::vector<double>* costs : {&model.cost, &model.unmatched})
-    for (double cost : *costs) {
-      all.include(cost);
-      if (cost != kInfinity) most = std::max(most, std::abs(cost));
-      budget.spend(3);
-    }
-  double bit = all.value() > 0 ? binary_unit(all.value()) : kInfinity;
-  for (int layer = 0; layer < flow.layers; ++layer) {
-    Unit own, other;
-    flow.each_entry(layer, [&](int, int, double entry) { own.include(entry), budget.spend(4); });
-    distance.each_entry(layer,
-                        [&](int, int, double entry) { other.include(entry), budget.spend(4); });
-    if (own.lost() || other.lost()) return;
-    if (own.value() == 0 || other.value() == 0) continue;
-    most += 2 * largest(flow, layer) * largest(distance, layer);
-    bit = std::min(bit, binary_unit(own.value()) * binary_unit(other.value()));
-    bool twice = flow.symmetric[layer] && distance.symmetric[layer];
-    for (int i = 0; i < flow.size; ++i) twice &= flow.loops(i)[layer] == 0;
-    all.include(own.value() * other.value() * (twice ? 2 : 1));
-  }
-  if (all.lost()) return;
-  exact = bit == kInfinity || most * (model.nodes + 1) < bit * 0x1p52;
-  unit = exact ? all.value() : bit >= 1;
-}
-
-// Either way, a cost's rounding and that of the bound's own terms are within this share of the
-// sizes of their products.
-double rounding_share(const Networks& networks) { return (networks.flow.layers + 3) * 0x1p-52; }
 
 // A layer's entries beside the diagonal, of rows `begin` to `end`. `once` lists each link at one of
 // its ends only.
@@ -163,13 +90,18 @@ Sorted sorted_entries(const Network& network, int layer, int begin, int end, boo
   return entries;
 }
 
-// The sum of a layer's sizes of products, in any matching, is at most this.
-double most_size(const Networks& networks, int layer) {
-  double own = 0, other = 0;
-  networks.flow.each_entry(layer, [&](int, int, double entry) { own += entry * entry; });
-  networks.distance.each_entry(layer, [&](int, int, double entry) { other += entry * entry; });
+// The sizes of all that the networks cost in a matching add up to at most this.
+double most_size(const Networks& networks) {
   const double tiny = 0x1p-1000;  // for squares that underflow
-  return 1.001 * std::sqrt(own + tiny) * std::sqrt(other + tiny);
+  if (networks.score != Score::kProduct) return 2 * networks.lone_size() + tiny;
+  double size = 0;
+  for (int layer = 0; layer < networks.flow.layers; ++layer) {
+    double own = 0, other = 0;
+    networks.flow.each_entry(layer, [&](int, int, double entry) { own += entry * entry; });
+    networks.distance.each_entry(layer, [&](int, int, double entry) { other += entry * entry; });
+    size += 1.001 * std::sqrt(own + tiny) * std::sqrt(other + tiny);
+  }
+  return size;
 }
 
 // What the nodes pay alone, apart from their loops; and the sum of those costs' largest sizes.
@@ -192,30 +124,19 @@ std::pair<Sum, double> least_unary(const Model& model, Budget& budget) {
 
 }  // namespace
 
-Scale scale_of_networks(const Model& model, Budget& budget) {
-  const auto& [flow, distance] = *model.networks;
-  double ordinary = kInfinity;
-  const auto include = [&](double difference) {
-    if (difference > 0) ordinary = std::min(ordinary, difference);
-  };
-  for (int layer = 0; layer < flow.layers; ++layer)
-    include(scale_of_entries(flow, layer, 0, budget).ordinary *
-            scale_of_entries(distance, layer, 0, budget).ordinary);
-  if (!model.implicit) include(CostStatistics(model, budget).scale.ordinary);
-  return {ordinary == kInfinity ? 0 : ordinary, Arithmetic(model, budget).unit};
-}
-
 Sum bound_by_extremes(const Model& model) {
   const Networks& networks = *model.networks;
   Budget unlimited(kInfinity, kEndless, [] {});
   auto [bound, size] = least_unary(model, unlimited);
+  if (networks.score == Score::kDifference) return bound;
   for (int layer = 0; layer < networks.flow.layers; ++layer) {
     double low = 0, high = 0, sum = 0;
     networks.distance.each_entry(layer, [&](int, int, double entry) {
       low = std::min(low, entry), high = std::max(high, entry);
     });
-    networks.flow.each_entry(
-        layer, [&](int, int, double entry) { sum += std::min(entry * low, entry * high); });
+    networks.flow.each_entry(layer, [&](int, int, double entry) {
+      sum += std::min(networks.meeting(entry, low), networks.meeting(entry, high));
+    });
     bound += sum;
     size -= sum;
   }
@@ -229,7 +150,7 @@ Sum bound_by_entries(const Model& model, Budget& budget) {
   std::size_t products = 0;
   const auto add = [&, &sum = bound](double flow, double distance) {
     Pace::step(products++, 10);
-    sum += flow * distance;
+    sum += networks.meeting(flow, distance);
   };
   for (int layer = 0; layer < networks.flow.layers; ++layer) {
     Sorted own, other;
@@ -245,13 +166,14 @@ Sum bound_by_entries(const Model& model, Budget& budget) {
         sorted_entries(networks.distance, layer, 0, model.labels, summed.distances, once, budget);
     const auto pairs = [&](std::int64_t count) { return count * (count - 1) / (once ? 2 : 1); };
     least_products(own, other, pairs(n), pairs(m), pairs(matched), add);
-    size += most_size(networks, layer);
   }
-  return Arithmetic(model, budget).exact ? bound : bound + -2 * rounding_share(networks) * size;
+  bound = bound + full_folding(model).constant();
+  if (Arithmetic(model, budget).exact) return bound;
+  return bound + -2 * networks.rounding_share() * (size + most_size(networks));
 }
 
 double gilmore_lawler_work(const Model& model) {
-  const auto& [flow, distance] = *model.networks;
+  const Network &flow = model.networks->flow, &distance = model.networks->distance;
   const double degree = std::min(static_cast<double>(flow.links()) / std::max(1, model.nodes),
                                  static_cast<double>(distance.links()) / std::max(1, model.labels));
   return candidate_count(model) * flow.layers * (100 + 2 * degree);
@@ -266,10 +188,10 @@ Model gilmore_lawler(const Model& model, Budget& budget) {
       distances.push_back(sorted_entries(networks.distance, layer, s, s + 1,
                                          Mirroring(networks, layer).distances, false, budget));
   const bool exact = Arithmetic(model, budget).exact;
-  double size = least_unary(model, budget).second;
-  for (int layer = 0; layer < layers; ++layer) size += most_size(networks, layer);
+  const double size = least_unary(model, budget).second + most_size(networks);
+  const Folding folding = full_folding(model);
   // The sums below round once per link of a node and layer.
-  const double share = rounding_share(networks) + 0x1p-52 * layers * model.nodes;
+  const double share = networks.rounding_share() + 0x1p-52 * layers * model.nodes;
   const std::int64_t matched = least_matched(model);
 
   Builder builder(model.nodes, model.labels, static_cast<std::int64_t>(candidate_count(model)));
@@ -278,12 +200,13 @@ Model gilmore_lawler(const Model& model, Budget& budget) {
       flows[layer] = sorted_entries(networks.flow, layer, i, i + 1,
                                     Mirroring(networks, layer).flows, false, budget);
     each_candidate(model, i, [&](int s, double unary) {
-      double cost = networks.node_cost(i, s, unary);
+      double cost = folding.node_cost(i, s, unary);
       for (int layer = 0; layer < layers; ++layer) {
         double sum = 0;
-        least_products(flows[layer], distances[std::size_t{1} * s * layers + layer],
-                       model.nodes - 1, model.labels - 1, matched - 1,
-                       [&](double flow, double distance) { sum += flow * distance; });
+        least_products(
+            flows[layer], distances[std::size_t{1} * s * layers + layer], model.nodes - 1,
+            model.labels - 1, matched - 1,
+            [&](double flow, double distance) { sum += networks.meeting(flow, distance); });
         cost += Mirroring(networks, layer).any() ? sum / 2 : sum;
       }
       budget.spend(layers * (20 + std::min(networks.flow.degree(i), networks.distance.degree(s))));
@@ -294,7 +217,7 @@ Model gilmore_lawler(const Model& model, Budget& budget) {
   Model linear = builder.finish();
   linear.unmatched = model.unmatched;
   linear.cover_labels = model.cover_labels;
-  linear.constant = model.constant + (exact ? 0 : -2 * share * size);
+  linear.constant = model.constant + folding.constant() + (exact ? 0 : -2 * share * size);
   return linear;
 }
 

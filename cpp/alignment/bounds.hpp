@@ -1,13 +1,9 @@
-// Lower bounds that need no table of terms, and the scale of the costs. For models with networks.
+// Lower bounds that need no table of terms. For models with networks.
 #pragma once
 
-#include "costs/scale.hpp"
 #include "model/networks.hpp"
 
 namespace ugm::align {
-
-// Its unit, if it has one, divides every energy exactly.
-Scale scale_of_networks(const Model& model, Budget& budget);
 
 // Gives each flow the distance that suits it best. It takes one pass, and heeds no limit.
 Sum bound_by_extremes(const Model& model);

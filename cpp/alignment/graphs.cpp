@@ -1,109 +1,66 @@
 #include "alignment/graphs.hpp"
 
-#include "core/buffer.hpp"
+#include "alignment/matrices.hpp"
 #include "model/transform.hpp"
 
 namespace ugm::align {
-namespace {
-
-// The mean size of the entries that are not zero. In a dense matrix, where only their differences
-// count, it is twice their mean distance from their mean.
-double typical_size(const Sparse<double>& matrix) {
-  const auto count = static_cast<double>(matrix.value.size());
-  if (count == 0) return 1;
-  double sum = 0, sizes = 0;
-  matrix.each_value([&](double entry) { sum += entry, sizes += std::abs(entry); });
-  if (!matrix.dense()) return sizes / count;
-  const double mean = sum / matrix.places();
-  double spread = (matrix.places() - count) * std::abs(mean);
-  matrix.each_value([&](double entry) { spread += std::abs(entry - mean); });
-  return spread > 0x1p-40 * sizes ? 2 * spread / matrix.places() : sizes / count;
-}
-
-double flattened(double entry, double size) {
-  return std::copysign(std::sqrt(std::abs(entry) / size) * size, entry);
-}
-
-bool varied(const std::vector<double>& entries) {
-  return std::adjacent_find(entries.begin(), entries.end(), std::not_equal_to<>()) != entries.end();
-}
-
-// A mix of a layer's matrix and its transpose, padded to `size` rows.
-Sparse<double> mixed(const Network& network, int layer, double own, double mirror, int size,
-                     Budget& budget) {
-  Sparse<double> out;
-  out.column.reserve(network.links()), out.value.reserve(network.links());
-  advise_huge(out.column.data(), network.links() * sizeof(int));
-  advise_huge(out.value.data(), network.links() * sizeof(double));
-  for (int i = 0; i < size; out.end_row(), ++i) {
-    if (i >= network.size) continue;
-    budget.spend(5 + 6 * network.degree(i));
-    for (std::size_t link = network.first[i]; link < network.first[i + 1]; ++link) {
-      const double* weights = network.weights(link) + 2 * layer;
-      out.add(network.neighbour[link], own * weights[0] + mirror * weights[1]);
-    }
-  }
-  return out;
-}
-
-std::vector<double> diagonal(const Network& network, int layer, double sign) {
-  std::vector<double> loops(network.size);
-  for (int i = 0; i < network.size; ++i) loops[i] = sign * network.loops(i)[layer];
-  return loops;
-}
-
-bool any_entry(const std::vector<double>& entries) {
-  return std::any_of(entries.begin(), entries.end(), [](double entry) { return entry != 0; });
-}
-
-}  // namespace
 
 Graphs::Graphs(const Model& model, const std::vector<std::pair<int, int>>& fixed, bool flat,
                Budget& budget)
-    : model_(model), transposed_(model.nodes > model.labels) {
+    : overlap(model.networks->score == Score::kOverlap && !flat),
+      model_(model),
+      transposed_(model.nodes > model.labels) {
+  const Networks& networks = *model.networks;
   const bool may_skip = model.has_unmatched_costs();
-  const Network& flow = transposed_ ? model.networks->distance : model.networks->flow;
-  const Network& distance = transposed_ ? model.networks->flow : model.networks->distance;
+  const Network& flow = transposed_ ? networks.distance : networks.flow;
+  const Network& distance = transposed_ ? networks.flow : networks.distance;
   nodes = flow.size;
   real_labels_ = distance.size;
   labels = real_labels_ + (may_skip ? nodes : 0);
-  for (int layer = 0; layer < flow.layers; ++layer) add_layer(flow, distance, layer, flat, budget);
-  has_linear = may_skip || !model.implicit || !model.banned.empty() || !node_loops_.empty();
+  for (int layer = 0; layer < flow.layers; ++layer) {
+    if (networks.score == Score::kOverlap)
+      add_overlaps(flow, distance, layer, flat, budget);
+    else
+      add_layer(flow, distance, layer, flat, budget);
+    add_loops(flow, distance, layer, flat);
+  }
+  node_crowding = crowding(networks, flow, may_skip, flat, nodes, budget);
+  label_crowding = crowding(networks, distance, labels > nodes, flat, labels, budget);
+  has_linear = may_skip || !model.implicit || !model.banned.empty() || loop_range_ > 0;
 
   double earned = 0;
   for (const Channel& channel : channels) {
     const auto count = static_cast<Work>(channel.flow.value.size());
     flows += count;
     distances += static_cast<Work>(channel.distance.value.size());
-    earned += static_cast<double>(count) * channel.flow_size * channel.distance_size;
-    if (!has_linear) continue;
-    double heaviest = 0, longest = 0;
-    for (int i = 0; i < nodes; ++i) {
-      double sum = 0;
-      Pace::spend(2 * Work{channel.flow.degree(i)});
-      channel.flow.each(i, [&](int, double entry) { sum += std::abs(entry); });
-      heaviest = std::max(heaviest, sum);
-    }
-    channel.distance.each_value(
-        [&](double entry) { longest = std::max(longest, std::abs(entry)); });
-    penalty_ += 4 * heaviest * longest;
+    earned += static_cast<double>(count) * reward(channel.flow_size, channel.distance_size);
+    if (has_linear)
+      penalty_ += 4 * heaviest_row(channel.flow) * (overlap ? 1 : largest(channel.distance.value));
   }
   if (earned > 0x1p-900) unit = earned / static_cast<double>(flows);
-  if (has_linear) penalty_ += 4 * unary_range() + unit;
+  if (has_linear)
+    penalty_ += 4 * (largest(model.cost) + largest(model.unmatched) + loop_range_ +
+                     heaviest_row(node_crowding) + heaviest_row(label_crowding)) +
+                unit;
   fix(fixed);
+}
+
+void Graphs::add_channel(Sparse<double> flow, Sparse<double> distance, int mirror, Budget& budget) {
+  Channel channel{std::move(flow), std::move(distance), mirror};
+  channel.flow_size = typical_size(channel.flow);
+  channel.distance_size = typical_size(channel.distance);
+  budget.check();
+  weighted |= varied(channel.flow.value) || varied(channel.distance.value);
+  channels.push_back(std::move(channel));
 }
 
 void Graphs::add_layer(const Network& flow, const Network& distance, int layer, bool flat,
                        Budget& budget) {
   const int index = static_cast<int>(channels.size());
+  const double gain = -model_.networks->meeting(1, 1);
   const auto add = [&](double own, double mirror, double own_too, double mirror_too, int partner) {
-    Channel channel{mixed(flow, layer, -own, -mirror, nodes, budget),
-                    mixed(distance, layer, own_too, mirror_too, labels, budget), partner};
-    channel.flow_size = typical_size(channel.flow);
-    channel.distance_size = typical_size(channel.distance);
-    budget.check();
-    weighted |= varied(channel.flow.value) || varied(channel.distance.value);
-    channels.push_back(std::move(channel));
+    add_channel(mixed(flow, layer, gain * own, gain * mirror, nodes, budget),
+                mixed(distance, layer, own_too, mirror_too, labels, budget), partner, budget);
   };
   if (distance.symmetric[layer]) {
     add(1, 1, 1, 0, index);
@@ -113,31 +70,53 @@ void Graphs::add_layer(const Network& flow, const Network& distance, int layer, 
     add(1, 0, 1, 0, index + 1);
     add(0, 1, 0, 1, index);
   }
-  std::vector<double> own = diagonal(flow, layer, -1), other = diagonal(distance, layer, 1);
-  if (flat) {
-    const double flow_size = channels.back().flow_size, size = channels.back().distance_size;
-    for (double& entry : own) entry = flattened(entry, flow_size);
-    for (double& entry : other) entry = flattened(entry, size);
-    for (std::size_t c = index; c < channels.size(); ++c) {
-      for (double& entry : channels[c].flow.value) entry = flattened(entry, flow_size);
-      for (double& entry : channels[c].distance.value) entry = flattened(entry, size);
-    }
+  const double flow_size = channels.back().flow_size, size = channels.back().distance_size;
+  for (std::size_t c = index; flat && c < channels.size(); ++c) {
+    for (double& entry : channels[c].flow.value) entry = flattened(entry, flow_size);
+    for (double& entry : channels[c].distance.value) entry = flattened(entry, size);
   }
-  if (!any_entry(own) || !any_entry(other)) return;
-  node_loops_.push_back(std::move(own));
-  label_loops_.push_back(std::move(other));
 }
 
-double Graphs::unary_range() const {
-  const auto largest = [](const std::vector<double>& costs) {
-    double most = 0;
-    for (double cost : costs) most = std::max(most, cost == kInfinity ? 0 : std::abs(cost));
-    return most;
-  };
-  double range = largest(model_.cost) + largest(model_.unmatched);
-  for (std::size_t k = 0; k < node_loops_.size(); ++k)
-    range += largest(node_loops_[k]) * largest(label_loops_[k]);
-  return range;
+// Positive weights overlap in one set of channels, and negative ones in another.
+void Graphs::add_overlaps(const Network& flow, const Network& distance, int layer, bool flat,
+                          Budget& budget) {
+  const Networks& networks = *model_.networks;
+  const bool negative = networks.has_lone_costs(flow) && networks.has_lone_costs(distance);
+  for (double sign : {transposed_ ? -1 : 1, transposed_ ? 1 : -1}) {
+    const int index = static_cast<int>(channels.size());
+    const auto add = [&](double own, double mirror, int partner) {
+      Sparse<double> near = mixed(flow, layer, -sign * own, -sign * mirror, nodes, budget, 0);
+      Sparse<double> far = mixed(distance, layer, sign * own, sign * mirror, labels, budget, 0);
+      for (Sparse<double>* matrix : {&near, &far})
+        if (flat)
+          for (double& entry : matrix->value) entry = std::sqrt(entry);
+      add_channel(std::move(near), std::move(far), partner, budget);
+    };
+    if (flow.symmetric[layer] && distance.symmetric[layer]) {
+      add(1, 1, index);
+    } else {
+      add(1, 0, index + 1);
+      add(0, 1, index);
+    }
+    if (!negative) return;
+  }
+}
+
+void Graphs::add_loops(const Network& flow, const Network& distance, int layer, bool flat) {
+  const Networks& networks = *model_.networks;
+  std::vector<double> own = diagonal(flow, layer, -1), other = diagonal(distance, layer, 1);
+  if (networks.score != Score::kProduct) {
+    loop_range_ += networks.cost(largest(own) + largest(other), 0);
+    return;
+  }
+  if (flat) {
+    for (double& entry : own) entry = flattened(entry, channels.back().flow_size);
+    for (double& entry : other) entry = flattened(entry, channels.back().distance_size);
+  }
+  if (largest(own) * largest(other) == 0) return;
+  loop_range_ += largest(own) * largest(other);
+  node_loops_.push_back(std::move(own));
+  label_loops_.push_back(std::move(other));
 }
 
 void Graphs::fix(const std::vector<std::pair<int, int>>& fixed) {
@@ -156,12 +135,14 @@ void Graphs::fix(const std::vector<std::pair<int, int>>& fixed) {
 
 double Graphs::linear_part(int i, int s) const {
   if (s >= real_labels_) return transposed_ ? 0 : -std::min(model_.unmatched[i], penalty_);
-  const double cost = transposed_ ? unary_cost(model_, s, i) : unary_cost(model_, i, s);
+  const int node = transposed_ ? s : i, label = transposed_ ? i : s;
+  double cost = unary_cost(model_, node, label);
   if (cost == kInfinity) return -penalty_;
-  double reward = (transposed_ ? std::min(model_.unmatched[s], penalty_) : 0) - cost;
+  if (loop_range_ > 0 && node_loops_.empty()) cost = model_.networks->node_cost(node, label, cost);
+  double earned = (transposed_ ? std::min(model_.unmatched[s], penalty_) : 0) - cost;
   for (std::size_t k = 0; k < node_loops_.size(); ++k)
-    reward += node_loops_[k][i] * label_loops_[k][s];
-  return reward;
+    earned += node_loops_[k][i] * label_loops_[k][s];
+  return earned;
 }
 
 double Graphs::value(const Labeling& labeling) const {
@@ -172,9 +153,18 @@ double Graphs::value(const Labeling& labeling) const {
     for (const Channel& channel : channels) {
       Pace::spend(4 * Work{channel.flow.degree(i)});
       channel.distance.each(labeling[i], [&](int t, double entry) { row[t] = entry; });
-      channel.flow.each(i, [&](int j, double entry) { sum += entry * row[labeling[j]] / 2; });
+      channel.flow.each(i,
+                        [&](int j, double entry) { sum += reward(entry, row[labeling[j]]) / 2; });
       channel.distance.each(labeling[i], [&](int t, double) { row[t] = 0; });
     }
+  }
+  if (!crowded()) return sum;
+  for (int s : labeling) row[s] = 1;
+  for (int i = 0; i < nodes; ++i) {
+    Pace::spend(2 * Work{node_crowding.degree(i) + label_crowding.degree(labeling[i])});
+    label_crowding.each(labeling[i], [&](int t, double cost) { sum -= cost * row[t] / 2; });
+    if (real(labeling[i]))
+      node_crowding.each(i, [&](int j, double cost) { sum -= real(labeling[j]) * cost / 2; });
   }
   return sum;
 }

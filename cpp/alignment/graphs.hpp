@@ -1,7 +1,8 @@
 // A model with networks, as the heuristics see it. Every node takes a label, there are at least as
 // many labels as nodes, and the costs are rewards:
 //   value = sum of linear(i, p[i])
-//         + half the sum over channels of flow[i, j] * distance[p[i], p[j]]
+//         + half the sum over channels of flow[i, j] * distance[p[i], p[j]], or of their least
+//         - the crowding of the nodes that have real labels, and that of the labels that are taken
 #pragma once
 
 #include "alignment/tuning.hpp"
@@ -57,21 +58,32 @@ struct Channel {
   double flow_size, distance_size;  // of a typical entry
 };
 
+// Some nodes, and at least as many labels that no other node has.
+struct Piece {
+  std::vector<int> nodes, labels;
+};
+
 class Graphs {
  public:
   // The model must outlive it, and `fixed` must be feasible. With `flat`, each entry is replaced by
-  // its square root, so that many light links can outweigh a few heavy ones.
+  // its square root, so that many light links can outweigh a few heavy ones, and the rewards are
+  // always products. The product of two roots is near the lesser entry where the two are alike.
   Graphs(const Model& model, const std::vector<std::pair<int, int>>& fixed, bool flat,
          Budget& budget);
 
   // A forbidden assignment costs more than its node's links can earn.
   double linear(int i, int s) const { return has_linear ? linear_part(i, s) : 0; }
+  double reward(double flow, double distance) const {
+    return overlap ? std::min(flow, distance) : flow * distance;
+  }
   double value(const Labeling& labeling) const;
   double least_gain(double value) const {
     return tuning::align::kLeastGain * unit + tuning::align::kLeastRelativeGain * std::abs(value);
   }
 
   bool dense() const;  // any of the matrices is
+  bool crowded() const { return !node_crowding.value.empty() || !label_crowding.value.empty(); }
+  bool real(int label) const { return label < real_labels_; }
 
   // Between these labelings and the model's.
   Labeling to_model(const Labeling& labeling) const;
@@ -82,6 +94,9 @@ class Graphs {
   Work flows = 0, distances = 0;  // the entries of all channels
   double unit = 1;                // a typical link's reward
   bool has_linear, weighted = false;
+  const bool overlap;  // a link earns the lesser of two entries, which are never negative
+  // The links' lone costs, where they differ between matchings. Both are symmetric.
+  Sparse<double> node_crowding, label_crowding;
 
   Labeling seeds;  // kUnmatched for the free nodes
   std::vector<int> free_nodes, free_labels;
@@ -89,15 +104,20 @@ class Graphs {
  private:
   void add_layer(const Network& flow, const Network& distance, int layer, bool flat,
                  Budget& budget);
+  void add_overlaps(const Network& flow, const Network& distance, int layer, bool flat,
+                    Budget& budget);
+  void add_loops(const Network& flow, const Network& distance, int layer, bool flat);
+  void add_channel(Sparse<double> flow, Sparse<double> distance, int mirror, Budget& budget);
   void fix(const std::vector<std::pair<int, int>>& fixed);
   double linear_part(int i, int s) const;
-  double unary_range() const;
 
   const Model& model_;
   bool transposed_;  // the model's labels are the nodes
   int real_labels_;  // later ones stand for staying unmatched
   double penalty_ = 0;
-  std::vector<std::vector<double>> node_loops_, label_loops_;  // of the layers that have both
+  // For products, the loops of the layers that have both. Else the model prices them.
+  std::vector<std::vector<double>> node_loops_, label_loops_;
+  double loop_range_ = 0;
 };
 
 }  // namespace ugm::align

@@ -42,7 +42,8 @@ class Growth {
         label_(graphs.nodes, kUnmatched),
         placed_around_(graphs.nodes),
         vacant_(graphs.labels),
-        earning_(graphs.labels) {
+        earning_(graphs.labels),
+        load_(graphs.labels) {
     colour();
     for (int s : graphs.free_labels) {
       vacant_[s] = true;
@@ -55,6 +56,8 @@ class Growth {
   Labeling run() {
     for (int i = 0; i < graphs_.nodes; ++i)
       if (graphs_.seeds[i] != kUnmatched) label_[i] = graphs_.seeds[i];
+    for (int i = 0; i < graphs_.nodes; ++i)
+      if (label_[i] != kUnmatched) crowd(label_[i]);
     for (int i = 0; i < graphs_.nodes; ++i)
       if (label_[i] != kUnmatched) tell_neighbours(i);
     std::vector<int> roots = graphs_.free_nodes;
@@ -112,9 +115,10 @@ class Growth {
     double best = -kInfinity, second = -kInfinity;
     for (int s : near_) {
       if (s == label) continue;
-      const double score = (std::exchange(earning_[s], 0) + graphs_.linear(i, s)) / graphs_.unit -
-                           kUnlikenessCost * unlikeness(traits_.nodes[i], traits_.labels[s]) +
-                           (node_colour_[i] == label_colour_[s] ? kColourWorth : 0);
+      const double score =
+          (std::exchange(earning_[s], 0) + graphs_.linear(i, s) - load_[s]) / graphs_.unit -
+          kUnlikenessCost * unlikeness(traits_.nodes[i], traits_.labels[s]) +
+          (node_colour_[i] == label_colour_[s] ? kColourWorth : 0);
       second = std::max(second, std::min(score, best));
       if (score > best || label == kUnmatched) best = score, label = s;
     }
@@ -126,7 +130,12 @@ class Growth {
     vacant_[s] = false;
     by_colour_.erase({label_colour_[s], s});
     by_trait_.erase({traits_.labels[s], s});
+    crowd(s);
     tell_neighbours(i);
+  }
+
+  void crowd(int s) {
+    graphs_.label_crowding.each(s, [&](int t, double cost) { load_[t] += cost; });
   }
 
   // A node chooses anew each time that its placed neighbours have doubled.
@@ -159,7 +168,8 @@ class Growth {
   Colours node_colour_, label_colour_;
   std::vector<int> placed_around_, near_;
   std::vector<char> vacant_;
-  std::vector<double> earning_;                        // per label; zero between choices
+  std::vector<double> earning_;  // per label; zero between choices
+  std::vector<double> load_;     // per label: its crowding by those that are taken
   std::set<std::pair<std::uint64_t, int>> by_colour_;  // the vacant labels
   std::set<std::pair<Trait, int>> by_trait_;
   std::priority_queue<std::pair<double, int>> waiting_;

@@ -17,6 +17,8 @@ class LocalSearch {
   // The run's best.
   virtual Labeling labeling() const = 0;
   virtual double value() const = 0;
+  // Where it has ended.
+  virtual Labeling last() const { return labeling(); }
 };
 
 }  // namespace ugm::align

@@ -1,5 +1,7 @@
 #include "alignment/realigner.hpp"
 
+#include "alignment/beam.hpp"
+#include "alignment/fusion.hpp"
 #include "alignment/growth.hpp"
 #include "alignment/pieces.hpp"
 #include "alignment/rough.hpp"
@@ -9,7 +11,7 @@ namespace ugm::align {
 using namespace tuning::align;
 
 Realigner::Realigner(const Aligner& aligner, std::uint64_t seed)
-    : aligner_(aligner), graphs_(aligner.graphs), random_(seed) {}
+    : aligner_(aligner), graphs_(aligner.graphs), random_(seed), beam_width_(kFirstBeam) {}
 
 // Each way gets an equal share of the work, and more for each time that it has gained.
 Realigner::Way Realigner::next_way() const {
@@ -17,12 +19,15 @@ Realigner::Way Realigner::next_way() const {
   const auto claim = [&](int way) {
     const double first =
         way == kWhole ? aligner_.step_work() * aligner_.first_annealing().steps : 0;
+    // For a network within another, small gains say little about which way will find it.
+    if (aligner_.within)
+      return (work_by_way_[way] + first) / (way == kShake || way == kBeam ? kMostFavour : 1);
     return (work_by_way_[way] + first) / std::min(1 + gains_by_way_[way], kMostFavour);
   };
   int next = 0;
   for (int way = 1; way < ways; ++way)
     if (claim(way) < claim(next)) next = way;
-  return static_cast<Way>(next);
+  return aligner_.within && claim(kBeam) < claim(next) ? kBeam : static_cast<Way>(next);
 }
 
 void Realigner::shake(Labeling& labeling) {
@@ -59,6 +64,10 @@ void Realigner::begin_run(Budget& budget) {
     // The sparse search's own heat is its shake.
     if (polished_ && (aligner_.dense || aligner_.small)) shake(start);
     effort = 1;
+  } else if (way_ == kBeam) {
+    start = beam_search(graphs_, static_cast<std::size_t>(beam_width_), random_, budget);
+    beam_width_ = std::min<double>(kBeamGrowth * beam_width_, kWidestBeam);
+    effort = 0;
   } else {
     Piece piece = way_ == kWhole ? aligner_.whole() : choose_piece(graphs_, start, random_, budget);
     aligner_.anneal(std::move(piece), aligner_.random_annealing(random_), start, {budget}, random_);
@@ -91,9 +100,12 @@ std::optional<Labeling> Realigner::step(const Labeling& best, Budget& budget) {
       begin_run(budget);
     work_by_way_[way_] += static_cast<double>(budget.spent() - spent);
     work_ += budget.spent() - spent;
-    const double gain = search_->value() - best_value_;
-    if (gain > least_gain || (!running_ && gain >= 0))
+    double gain = search_->value() - best_value_;
+    if (gain > least_gain || (!running_ && gain >= 0)) {
       best_ = search_->labeling(), best_value_ = search_->value();
+    } else if (!running_ && !aligner_.dense && !aligner_.small) {
+      best_value_ += gain = fuse(graphs_, best_, search_->last(), budget);
+    }
     if (gain > least_gain) work_at_gain_ = work_, idle_runs_ = 0;
     if (best_value_ > record_ + least_gain) record_ = best_value_, found = true;
     budget.spend(10);

@@ -16,7 +16,7 @@ class Realigner final : public Improver {
 
  private:
   // The ways to disturb a matching.
-  enum Way { kShake, kPiece, kWhole, kWays };
+  enum Way { kShake, kPiece, kWhole, kBeam, kWays };
 
   void follow(const Labeling& best, Budget& budget);
   bool stalled() const;
@@ -27,6 +27,7 @@ class Realigner final : public Improver {
   const Aligner& aligner_;
   const Graphs& graphs_;
   Random random_;
+  double beam_width_;  // of the next beam search
   std::unique_ptr<LocalSearch> search_;
   Labeling best_, given_;
   double best_value_ = -kInfinity;  // since it last began anew

@@ -2,6 +2,7 @@
 
 #include "alignment/growth.hpp"
 #include "alignment/realigner.hpp"
+#include "alignment/votes.hpp"
 #include "search/tuning.hpp"
 
 namespace ugm {
@@ -42,11 +43,30 @@ void Alignment::polish(const Labeling& labeling) {
   }
 }
 
+void Alignment::repair(const Labeling& start, std::vector<int> witnesses) {
+  polish(align::repaired(aligner_.products(true), start, std::move(witnesses),
+                         {task_.monitor.budget, task_.options.threads}, [&](const Labeling& found) {
+                           offer(found);
+                           return has_gap();
+                         }));
+}
+
 void Alignment::begin() {
   const align::Graphs& graphs = aligner_.graphs;
+  const std::optional<Labeling>& initial = task_.options.initial;
+  if (has_gap() && !aligner_.small && initial) {
+    if (aligner_.alike && !graphs.dense())
+      repair(graphs.from_model(*initial), graphs.free_nodes);
+    else
+      polish(graphs.from_model(*initial));
+  } else if (has_gap() && !aligner_.small && aligner_.alike && !graphs.dense() &&
+             !task_.options.fixed.empty() &&
+             align::growth_work(graphs) > tuning::align::kLongGrowth) {
+    repair(align::by_weight(graphs), {});
+  }
   if (has_gap() && !aligner_.small && aligner_.alike &&
       (!aligner_.dense || align::growth_work(graphs) < tuning::align::kMostDenseGrowth))
-    polish(align::grown(graphs, *aligner_.traits, task_.monitor.budget));
+    polish(align::grown(aligner_.products(false), *aligner_.traits, task_.monitor.budget));
   if (has_gap() && aligner_.small) scheduler_.improve(1);
 }
 

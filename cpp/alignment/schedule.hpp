@@ -11,7 +11,8 @@ class Alignment {
   // The task's model must have networks.
   Alignment(const Task& task, const align::Aligner& aligner);
 
-  // The quick attempts: a grown matching, or on a small problem a step of the tabu search.
+  // The quick attempts: a repair of the start and a grown matching, or on a small problem a step of
+  // the local search.
   void begin();
   // Goes on until the gap is closed, or the solve has done this much work.
   void improve_until(double work);
@@ -23,6 +24,7 @@ class Alignment {
   double spent() const { return static_cast<double>(task_.monitor.budget.spent()); }
   void offer(const Labeling& labeling);
   void polish(const Labeling& labeling);
+  void repair(const Labeling& start, std::vector<int> witnesses);
   void anneal();
   std::size_t slots() const;
 

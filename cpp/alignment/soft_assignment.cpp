@@ -46,9 +46,9 @@ Sparse<float> among(const Sparse<double>& matrix, const std::vector<int>& items,
 
 }  // namespace
 
-SoftAssignment::SoftAssignment(const Graphs& graphs, const Traits& traits, Piece piece,
-                               const Labeling& labeling, const AlignKernels& kernels, Team team,
-                               Random& random)
+SoftAssignment::SoftAssignment(const Graphs& graphs, const Graphs& outer, const Traits& traits,
+                               Piece piece, const Labeling& labeling, const AlignKernels& kernels,
+                               Team team, Random& random)
     : piece_(std::move(piece)),
       kernels_(kernels),
       team_(team),
@@ -82,7 +82,9 @@ SoftAssignment::SoftAssignment(const Graphs& graphs, const Traits& traits, Piece
   for (int k = 0; k < kTraits; ++k)
     for (int s = 0; s < labels_; ++s) traits_[k * stride_ + s] = traits.labels[piece_.labels[s]][k];
   cut_out(graphs);
-  if (graphs.has_linear || nodes_ < graphs.nodes) gather_linear(graphs, labeling);
+  if (graphs.has_linear || nodes_ < graphs.nodes) gather_linear(outer, labeling, graphs.unit);
+  if (labels_ > nodes_ && !graphs.label_crowding.value.empty())
+    crowding_.emplace(graphs, piece_, labeling, team_.budget);
 }
 
 void SoftAssignment::cut_out(const Graphs& graphs) {
@@ -98,7 +100,7 @@ void SoftAssignment::cut_out(const Graphs& graphs) {
   }
 }
 
-void SoftAssignment::gather_linear(const Graphs& graphs, const Labeling& labeling) {
+void SoftAssignment::gather_linear(const Graphs& graphs, const Labeling& labeling, double unit) {
   Labeling outside = labeling;
   for (int i : piece_.nodes) outside[i] = kUnmatched;
   linear_ = Buffer<float>(weighed_ * stride_);
@@ -112,10 +114,11 @@ void SoftAssignment::gather_linear(const Graphs& graphs, const Labeling& labelin
         if (outside[j] == kUnmatched) return;
         const Sparse<double>& towards = graphs.channels[channel.mirror].distance;
         work += 10 + towards.degree(outside[j]);
-        towards.each(outside[j],
-                     [&](int s, double entry) { row[place_of_label_[s] + 1] += flow * entry; });
+        towards.each(outside[j], [&](int s, double entry) {
+          row[place_of_label_[s] + 1] += graphs.reward(flow, entry);
+        });
       });
-    const double top = *std::max_element(row.begin() + 1, row.end()), per_unit = 1 / graphs.unit;
+    const double top = *std::max_element(row.begin() + 1, row.end()), per_unit = 1 / unit;
     float* out = &linear_[k * stride_];
     for (int s = 0; s < labels_; ++s)
       out[s] = static_cast<float>(std::max((row[s + 1] - top) * per_unit, -0.01 * kFar));
@@ -191,8 +194,18 @@ void SoftAssignment::multiply(float share, float pull, float likeness) {
   std::fill(factor_.begin(), factor_.end(), 1.f);
 }
 
+// The row of the unused labels is paid for what they would add to the crowding.
+void SoftAssignment::settle_crowding(float temperature) {
+  std::vector<float> unused(labels_);
+  for (int s = 0; s < labels_; ++s)
+    unused[s] = weight_[nodes_ * stride_ + s] * scale_[s] * factor_[nodes_];
+  crowding_->settle(unused, temperature, &score_[nodes_ * stride_], price_.data(), team_.budget);
+  balance(temperature);
+}
+
 void SoftAssignment::step(Step step) {
   balance(step.temperature);
+  if (crowding_) settle_crowding(step.temperature);
   multiply(step.share, step.pull, step.likeness);
 }
 

@@ -2,6 +2,7 @@
 // nodes stay where they are. See docs/networks.md.
 #pragma once
 
+#include "alignment/crowding.hpp"
 #include "alignment/team.hpp"
 #include "alignment/traits.hpp"
 #include "core/buffer.hpp"
@@ -9,16 +10,12 @@
 
 namespace ugm::align {
 
-// Some nodes, and at least as many labels that no other node has.
-struct Piece {
-  std::vector<int> nodes, labels;
-};
-
 class SoftAssignment {
  public:
-  // `labeling` places the nodes outside the piece; those at kUnmatched count for nothing.
-  SoftAssignment(const Graphs& graphs, const Traits& traits, Piece piece, const Labeling& labeling,
-                 const AlignKernels& kernels, Team team, Random& random);
+  // `labeling` places the nodes outside the piece; those at kUnmatched count for nothing. The
+  // links to them earn as in `outer`, whose rewards need not be products.
+  SoftAssignment(const Graphs& graphs, const Graphs& outer, const Traits& traits, Piece piece,
+                 const Labeling& labeling, const AlignKernels& kernels, Team team, Random& random);
 
   // All in typical links' rewards.
   struct Step {
@@ -41,8 +38,9 @@ class SoftAssignment {
   };
 
   void cut_out(const Graphs& graphs);
-  void gather_linear(const Graphs& graphs, const Labeling& labeling);
+  void gather_linear(const Graphs& graphs, const Labeling& labeling, double unit);
   void balance(float temperature);
+  void settle_crowding(float temperature);
   void find_prices(float temperature);
   void multiply(float share, float pull, float likeness);
   SoftPass pass();
@@ -64,6 +62,7 @@ class SoftAssignment {
   Buffer<float> score_, weight_, carried_, linear_, price_, scale_, sums_, noise_, traits_;
   const std::vector<Trait>& node_traits_;
   std::vector<float> factor_;
+  std::optional<Crowding> crowding_;
 };
 
 }  // namespace ugm::align

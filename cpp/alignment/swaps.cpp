@@ -9,12 +9,18 @@ namespace {
 using namespace tuning::align;
 
 // Adds to each row's limit what its entries earn if each meets the other side's best.
-void add_limits(const Sparse<double>& own, const Sparse<double>& other,
+void add_limits(const Graphs& graphs, const Sparse<double>& own, const Sparse<double>& other,
                 std::vector<double>& limit) {
   double low = 0, high = 0;
   for (double entry : other.value) low = std::min(low, entry), high = std::max(high, entry);
   for (int i = 0; i < own.size(); ++i)
-    own.each(i, [&](int, double entry) { limit[i] += std::max(entry * low, entry * high); });
+    own.each(i, [&](int, double entry) {
+      limit[i] += std::max(graphs.reward(entry, low), graphs.reward(entry, high));
+    });
+}
+
+void add_row(const Sparse<double>& matrix, int row, double sign, std::vector<double>& sums) {
+  matrix.each(row, [&](int column, double entry) { sums[column] += sign * entry; });
 }
 
 }  // namespace
@@ -22,7 +28,7 @@ void add_limits(const Sparse<double>& own, const Sparse<double>& other,
 Swaps::Swaps(const Graphs& graphs, Random& random)
     : graphs_(graphs),
       random_(random),
-      order_(graphs.free_nodes),
+      by_limit_(graphs.free_nodes),
       node_limit_(graphs.nodes),
       label_limit_(graphs.labels),
       gain_(graphs.labels),
@@ -30,9 +36,11 @@ Swaps::Swaps(const Graphs& graphs, Random& random)
       touched_(graphs.labels + 1),
       seen_(graphs.labels) {
   for (const Channel& channel : graphs.channels) {
-    add_limits(channel.flow, channel.distance, node_limit_);
-    add_limits(channel.distance, channel.flow, label_limit_);
+    add_limits(graphs, channel.flow, channel.distance, node_limit_);
+    add_limits(graphs, channel.distance, channel.flow, label_limit_);
   }
+  std::stable_sort(by_limit_.begin(), by_limit_.end(),
+                   [&](int i, int j) { return node_limit_[i] < node_limit_[j]; });
 }
 
 void Swaps::start_from(const Labeling& labeling, double effort, Budget& budget) {
@@ -42,67 +50,106 @@ void Swaps::start_from(const Labeling& labeling, double effort, Budget& budget) 
   for (int s : graphs_.free_labels) owner_[s] = kNobody;
   for (int i : graphs_.free_nodes) owner_[label_[i]] = i;
   earned_.assign(graphs_.nodes, 0);
+  node_load_.assign(graphs_.nodes, 0);
+  label_load_.assign(graphs_.labels, 0);
   value_ = 0;
   for (int i = 0; i < graphs_.nodes; ++i) {
     holder_[label_[i]] = i;
     budget.spend(account(i, 1));
   }
-  for (int i = 0; i < graphs_.nodes; ++i) value_ += graphs_.linear(i, label_[i]) + earned_[i] / 2;
+  for (int i = 0; i < graphs_.nodes; ++i) {
+    const int s = label_[i];
+    const double crowding = label_load_[s] + (graphs_.real(s) ? node_load_[i] : 0);
+    value_ += graphs_.linear(i, s) + (earned_[i] - crowding) / 2;
+  }
   best_value_ = value_;
   swept_value_ = -kInfinity;
+  const bool light = graphs_.weighted && effort == 1 && random_.below(2);
+  order_ = light ? by_limit_ : graphs_.free_nodes;
+  if (light)
+    order_.resize(static_cast<std::size_t>(kLightShare * static_cast<double>(order_.size())));
   next_ = order_.size();
-  warm_sweeps_ = static_cast<int>(effort * kWarmSweeps);
-  temperature_ = graphs_.unit * kSweepHeat * rough_exp2(-random_.uniform());
+  warm_sweeps_ = static_cast<int>(effort * (light ? kLightSweeps : kWarmSweeps));
+  temperature_ = graphs_.unit * (light ? kLightHeat : kSweepHeat) * rough_exp2(-random_.uniform());
   cooling_ = temperature_ / 2 / (warm_sweeps_ + 1);
   ++warm_sweeps_;
 }
 
 bool Swaps::lacks(int i) const {
   const double limit = std::min(node_limit_[i], label_limit_[label_[i]]);
-  return graphs_.has_linear || earned_[i] < limit - graphs_.least_gain(limit);
+  return graphs_.has_linear || graphs_.crowded() || earned_[i] < limit - graphs_.least_gain(limit);
 }
 
-// Adds what a node's links earn to its neighbours' accounts, or takes it off.
+// Adds what a node's links earn to its neighbours' accounts and its crowding to their loads, or
+// takes them off.
 Work Swaps::account(int i, double sign) {
   Work work = 20;
   for (const Channel& channel : graphs_.channels) {
-    channel.distance.each(label_[i], [&](int t, double entry) { row_[t] = sign * entry; });
-    channel.flow.each(i, [&](int j, double flow) { earned_[j] += flow * row_[label_[j]]; });
+    channel.distance.each(label_[i], [&](int t, double entry) { row_[t] = entry; });
+    channel.flow.each(
+        i, [&](int j, double flow) { earned_[j] += sign * graphs_.reward(flow, row_[label_[j]]); });
     channel.distance.each(label_[i], [&](int t, double) { row_[t] = 0; });
     work += 2 * (channel.flow.degree(i) + channel.distance.degree(label_[i]));
   }
-  return work;
+  if (!graphs_.crowded()) return work;
+  add_row(graphs_.label_crowding, label_[i], sign, label_load_);
+  if (graphs_.real(label_[i])) add_row(graphs_.node_crowding, i, sign, node_load_);
+  return work + graphs_.label_crowding.degree(label_[i]) + graphs_.node_crowding.degree(i);
 }
 
 // gain_[t] becomes what the links of i and of t's holder earn after their swap, plus what the link
 // between the two earns before it.
-Work Swaps::evaluate_swaps(int i) {
+template <class Reward>
+Work Swaps::evaluate_swaps(int i, Reward reward) {
   const int s = label_[i];
   Work work = 0;
   double* gain = gain_.data();
   for (const Channel& channel : graphs_.channels) {
     const Channel& mirror = graphs_.channels[channel.mirror];
-    const auto add_to_row = [&](int t, double entry) { row_[t] += entry; };
-    channel.distance.each(s, add_to_row);
-    mirror.distance.each(s, add_to_row);
+    for (const Sparse<double>* way : {&channel.distance, &mirror.distance}) {
+      way->each(s, [&](int t, double entry) { row_[t] = entry; });
+      channel.flow.each(
+          i, [&](int j, double flow) { gain[label_[j]] += reward(flow, row_[label_[j]]); });
+      way->each(s, [&](int t, double) { row_[t] = 0; });
+    }
     channel.flow.each(i, [&](int j, double flow) {
       touch(label_[j]);
-      gain[label_[j]] += flow * row_[label_[j]];
       work += 8 + mirror.distance.degree(label_[j]);
       mirror.distance.each(label_[j],
-                           [&](int t, double entry) { touch(t), gain[t] += flow * entry; });
+                           [&](int t, double entry) { touch(t), gain[t] += reward(flow, entry); });
     });
-    mirror.distance.each(s, [&](int t, double) { row_[t] = 0; });
     channel.distance.each(s, [&](int u, double entry) {
-      row_[u] = 0;
       if (holder_[u] < 0) return;
       work += 8 + mirror.flow.degree(holder_[u]);
       mirror.flow.each(holder_[u], [&](int k, double flow) {
-        touch(label_[k]), gain[label_[k]] += flow * entry;
+        touch(label_[k]), gain[label_[k]] += reward(flow, entry);
       });
     });
   }
   return 3 * work / 2;
+}
+
+Work Swaps::evaluate_swaps(int i) {
+  if (graphs_.overlap) return evaluate_swaps(i, [](double a, double b) { return std::min(a, b); });
+  return evaluate_swaps(i, std::multiplies<>());
+}
+
+// Adds to each gain the crowding that the swap saves. Meanwhile the loads are as after the node has
+// left its label and, for the nodes' loads, as after it has gone between real and unreal ones.
+Work Swaps::add_crowding(int i) {
+  const int s = label_[i];
+  const double leaving = graphs_.real(s) ? 1 : -1;
+  add_row(graphs_.label_crowding, s, -1, label_load_);
+  add_row(graphs_.node_crowding, i, -leaving, node_load_);
+  for (int place = 1; place < touched_count_; ++place) {
+    const int t = touched_[place], k = holder_[t];
+    if (k < 0) gain_[t] += label_load_[s] - label_load_[t];
+    if (graphs_.real(s) != graphs_.real(t))
+      gain_[t] += leaving * (node_load_[i] - (k < 0 ? 0 : node_load_[k]));
+  }
+  add_row(graphs_.label_crowding, s, 1, label_load_);
+  add_row(graphs_.node_crowding, i, leaving, node_load_);
+  return 2 * (graphs_.label_crowding.degree(s) + graphs_.node_crowding.degree(i) + touched_count_);
 }
 
 Work Swaps::visit(int i, double temperature) {
@@ -112,6 +159,7 @@ Work Swaps::visit(int i, double temperature) {
   const std::vector<int>& free = graphs_.free_labels;
   for (int k = 0; k < kRandomSwaps; ++k) touch(free[random_.below(static_cast<int>(free.size()))]);
   Work work = 50 + evaluate_swaps(i) + touched_count_ * (graphs_.has_linear ? 12 : 4);
+  if (graphs_.crowded()) work += add_crowding(i);
 
   // Staying comes first. The swaps that have a chance are moved to the front.
   constexpr double kReach = 12;  // temperatures below the best
@@ -158,7 +206,8 @@ Work Swaps::swap(int i, int t) {
     double sum = 0;
     for (const Channel& channel : graphs_.channels) {
       channel.distance.each(label_[moved], [&](int u, double entry) { row_[u] = entry; });
-      channel.flow.each(moved, [&](int j, double flow) { sum += flow * row_[label_[j]]; });
+      channel.flow.each(moved,
+                        [&](int j, double flow) { sum += graphs_.reward(flow, row_[label_[j]]); });
       channel.distance.each(label_[moved], [&](int u, double) { row_[u] = 0; });
     }
     earned_[moved] = sum;

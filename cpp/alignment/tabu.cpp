@@ -20,7 +20,8 @@ Tabu::Tabu(const Graphs& graphs, const AlignKernels& kernels, Random& random)
       random_(random),
       nodes_(static_cast<int>(graphs.free_nodes.size())),
       labels_(static_cast<int>(graphs.free_labels.size())),
-      channels_(static_cast<int>(graphs.channels.size())),
+      channels_(static_cast<int>(graphs.channels.size()) + !graphs.node_crowding.value.empty() +
+                !graphs.label_crowding.value.empty()),
       stride_((labels_ / kPad + 1) * kPad),
       place_of_node_(places(graphs.free_nodes, graphs.nodes, labels_)),
       place_of_label_(places(graphs.free_labels, graphs.labels, labels_)),
@@ -28,14 +29,18 @@ Tabu::Tabu(const Graphs& graphs, const AlignKernels& kernels, Random& random)
       reward_(nodes_ * stride_),
       rows_(2 * kRoles * channels_ * stride_, 0),
       earned_(labels_),
-      highest_(nodes_) {}
+      highest_(nodes_) {
+  for (const Channel& channel : graphs.channels) mirror_.push_back(channel.mirror);
+  for (int c = static_cast<int>(mirror_.size()); c < channels_; ++c) mirror_.push_back(c);
+}
 
 Tabu::Rows Tabu::rows(int role) {
   double* flow = &rows_[2 * role * channels_ * stride_];
   return {flow, flow + channels_ * stride_};
 }
 
-// Takes the graphs' own numbers, and kUnmatched for a node without links.
+// Takes the graphs' own numbers, and kUnmatched for a node without links. Each crowding is a
+// further channel, whose other side links all nodes or all real labels.
 void Tabu::unpack(int node, int label, Rows out) const {
   for (const Channel& channel : graphs_.channels) {
     std::fill_n(out.flow, stride_, 0.0);
@@ -44,6 +49,21 @@ void Tabu::unpack(int node, int label, Rows out) const {
       channel.flow.each(node, [&](int j, double entry) { out.flow[place_of_node_[j]] = entry; });
     channel.distance.each(label,
                           [&](int t, double entry) { out.distance[place_of_label_[t]] = entry; });
+    out.flow += stride_, out.distance += stride_;
+  }
+  for (const Sparse<double>* crowding : {&graphs_.node_crowding, &graphs_.label_crowding}) {
+    if (crowding->value.empty()) continue;
+    std::fill_n(out.flow, stride_, 0.0);
+    std::fill_n(out.distance, stride_, 0.0);
+    if (crowding == &graphs_.label_crowding) {
+      crowding->each(label, [&](int t, double cost) { out.distance[place_of_label_[t]] = -cost; });
+      if (node != kUnmatched)
+        std::fill_n(out.flow, nodes_, 1.0), out.flow[place_of_node_[node]] = 0;
+    } else if (node != kUnmatched) {
+      crowding->each(node, [&](int j, double cost) { out.flow[place_of_node_[j]] = -cost; });
+    }
+    for (int t = 0; crowding == &graphs_.node_crowding && graphs_.real(label) && t < labels_; ++t)
+      out.distance[t] = graphs_.real(graphs_.free_labels[t]) && graphs_.free_labels[t] != label;
     out.flow += stride_, out.distance += stride_;
   }
 }
@@ -113,7 +133,7 @@ void Tabu::evaluate_swaps(int node, Rows own, int other) {
     if (k == node || k == other || i >= nodes_) continue;
     double link = 0, pending = 0;
     for (int c = 0; c < channels_; ++c) {
-      const std::size_t at = c * stride_, mirror = graphs_.channels[c].mirror * stride_;
+      const std::size_t at = c * stride_, mirror = mirror_[c] * stride_;
       link += own.flow[at + k] * (own.distance[at + label_[k]] + own.distance[mirror + label_[k]]);
       pending += (a[at + k] - a[at + node]) * (b[at + k] - b[at + node]);
     }

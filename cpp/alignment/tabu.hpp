@@ -1,5 +1,5 @@
-// Robust tabu search (Taillard 1991), the local search for dense networks. It keeps the reward of
-// every swap in a table, so a move takes n^2 steps on vectors.
+// Robust tabu search (Taillard 1991), the local search for products of dense networks. It keeps the
+// reward of every swap in a table, so a move takes n^2 steps on vectors.
 #pragma once
 
 #include "alignment/local_search.hpp"
@@ -45,6 +45,7 @@ class Tabu final : public LocalSearch {
   int nodes_, labels_, channels_;
   std::size_t stride_;
   std::vector<int> place_of_node_, place_of_label_;  // `labels_` for those that are fixed
+  std::vector<int> mirror_;                          // of each channel
   std::vector<int> label_, best_;
   double value_ = 0, best_value_ = 0;
   std::int64_t moves_ = 0, last_gain_ = 0, patience_ = 0;

@@ -26,6 +26,33 @@ inline constexpr double kColourWorth = 4;        // rewards
 inline constexpr int kMostRefinements = 64;      // rounds; only long paths need more
 inline constexpr double kMostDenseGrowth = 1e8;  // work; on dense networks it is cubic
 
+// In a vote, a node keeps this many labels.
+inline constexpr int kShortlist = 4;
+// Few shared links prove little, so each profile counts as this many typical entries longer.
+inline constexpr double kProfilePrior = 4;
+inline constexpr std::size_t kMoreWitnesses = 3;  // times as many in the next vote, up to all
+// A node hears this many witnesses at first, and so many times more each time that the votes stall.
+inline constexpr Work kFirstHeard = 48, kMoreHeard = 4;
+inline constexpr double kFewNeighbours = 20;  // a witness with fewer is hardly any better
+// They stall if one gains less than this share of the rewards, and end if it moves fewer nodes too.
+inline constexpr double kLeastVoteGain = 0.02;
+// Where a growth takes more work than this, votes spread from the seeds first.
+inline constexpr double kLongGrowth = 1e8;
+
+// A network lies within another if it has up to so many nodes, with this many times as many labels.
+inline constexpr int kMostNodesWithin = 300;
+inline constexpr double kLeastRoom = 1.5;
+// Up to so many assignments, the tabu search then does better than the sparse one.
+inline constexpr double kFewCellsWithin = 5e4;
+inline constexpr std::size_t kFirstBeam = 256, kWidestBeam = 65'536;  // partial matchings
+inline constexpr double kBeamGrowth = 1.5;                            // from one search to the next
+// Once so many nodes are placed, a right partial matching stands out, and the beam narrows.
+inline constexpr std::size_t kWideLevels = 9;
+inline constexpr double kTaper = 0.6;           // per level
+inline constexpr double kNarrowest = 1.0 / 64;  // share of its width
+inline constexpr double kLackingCost = 0.25;    // rewards per link that a label has too few
+inline constexpr Work kFewLinkedLabels = 4;     // times fewer than all, so that only they are tried
+
 // The greedy matching of dense networks compares each node with only as many others as keep it to
 // this many multiplications, which take about a second.
 inline constexpr double kGreedyProducts = 1e10;
@@ -62,7 +89,8 @@ inline constexpr double kFlatShare = 0.75;
 inline constexpr float kNoise = 0.02f;  // rewards; breaks symmetries, far below any temperature
 // Sinkhorn's scaling may end early, since the next step goes on with it.
 inline constexpr float kBalanced = 0.001f;  // mean squared error of the labels' loads
-inline constexpr int kMostScalings = 10;  // rounds, which cost about as much as the rest of a step
+inline constexpr int kMostScalings = 10;   // rounds, which cost about as much as the rest of a step
+inline constexpr int kCrowdingRounds = 8;  // per step; the next goes on with them too
 // The first prices are found at this multiple of the temperature, where they move fast.
 inline constexpr float kPricingHeat = 16;
 inline constexpr Work kThreadWork = 400'000;  // work of a pass that outweighs starting a thread
@@ -87,6 +115,10 @@ inline constexpr double kMostTabuCells = 3e7;  // nodes times labels, of 24 byte
 // A run of the sparse search begins warm. Hotter sweeps would melt what is right.
 inline constexpr double kWarmSweeps = 20;  // at full effort
 inline constexpr double kSweepHeat = 0.4;  // temperature; a run takes a half to all of it
+// With weights, light nodes are the least sure and the quickest to visit. Half of the full runs
+// move only this share of the nodes, for longer and cooler.
+inline constexpr double kLightShare = 0.25;
+inline constexpr double kLightSweeps = 200, kLightHeat = 0.1;
 // Nodes that lack nothing must make way sometimes, so this share of them is visited too.
 inline constexpr double kIdleVisits = 0.1;
 inline constexpr int kRandomSwaps = 4;         // per visit, for costs that are best avoided

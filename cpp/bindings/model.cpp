@@ -38,13 +38,14 @@ py::tuple terms(const Model& model, const TermSet<N>& set) {
 // A matrix's name and entries, with their rows and columns if it is sparse.
 using Given = std::tuple<std::string, Array<double>, std::optional<Array<Index>>>;
 
-std::vector<Entries> entries_of(const std::vector<Given>& matrices) {
+std::vector<Entries> entries_of(const std::vector<Given>& matrices, double sign) {
   std::vector<Entries> all;
   for (const auto& [name, values, places] : matrices) {
     all.push_back({name, values.data()});
     if (places)
       all.back() = {name, values.data(), places->data(), places->data() + values.size(),
                     values.size()};
+    all.back().sign = sign;
   }
   return all;
 }
@@ -140,12 +141,17 @@ void bind_model(py::module_& module) {
       .def_static(
           "networks",
           [](std::pair<Index, Index> shape, Builder* unary, const std::vector<Given>& flows,
-             const std::vector<Given>& distances) {
-            const std::vector<Entries> own = entries_of(flows), other = entries_of(distances);
-            return unary ? networks_model(*unary, own, other)
-                         : networks_model(shape.first, shape.second, own, other);
+             const std::vector<Given>& distances, double sign, int score,
+             UnmatchedCosts unmatched) {
+            const std::vector<Entries> own = entries_of(flows, sign),
+                                       other = entries_of(distances, 1);
+            if (unary) return networks_model(*unary, own, other, static_cast<Score>(score));
+            check_unmatched(unmatched);
+            return networks_model(shape.first, shape.second, own, other, static_cast<Score>(score),
+                                  std::move(unmatched));
           },
-          Unlocked())
+          py::arg(), py::arg(), py::arg(), py::arg(), py::arg("sign") = 1.0, py::arg("score") = 0,
+          py::arg("unmatched") = py::none(), Unlocked())
       .def_property_readonly("shape", [](const Model& m) { return std::pair(m.nodes, m.labels); })
       .def_property_readonly("sizes",
                              [](const Model& m) {
@@ -153,6 +159,8 @@ void bind_model(py::module_& module) {
                                                  m.triples.terms.size());
                              })
       .def_property_readonly("has_networks", [](const Model& m) { return m.networks != nullptr; })
+      .def_property_readonly("score",
+                             [](const Model& m) { return static_cast<int>(m.networks->score); })
       .def_readonly("is_implicit", &Model::implicit)
       .def("layers",
            [](const Model& m) {
@@ -176,7 +184,7 @@ void bind_model(py::module_& module) {
       .def("triples", [](const Model& m) { return terms(m, m.triples); })
       .def("matrices",
            [](const Model& m) -> std::optional<py::tuple> {
-             if (!is_plain(m)) return std::nullopt;
+             if (!is_plain(m) || m.networks->score != Score::kProduct) return std::nullopt;
              check_size(m.nodes, m.nodes, Index{m.nodes} * m.nodes);
              const std::vector<py::ssize_t> shape{m.nodes, m.nodes};
              const Pace pace(heed);
@@ -190,7 +198,7 @@ void bind_model(py::module_& module) {
             Budget unlimited(kInfinity, kEndless, [&] {
               Pace::spend(unlimited.spent() - std::exchange(reported, unlimited.spent()));
             });
-            return expanded(m, unlimited);
+            return exported(m, unlimited);
           },
           Unlocked());
   bind_builder(module);

@@ -50,7 +50,8 @@ double mirrored_units(const Matrix& matrix, std::size_t n, double unit, bool dia
 Scale scale_of_products(const Model& model, double factors, double tolerance, Budget& budget) {
   const auto& [flow, distance] = *model.dense_qap;
   const std::size_t n = model.nodes;
-  const Scale f = scale_of_entries(model.networks->flow, 0, tolerance, budget);
+  Scale f = scale_of_entries(model.networks->flow, 0, tolerance, budget);
+  for (double* part : {&f.ordinary, &f.unit, &f.error}) *part *= model.networks->meeting(1, 1);
   const Scale d = scale_of_entries(model.networks->distance, 0, tolerance, budget);
   Scale scale{f.ordinary * d.ordinary, f.unit * d.unit};
   if (!(scale.unit > 0x1p-900)) return {scale.ordinary};
@@ -91,9 +92,12 @@ Matrix mapped(const Matrix& matrix, std::size_t n, double own, double mirror, do
 Grid::Extent extent_of(const Model& model, double tolerance, Budget& budget) {
   const std::size_t n = model.nodes, factors = n * (n + 1) / 2;
   const auto count = static_cast<double>(factors);
-  const Scale scale = scale_of_products(model, count, tolerance, budget);
+  const Folding folding = full_folding(model);
+  Scale scale = scale_of_products(model, count, tolerance, budget);
+  if (folding.error() > 0) scale = {scale.ordinary};
   const double low = lowest_cost(*model.dense_qap, scale.unit);
-  return {Sum::product(count, low), -2 * low * count, -2 * low * kHeadroom, factors, scale};
+  const Sum base = Sum::product(count, low) + folding.constant() + -folding.error();
+  return {base, -2 * low * count, -2 * low * kHeadroom, factors, scale};
 }
 
 Products::Products(const Model& model, const Grid& given)

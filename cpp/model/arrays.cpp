@@ -60,13 +60,17 @@ Index add_ordinary_pairs(Builder& builder, const Index* rows, const double* cost
 }
 
 void close(Builder& builder, UnmatchedCosts unmatched) {
-  if (unmatched)
-    for (std::size_t i = 0; i < unmatched->size(); ++i)
-      checked((*unmatched)[i], "unmatched_cost", static_cast<Index>(i));
+  check_unmatched(unmatched);
   builder.close_candidates(std::move(unmatched));
 }
 
 }  // namespace
+
+void check_unmatched(const UnmatchedCosts& unmatched) {
+  if (unmatched)
+    for (std::size_t i = 0; i < unmatched->size(); ++i)
+      checked((*unmatched)[i], "unmatched_cost", static_cast<Index>(i));
+}
 
 Builder dense_unary(const char* name, const double* cost, Index nodes, Index labels,
                     UnmatchedCosts unmatched) {

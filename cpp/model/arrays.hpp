@@ -8,6 +8,8 @@ namespace ugm {
 
 using UnmatchedCosts = std::optional<std::vector<double>>;
 
+void check_unmatched(const UnmatchedCosts& unmatched);
+
 // Each returns a builder with its candidates closed. `name` is the argument, for messages.
 Builder dense_unary(const char* name, const double* cost, Index nodes, Index labels,
                     UnmatchedCosts unmatched);

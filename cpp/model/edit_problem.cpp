@@ -196,6 +196,16 @@ double EditProblem::node_cost(int node, int label) const {
   return cost.rounded_down();
 }
 
+double EditProblem::kind_cost(int kind1, int kind2) const {
+  return nodes_.substitution(kind1, kind2) - finite_cost(nodes_.remove[kind1]) -
+         finite_cost(nodes_.insert[kind2]);
+}
+
+double EditProblem::edge_cost(int kind1, int kind2) const {
+  return std::min(0.0, edges_.substitution(kind1, kind2) - finite_cost(edges_.remove[kind1]) -
+                           finite_cost(edges_.insert[kind2]));
+}
+
 void EditProblem::add_candidates(Model& model, const Options& options, bool all,
                                  Budget& budget) const {
   const Settled settled = all ? Settled{std::vector(model.nodes, Settled::kOpen),

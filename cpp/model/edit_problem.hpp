@@ -75,6 +75,14 @@ class EditProblem {
   Model model(const Options& options, Budget& budget, bool all = false) const;
   // The model's cost of an assignment, which is infinite if it is forbidden.
   double node_cost(int node, int label) const;
+  // What substituting two kinds costs beyond a deletion and an insertion; for edges, at most 0.
+  double kind_cost(int kind1, int kind2) const;
+  double edge_cost(int kind1, int kind2) const;
+  // The model has at most so many.
+  double terms() const {
+    return static_cast<double>(graph1_.links.size() / 2) *
+           static_cast<double>(graph2_.links.size());
+  }
   const Sum& constant() const { return constant_; }
 
   // Of the cheapest edits that substitute the matched nodes.

@@ -64,6 +64,8 @@ std::uint64_t fingerprint(const Model& model, const Options& options) {
         digest.add(-1);
         network->each_entry(layer, [&](int i, int j, double entry) { digest.add(i, j, entry); });
       }
+  if (model.networks && model.networks->score != Score::kProduct)
+    digest.add(-2, static_cast<int>(model.networks->score));
   if (model.objective) model.objective->describe([&](double number) { digest.add(number); });
   digest.add_pairs(options.fixed);
   digest.add_pairs(options.forbidden);

@@ -45,9 +45,10 @@ Network::Network(int size, const std::vector<Entries>& matrices)
     each_given(matrices[layer], size, [&](int i, int j, double value) {
       double& entry = i == j ? loops_[std::size_t{1} * i * layers + layer]
                              : weights_[find(i, j) - weights_.data() + 2 * layer];
-      if (!(std::abs(entry += value) <= kMaxFactor))
-        reject(std::isnan(entry) ? "NaN" : text(entry), " in ", matrices[layer].name, "[", i, ", ",
-               j, "]: entries must be finite and at most 1e140 in size");
+      const double sign = matrices[layer].sign;
+      if (!(std::abs(entry += sign * value) <= kMaxFactor))
+        reject(std::isnan(entry) ? "NaN" : text(sign * entry), " in ", matrices[layer].name, "[", i,
+               ", ", j, "]: entries must be finite and at most 1e140 in size");
     });
 
   std::vector<std::size_t> back = first;  // each node's links, in the order that they are met

@@ -18,6 +18,7 @@ struct Entries {
   const double* value;
   const std::int64_t *row = nullptr, *column = nullptr;  // in range
   std::int64_t count = -1;
+  double sign = 1;  // of the network's entries
 };
 
 class Network {

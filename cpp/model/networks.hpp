@@ -1,36 +1,21 @@
-// Costs flow[i, j] * distance[s, t], summed over layers. They are kept as two networks, because
-// they stand for a term per pair of links.
+// Problems in which each flow[i, j] costs something on distance[s, t], summed over layers. They are
+// kept as two networks, because they stand for a term per pair of links.
 #pragma once
 
 #include "core/budget.hpp"
 #include "model/builder.hpp"
-#include "model/network.hpp"
+#include "model/scores.hpp"
 
 namespace ugm {
 
-// Energies and written-out terms both use these two costs. They must round alike, or a bound on
-// the terms could miss the energy by its last bit.
-struct Networks {
-  double node_cost(int i, int s, double unary) const {
-    for (int k = 0; k < flow.layers; ++k) unary += flow.loops(i)[k] * distance.loops(s)[k];
-    return unary;
-  }
-  double pair_cost(const double* flows, const double* distances) const {
-    double cost = 0;
-    for (int k = 0; k < 2 * flow.layers; k += 2)
-      cost += flows[k] * distances[k] + flows[k + 1] * distances[k + 1];
-    return cost;
-  }
-
-  Network flow, distance;
-};
-
 // `unary` holds the candidates and the costs of staying unmatched.
 Model networks_model(Builder& unary, const std::vector<Entries>& flows,
-                     const std::vector<Entries>& distances);
-// An implicit model: it has no unary costs, and the whole smaller side is matched.
+                     const std::vector<Entries>& distances, Score score = Score::kProduct);
+// An implicit model: it has no unary costs. Without `unmatched` costs, which must be valid, the
+// whole smaller side is matched.
 Model networks_model(std::int64_t nodes, std::int64_t labels, const std::vector<Entries>& flows,
-                     const std::vector<Entries>& distances);
+                     const std::vector<Entries>& distances, Score score = Score::kProduct,
+                     std::optional<std::vector<double>> unmatched = std::nullopt);
 // One layer of two dense matrices.
 Model qap_model(const double* flow, const double* distance, std::int64_t size);
 
@@ -60,6 +45,8 @@ void each_candidate(const Model& model, int node, Visit visit) {
 }
 double candidate_count(const Model& model);
 
+// Lists every pair of an implicit model as a candidate, at no cost.
+void list_all(Model& model);
 // The model with its candidates listed, and only those of the subproblem.
 Model listed(const Model& model, const Subproblem& subproblem);
 // The model without these assignments. It lists no candidates that it had not listed.
@@ -67,9 +54,18 @@ Model without(const Model& model, std::vector<Assignment> banned);
 
 // What the links of a matching's nodes pay.
 void add_pair_costs(const Networks& networks, const Labeling& labeling, Sum& energy);
+std::size_t links_to_price(const Networks& networks);
 
-// The model with its candidates and terms written out, and at most how many terms those are.
+// How many nodes every matching has.
+std::int64_t least_matched(const Model& model);
+// Folds out all that every matching pays.
+Folding full_folding(const Model& model);
+
+// The model with its candidates and terms written out, and at most how many terms those are. No
+// matching costs more in it. It costs the same unless lone costs are folded out, with rounding.
 Model expanded(const Model& model, Budget& budget);
 double expanded_size(const Model& model);
+// The same for a file: some candidates pay the constant.
+Model exported(const Model& model, Budget& budget);
 
 }  // namespace ugm

@@ -161,7 +161,9 @@ Model transposed(const Model& model, Budget& budget) {
       builder.add(swapped(group, term, 0), swapped(group, term, 1), swapped(group, term, 2),
                   term.cost);
     }
-  return builder.finish();
+  Model out = builder.finish();
+  out.constant = model.constant;
+  return out;
 }
 
 Labeling inverted(const Labeling& labeling, int labels) {

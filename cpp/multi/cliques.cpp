@@ -1,5 +1,7 @@
 #include "multi/cliques.hpp"
 
+#include "model/subproblem.hpp"
+
 namespace ugm::multi {
 
 Labeling Projection::matching(const Cliques& cliques, const Pair& pair) {
@@ -10,6 +12,40 @@ Labeling Projection::matching(const Cliques& cliques, const Pair& pair) {
   for (int i = 0; i < pair.model->nodes; ++i) labeling[i] = holder_[one[i]];
   for (int s = 0; s < pair.model->labels; ++s) holder_[two[s]] = -1;
   return labeling;
+}
+
+bool is_complete(const MultiProblem& graphs, const Cliques& cliques, Projection& projection) {
+  for (int p = 0; p < graphs.pairs(); ++p) {
+    const Pair& pair = graphs.pair(p);
+    if (pair.full && count_matched(projection.matching(cliques, pair)) <
+                         std::min(pair.full->nodes, pair.full->labels))
+      return false;
+  }
+  return true;
+}
+
+Cliques completed(const MultiProblem& graphs, Cliques cliques) {
+  std::vector<int> order;
+  for (int g = 0; g < graphs.graphs(); ++g)
+    if (const auto pairs = graphs.pairs_of(g);
+        std::any_of(pairs.begin(), pairs.end(), [&](int p) { return graphs.pair(p).full; }))
+      order.push_back(g);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](int g, int h) { return graphs.size(g) > graphs.size(h); });
+  std::vector<int> vacant_for(graphs.nodes(), -1);  // per clique: the graph that may still join it
+  for (std::size_t k = 1; k < order.size(); ++k) {
+    const int graph = order[k];
+    const int* larger = cliques.data() + graphs.first(order[k - 1]);
+    for (int a = 0; a < graphs.size(order[k - 1]); ++a) vacant_for[larger[a]] = graph;
+    std::vector<int> astray;
+    for (int v = graphs.first(graph); v < graphs.first(graph + 1); ++v)
+      if (std::exchange(vacant_for[cliques[v]], -1) != graph) astray.push_back(v);
+    for (int v : astray) {
+      while (vacant_for[*larger] != graph) ++larger;
+      cliques[v] = *larger++;
+    }
+  }
+  return cliques;
 }
 
 Partition::Partition(const MultiProblem& graphs)

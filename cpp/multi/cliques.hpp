@@ -20,6 +20,11 @@ class Projection {
   std::vector<int> holder_;  // per clique; -1 between calls
 };
 
+// Whether each pair that must be matched in full is.
+bool is_complete(const MultiProblem& graphs, const Cliques& cliques, Projection& projection);
+// Makes it so: each graph of such a pair goes into the cliques of the next larger one.
+Cliques completed(const MultiProblem& graphs, Cliques cliques);
+
 // Cliques with their energy, which is kept pair by pair so that a move pays only for its own.
 class Partition {
  public:

@@ -1,5 +1,7 @@
 #include "multi/cut.hpp"
 
+#include "multi/network_costs.hpp"
+
 namespace ugm::multi {
 namespace {
 
@@ -87,7 +89,13 @@ Lists<Cut::Offer> Cut::offers(const std::vector<Labeling>& suggested, bool all,
       if (suggested[p][i] != kUnmatched)
         found.emplace_back(option(pair, i, suggested[p][i]), -kInfinity);
     if (!all) continue;
-    const std::vector<double> costs = marginal_costs(model, projection.matching(cliques_, pair));
+    const Labeling matching = projection.matching(cliques_, pair);
+    if (model.networks) {
+      for (const auto& [own, cost] : best_assignments(model, matching, budget_))
+        found.emplace_back(option(pair, own.node, own.label), cost);
+      continue;
+    }
+    const std::vector<double> costs = marginal_costs(model, matching);
     for (int i = 0; i < model.nodes; ++i)
       for (int c = model.first[i]; c < model.first[i + 1]; ++c)
         found.emplace_back(option(pair, i, model.label[c]), costs[c]);
@@ -138,7 +146,7 @@ void Cut::add_costs(const Pair& pair, Builder& builder, std::vector<int>& member
   for (int b = 0; b < graphs_.size(far); ++b) member[parts(far)[b]] = b;
 
   std::vector<Candidate> listed;
-  std::vector<int> place(model.label.size(), -1);  // of each candidate, in `listed`
+  std::vector<Assignment> meant;  // by each of those, in the pair's own problem
   Work work = pair.scan_work();
   for (int a = 0; a < graphs_.size(near); ++a) {
     const int row = parts(near)[a];
@@ -147,14 +155,21 @@ void Cut::add_costs(const Pair& pair, Builder& builder, std::vector<int>& member
       const Candidate candidate{row, k, merged.label[merged.first[row] + k]};
       const int b = member[candidate.label], node = straight ? a : b;
       if (b < 0) continue;
-      const int choice = model.choice(node, straight ? b : a), c = model.first[node] + choice;
+      const int label = straight ? b : a;
+      const double cost = pair.cost(node, label);
       builder.add(candidate,
-                  choice < 0 ? pair.surcharge(node) : model.cost[c] - model.unmatched[node]);
-      if (choice < 0) continue;
-      place[c] = static_cast<int>(listed.size());
-      listed.push_back(candidate);
+                  cost == kInfinity ? pair.surcharge(node) : cost - model.unmatched[node]);
+      if (cost < kInfinity) listed.push_back(candidate), meant.push_back({node, label});
     }
   }
+  for (int b = 0; b < graphs_.size(far); ++b) member[parts(far)[b]] = -1;
+  if (model.networks) {
+    budget_.spend(work);
+    return add_network_terms(*model.networks, meant, listed, builder, budget_);
+  }
+  std::vector<int> place(model.label.size(), -1);  // of each candidate, in `listed`
+  for (int k = 0; k < static_cast<int>(meant.size()); ++k)
+    place[model.first[meant[k].node] + model.choice(meant[k].node, meant[k].label)] = k;
   each_term(model, model.pairs, [&](const int* c, double cost) {
     if ((place[c[0]] | place[c[1]]) < 0) return;
     builder.add(listed[place[c[0]]], listed[place[c[1]]], cost);
@@ -165,7 +180,6 @@ void Cut::add_costs(const Pair& pair, Builder& builder, std::vector<int>& member
     builder.add(listed[place[c[0]]], listed[place[c[1]]], listed[place[c[2]]], cost);
     work += 50;
   });
-  for (int b = 0; b < graphs_.size(far); ++b) member[parts(far)[b]] = -1;
   budget_.spend(work);
 }
 

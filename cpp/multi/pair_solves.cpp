@@ -24,6 +24,10 @@ Options PairSolves::options_for(const Model& model, double seconds, double deadl
         1e9 * seconds > static_cast<double>(work) * (kSetUpIterations + kLeastIterations);
     options.time_limit = ample ? std::min(seconds, left) : left;
     if (!ample) options.max_iterations = kLeastIterations;
+  } else if (model.networks) {
+    options.max_iterations =
+        std::max(kLeastAlignmentIterations, kSharedAlignmentIterations / graphs_.pairs()) +
+        static_cast<Work>(candidate_count(model) / kAssignmentsPerIteration);
   } else if (const Work share = std::max(kLeastIterations, kSharedIterations / graphs_.pairs());
              share < tuning::kDefaultWork / work) {
     options.max_iterations = share;
@@ -36,7 +40,8 @@ void PairSolves::solve(const std::vector<int>& pairs, double seconds, double dea
   const auto job = [&](std::size_t k, const Stopped& stopped) {
     if (budget_.elapsed() >= deadline) return;
     const int p = pairs[k];
-    const Model& model = *graphs_.pair(p).model;
+    const Pair& pair = graphs_.pair(p);
+    const Model& model = pair.full ? *pair.full : *pair.model;
     const std::size_t turns = 1 + (pairs.size() - 1 - k) / options_.threads;
     Options options =
         options_for(model, (end - budget_.elapsed()) / static_cast<double>(turns), deadline);

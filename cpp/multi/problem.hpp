@@ -3,7 +3,7 @@
 
 #include "core/budget.hpp"
 #include "core/lists.hpp"
-#include "model/model.hpp"
+#include "model/networks.hpp"
 
 namespace ugm::multi {
 
@@ -14,11 +14,15 @@ struct Pair {
   // Whether a match that the model does not list is forbidden. If not, it costs as much as the
   // node's dearest option, and is part of no term.
   bool veto;
+  // Networks that must be matched in full: the model as given. `model` then lets nodes stay out at
+  // a high price, so that a search may pass through such states.
+  const Model* full = nullptr;
 
   int other(int graph) const { return graph == one ? two : one; }
   bool lists(int node, int label) const {
-    return label == kUnmatched || model->choice(node, label) >= 0;
+    return label == kUnmatched || cost(node, label) < kInfinity;
   }
+  double cost(int node, int label) const;  // of that assignment alone; infinite if it is unlisted
   // What an unlisted match of this node costs beyond leaving it unmatched.
   double surcharge(int node) const;
   double energy(Labeling labeling) const;
@@ -55,6 +59,7 @@ class MultiProblem {
  private:
   std::vector<int> first_{0};
   std::vector<Pair> pairs_;
+  std::vector<std::shared_ptr<const Model>> priced_;  // for the pairs that are `full`
   Lists<int> pairs_of_;
 };
 

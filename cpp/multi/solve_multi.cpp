@@ -40,7 +40,9 @@ class Schedule {
 
  private:
   MultiResult result(Status status) {
-    return {best_.cliques(), best_.energy().value(), alone_.lower_bound(), status, overruled()};
+    complete_best();
+    const double energy = complete(best_) ? best_.energy().value() : kInfinity;
+    return {best_.cliques(), energy, alone_.lower_bound(), status, overruled()};
   }
 
   // A forest's pairs come first, because they are enough for an answer. Returns whether there are
@@ -56,6 +58,7 @@ class Schedule {
     alone_.solve(forest.pairs, budget_.seconds_left() * (others.empty() ? 1 : kForestShare), limit);
     const double taken = budget_.elapsed() - start;
     best_.offer(forest.cliques(graphs_, alone_.matchings()), numbers(graphs_.pairs()), projection_);
+    complete_best();
     if (!others.empty()) {
       const double expected = taken * others.size() / forest.pairs.size();
       if (expected > kPairsShare * budget_.seconds_left()) improve_in_a_hurry(forest);
@@ -105,13 +108,25 @@ class Schedule {
   }
 
   void keep(const Partition& state) {
-    if (!(state.energy() < best_.energy())) return;
+    if (!(state.energy() < best_.energy()) || (!complete(state) && complete(best_))) return;
     best_ = state;
     check_proof();
   }
 
-  void check_proof() const {
-    if (alone_.proves(best_.energy())) throw Halt{Status::kOptimal};
+  bool complete(const Partition& state) {
+    return is_complete(graphs_, state.cliques(), projection_);
+  }
+
+  // It stays as it is only if that would take a forbidden match.
+  void complete_best() {
+    if (complete(best_)) return;
+    Partition full(graphs_);
+    if (full.offer(completed(graphs_, best_.cliques()), numbers(graphs_.pairs()), projection_))
+      best_ = std::move(full);
+  }
+
+  void check_proof() {
+    if (alone_.proves(best_.energy()) && complete(best_)) throw Halt{Status::kOptimal};
   }
 
   void poll() {

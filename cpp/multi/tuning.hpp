@@ -10,6 +10,10 @@ namespace ugm::tuning::multi {
 inline constexpr Work kSharedIterations = 50'000;
 inline constexpr Work kLeastIterations = 10;  // per pair: enough for a good matching, if no proof
 inline constexpr Work kSetUpIterations = 25;  // cost as much as setting a solve up
+// The heuristics for networks count longer iterations, and need more before they anneal the whole.
+inline constexpr Work kAlignmentIteration = 500'000;  // work
+inline constexpr Work kSharedAlignmentIterations = 6000, kLeastAlignmentIterations = 100;
+inline constexpr double kAssignmentsPerIteration = 1e4;  // for each further one
 // Under a time limit, the pairs of a spanning forest are solved first, and then the others.
 inline constexpr double kForestShare = 0.3;  // of the time that is left
 inline constexpr double kPairsShare = 0.6;   // of the time that is left then
@@ -21,8 +25,9 @@ inline constexpr Work kSearchWork = 1'100'000'000;
 inline constexpr Work kMoveIterations = 25;
 // In a move, a row may take some columns beyond those that the pairs suggest. Many narrow descents
 // gain more than a few wide ones, so only the best start gets a wide one.
-inline constexpr int kNarrowBreadth = 1;  // columns per row
-inline constexpr int kWideBreadth = 8;    // columns per row
+inline constexpr int kNarrowBreadth = 1;          // columns per row
+inline constexpr int kWideBreadth = 8;            // columns per row
+inline constexpr std::size_t kNetworkOffers = 8;  // labels that networks propose for each node
 // Once enough fresh starts have ended at one energy, further ones seldom beat it. More graphs have
 // more local optima.
 inline constexpr int kAgreeingStarts = 3;          // at least

@@ -54,7 +54,7 @@ bool Monitor::offer(const Labeling& labeling, std::string_view method) {
 
 Work Monitor::energy_work() const {
   const auto groups = model_.pairs.groups.size() + model_.triples.groups.size();
-  const auto links = model_.networks ? model_.networks->flow.links() : 0;
+  const auto links = model_.networks ? links_to_price(*model_.networks) : 0;
   return 200 + 25 * Work{model_.nodes} + static_cast<Work>(80 * groups + 8 * links);
 }
 

@@ -39,6 +39,7 @@ class Monitor {
   bool keeps_rules(const Labeling& labeling) const;  // in the user's indices
   const Bounds& bounds() const { return bounds_; }
   const Labeling& incumbent() const { return incumbent_; }  // empty while there is no matching
+  Labeling user_incumbent() const;                          // the same, never transposed
   Work energy_work() const;                                 // to evaluate a labeling
 
   // Limits.
@@ -74,7 +75,6 @@ class Monitor {
 
  private:
   const Bounds& whole() const { return outer_.empty() ? bounds_ : outer_.front(); }
-  Labeling user_incumbent() const;
   Progress progress() const;
   void record();
   void notify();

@@ -30,7 +30,7 @@ Result common_edges(const Graph& one, const Graph& two, const EditCosts& nodes,
   const subgraph::Pair pair{subgraph::Adjacency(one), subgraph::Adjacency(two), alike_nodes,
                             alike_edges, false};
   const Work work = overlay_before_two_sided(pair);
-  if (work == 0) return edit_distance(problem, options);
+  if (work == 0) return edit_distance(problem, options, false);
 
   Options own = options;
   double told = 0;
@@ -54,7 +54,7 @@ Result common_edges(const Graph& one, const Graph& two, const EditCosts& nodes,
       progress.iterations += laid.iterations;
       return options.callback(progress);
     };
-  Result result = edit_distance(problem, own);
+  Result result = edit_distance(problem, own, false);
 
   if (laid.status == Status::kStopped && result.status == Status::kTimeLimit)
     result.status = Status::kStopped;

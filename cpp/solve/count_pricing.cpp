@@ -1,5 +1,6 @@
 #include "solve/count_pricing.hpp"
 
+#include "alignment/arithmetic.hpp"
 #include "alignment/bounds.hpp"
 #include "core/message.hpp"
 #include "solve/crossover.hpp"
@@ -52,7 +53,8 @@ CountPricing::CountPricing(const Model& model, const Options& options, Monitor& 
     throw Infeasible(
         text("at least ", few->count, " nodes must be matched, but at most ", most_, " may be"));
   if (model.networks) {
-    monitor.calibrate(align::scale_of_networks(model_, monitor.budget), 0);
+    const auto [scale, reference] = align::lattice_of_networks(model_, monitor.budget);
+    monitor.calibrate(scale, reference);
     monitor.raise_bound(align::bound_by_extremes(model_), "extreme entries");
   } else {
     const CostStatistics statistics(model_, monitor.budget, options.tolerance);

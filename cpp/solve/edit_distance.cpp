@@ -4,6 +4,7 @@
 #include "core/out_of_memory.hpp"
 #include "core/poller.hpp"
 #include "edit_search/branch_search.hpp"
+#include "solve/edit_alignment.hpp"
 #include "solve/edit_symmetry.hpp"
 #include "solve/route.hpp"
 #include "solve/solve.hpp"
@@ -28,16 +29,18 @@ class Comparison {
     stats_.bound_by = "counting";
   }
 
-  Result run() {
+  Result run(bool aligns) {
     try {
-      if (options_.initial) keep_initial();
+      if (options_.initial && !keep_initial()) aligns = false;
       bound_ = std::max(bound_, problem_.counting_bound(budget_));
       if (options_.initial && labels_ == *options_.initial && !options_.save && !(bound_ < cost_)) {
         stats_.matching_by = "initial";
         return result(Status::kOptimal);
       }
       const bool too_far = stated_bound(bound_) > options_.cutoff;
-      return result(too_far && !options_.initial ? Status::kCutoff : search());
+      if (too_far && !options_.initial) return result(Status::kCutoff);
+      if (aligns && !too_far) align();
+      return result(aligned_ && !options_.save && !(bound_ < cost_) ? Status::kOptimal : search());
     } catch (const Halt& halt) {
       return result(halt.status);
     } catch (const Infeasible&) {  // the rules allow no edits
@@ -115,8 +118,12 @@ class Comparison {
     if (options.time_limit) options.time_limit = std::max(0.0, budget_.seconds_left());
     if (const double cutoff = std::min(options.cutoff, problem_.most()); std::isfinite(cutoff))
       options.cutoff = above(above(cutoff) - problem_.constant());
+    if (aligned_ && stated_cost(cost_) < kInfinity) options.initial = labels_;
+    if (aligned_ && options.max_iterations) *options.max_iterations -= *aligned_;
     if (options.callback)
-      options.callback = [this](Progress progress) {
+      options.callback = [this, before = aligned_ ? budget_.elapsed() : 0](Progress progress) {
+        progress.seconds += before;
+        progress.iterations += aligned_.value_or(0);
         progress.energy = stated_cost(problem_.constant() + progress.energy);
         progress.lower_bound = stated_bound(problem_.constant() + progress.lower_bound);
         return options_.callback(progress);
@@ -134,12 +141,14 @@ class Comparison {
   void raise_bound(const Sum& energy) { bound_ = std::max(bound_, problem_.constant() + energy); }
 
   // A limit may end the comparison before the search has seen it. The search reports its faults.
-  void keep_initial() {
+  bool keep_initial() {
     const Labeling& initial = *options_.initial;
     std::vector<char> taken(problem_.labels());
     for (int label : initial)
-      if (label != kUnmatched && std::exchange(taken[label], true)) return;
-    if (keeps_rules(initial)) keep(initial);
+      if (label != kUnmatched && std::exchange(taken[label], true)) return false;
+    if (!keeps_rules(initial)) return false;
+    keep(initial);
+    return true;
   }
 
   bool keeps_rules(const Labeling& labels) const {
@@ -158,7 +167,7 @@ class Comparison {
                                 work_for_small_pair(one.edges, two.edges), budget_);
     if (answer.labels) keep(*answer.labels);
     bound_ = std::max(bound_, Sum(costs.distance(answer.bound)));
-    stats_.engines = {{kBranches, budget_.elapsed() - before}};
+    stats_.engines.emplace_back(kBranches, budget_.elapsed() - before);
     stats_.work = budget_.spent();
     stats_.matching_by = stats_.bound_by = kBranches;
     if (bound_ < cost_ && stated_bound(bound_) <= options_.cutoff) return false;
@@ -167,12 +176,54 @@ class Comparison {
     return true;
   }
 
+  // Runs the heuristics for networks, until they meet the bound or have had their share.
+  void align() {
+    const Work work = alignment_before_edits(problem_, options_, budget_.seconds_left());
+    if (work == 0) return;
+    const Model model = networks_for_edits(problem_, options_, budget_);
+    Options own = inner_options(options_);
+    own.cutoff = kInfinity;
+    own.rule = {};
+    own.interrupted = [this] { return poller_.poll(budget_.elapsed()), false; };
+    if (options_.initial && model.energy(*options_.initial) < kInfinity)
+      own.initial = options_.initial;
+    if (own.max_iterations) *own.max_iterations /= 2;
+    Monitor monitor(model, own);
+    monitor.budget.set_limits(budget_.seconds_left() / (work == kEndless ? 1 : 2), work);
+    bool stopped = false;
+    double seen = kInfinity;
+    own.callback = [&](const Progress& now) {
+      if (std::exchange(seen, now.energy) > now.energy)
+        if (const Labeling labels = monitor.user_incumbent(); keeps_rules(labels)) keep(labels);
+      stopped = stopped ||
+                (options_.callback && options_.callback({budget_.elapsed(), stated_bound(bound_),
+                                                         stated_cost(cost_), now.iterations}));
+      return stopped || !(bound_ < cost_);
+    };
+    try {
+      const Result found = solve_with(model, own, monitor);
+      stats_.engines = found.stats.engines;
+      stats_.work = found.stats.work;
+      if (labels_ == found.labels) stats_.matching_by = found.stats.matching_by;
+      aligned_ = found.iterations;
+    } catch (const Infeasible&) {  // the search says so, if that holds for it too
+    } catch (const OutOfMemory<Result>&) {
+      throw std::bad_alloc();
+    }
+    if (stopped) poller_.stop();
+    if (bound_ < cost_) budget_.check();
+  }
+
   Status search() {
     if (starts_by_branches(problem_, options_) && search_by_branches()) return Status::kCutoff;
-    const Model model = problem_.model(options_, budget_);
+    const Model model = problem_.model(model_options(), budget_);
     Result found = solve(model, model_options());
     found.stats.engines.insert(found.stats.engines.begin(), stats_.engines.begin(),
                                stats_.engines.end());
+    if (aligned_) {
+      found.stats.work += stats_.work;
+      if (found.labels == labels_) found.stats.matching_by = stats_.matching_by;
+    }
     stats_ = std::move(found.stats);
     if (found.energy < kInfinity) keep(found.labels);
     Sum energy_bound = found.lower_bound;
@@ -202,12 +253,13 @@ class Comparison {
   Stats stats_;
   Labeling labels_;
   Sum cost_, bound_;
+  std::optional<std::int64_t> aligned_;  // the heuristics' iterations, if they have run
 };
 
 }  // namespace
 
-Result edit_distance(const EditProblem& problem, const Options& options) {
-  return Comparison(problem, options).run();
+Result edit_distance(const EditProblem& problem, const Options& options, bool aligns) {
+  return Comparison(problem, options).run(aligns);
 }
 
 Matchings best_edits(const EditProblem& problem, const Options& options, std::size_t count,

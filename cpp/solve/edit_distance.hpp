@@ -8,8 +8,9 @@
 namespace ugm {
 
 // Energies and bounds are distances, in the callback and the cutoff too, and infinite where every
-// way is forbidden. The result has no history. Throws OutOfMemory<Result>.
-Result edit_distance(const EditProblem& problem, const Options& options);
+// way is forbidden. The result has no history. Throws OutOfMemory<Result>. Large graphs are first
+// aligned as networks, if it `aligns`.
+Result edit_distance(const EditProblem& problem, const Options& options, bool aligns = true);
 
 // The same for `best_matchings`. Of the matchings that the graphs' symmetries turn into each other,
 // it lists one. Throws OutOfMemory<Matchings>.

@@ -1,29 +1,6 @@
 #include "solve/exchanges.hpp"
 
 namespace ugm {
-namespace {
-
-// Adds what each place on the far side would pay with the links of `from`, whose other ends stay
-// at their `partner`s.
-void add_links(const Network& near, const Network& far, int from, const std::vector<int>& partner,
-               std::vector<double>& cost, Budget& budget) {
-  std::fill(cost.begin(), cost.end(), 0);
-  for (std::size_t link = near.first[from]; link < near.first[from + 1]; ++link) {
-    const int end = partner[near.neighbour[link]];
-    if (end < 0) continue;
-    const double* own = near.weights(link);
-    for (std::size_t back = far.first[end]; back < far.first[end + 1]; ++back) {
-      const double* other = far.weights(back);
-      double sum = 0;
-      for (int k = 0; k < 2 * near.layers; k += 2)
-        sum += own[k] * other[k + 1] + own[k + 1] * other[k];
-      cost[far.neighbour[back]] += sum;
-    }
-    budget.spend(10 + 2 * Work{far.degree(end)} * near.layers);
-  }
-}
-
-}  // namespace
 
 Exchanges::Exchanges(const Model& model, const Options& options, const Labeling& labeling,
                      Budget& budget)
@@ -44,8 +21,7 @@ Exchanges::Exchanges(const Model& model, const Options& options, const Labeling&
   for (int i = 0; i < model.nodes; ++i)
     if (labeling[i] != kUnmatched) owner_[labeling[i]] = i;
   if (model.networks) {
-    row_.resize(model.labels);
-    column_.resize(model.nodes);
+    marginals_.emplace(*model.networks, labeling, budget);
   } else {
     cost_ = model.cost;
     add_terms(model.pairs);
@@ -57,7 +33,7 @@ Exchanges::Exchanges(const Model& model, const Options& options, const Labeling&
 double Exchanges::work(const Model& model) {
   const auto terms = static_cast<double>(model.pairs.terms.size() + model.triples.terms.size());
   if (!model.networks) return 3 * terms + 100 * static_cast<double>(model.label.size());
-  const auto& [flow, distance] = *model.networks;
+  const Network &flow = model.networks->flow, &distance = model.networks->distance;
   const double steps = static_cast<double>(flow.links()) * static_cast<double>(distance.links()) /
                        std::max(1, model.labels);
   return 8 * steps * flow.layers + 25 * candidate_count(model);
@@ -85,7 +61,7 @@ template <class Visit>
 void Exchanges::each_option(int node, Visit visit) {
   if (const Networks* networks = model_.networks.get()) {
     budget_.spend(10 * Work{model_.labels});
-    add_links(networks->flow, networks->distance, node, labeling_, row_, budget_);
+    marginals_->of_node(node, row_);
     each_candidate(model_, node, [&](int s, double unary) {
       visit(s, networks->node_cost(node, s, unary) + row_[s]);
     });
@@ -109,8 +85,7 @@ void Exchanges::find_retreats() {
 
 // Prepares `cost_of` for this label.
 void Exchanges::price_label(int label) {
-  if (model_.networks && label != kUnmatched)
-    add_links(model_.networks->distance, model_.networks->flow, label, owner_, column_, budget_);
+  if (marginals_ && label != kUnmatched) marginals_->of_label(label, column_);
 }
 
 double Exchanges::cost_of(int node, int label) const {
@@ -126,8 +101,8 @@ double Exchanges::pair_cost(int i, int s, int j, int t) const {
   if (s == kUnmatched || t == kUnmatched || s == t) return 0;
   if (const Networks* networks = model_.networks.get()) {
     const double* flows = networks->flow.find(i, j);
-    const double* distances = flows ? networks->distance.find(s, t) : nullptr;
-    return distances ? networks->pair_cost(flows, distances) : 0;
+    if (!flows && networks->score == Score::kProduct) return 0;
+    return networks->pair_cost(flows, networks->distance.find(s, t));
   }
   if (!table_to_[j]) return 0;
   const int a = model_.choice(i, s), b = model_.choice(j, t);

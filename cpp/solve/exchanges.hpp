@@ -2,6 +2,7 @@
 // takes the node's old label, or its own best free one, or none.
 #pragma once
 
+#include "model/marginals.hpp"
 #include "model/subproblem.hpp"
 #include "solve/neighbours.hpp"
 
@@ -56,10 +57,11 @@ class Exchanges {
   int spare_down_, spare_up_;  // by how much the number of matches may fall, and rise
   std::vector<int> owner_;
   // Costs are those of one assignment with all its terms, while the other nodes stay.
-  std::vector<double> cost_;          // per candidate, of a model of terms
-  std::vector<double> row_, column_;  // with networks: one node's per label, one label's per node
-  std::vector<double> own_;           // per node
-  std::vector<Option> retreat_;       // per node: its best free label
+  std::vector<double> cost_;               // per candidate, of a model of terms
+  std::optional<Marginals> marginals_;     // of one with networks
+  std::vector<double> row_, column_;       // from those: one node's per label, one label's per node
+  std::vector<double> own_;                // per node
+  std::vector<Option> retreat_;            // per node: its best free label
   std::vector<const Group<2>*> table_to_;  // per node: its table with the one that moves
 };
 

@@ -21,12 +21,19 @@ Neighbours::Neighbours(const Model& model, Labeling labeling, Budget& budget)
       choice_(model.nodes, -1),
       triples_of_(by_node(model.nodes, model.triples)),
       counted_(model.nodes) {
+  if (model.networks && model.networks->has_lone_costs(model.networks->distance))
+    holder_.assign(model.labels, kUnmatched);
   for (int i = 0; i < model.nodes; ++i) apply({{i, labeling_[i]}});
   budget.spend(50 * Work{model.nodes} + 10 * static_cast<Work>(model.pairs.groups.size()));
 }
 
 void Neighbours::apply(const std::vector<Assignment>& moves) {
   for (const auto& [node, label] : moves) {
+    if (!holder_.empty()) {
+      if (const int old = labeling_[node]; old != kUnmatched && holder_[old] == node)
+        holder_[old] = kUnmatched;
+      if (label != kUnmatched) holder_[label] = node;
+    }
     labeling_[node] = label;
     choice_[node] = label == kUnmatched || model_.networks ? -1 : model_.choice(node, label);
   }
@@ -51,9 +58,13 @@ Sum Neighbours::paid_by(const std::vector<Assignment>& moves) {
       const Network &flow = networks->flow, &distance = networks->distance;
       for (std::size_t link = flow.first[i]; link < flow.first[i + 1]; ++link)
         if (const int j = flow.neighbour[link]; labeling_[j] != kUnmatched && !counted_[j])
-          if (const double* distances = distance.find(s, labeling_[j]))
-            total += networks->pair_cost(flow.weights(link), distances);
+          total += networks->pair_cost(flow.weights(link), distance.find(s, labeling_[j]));
       work += 20 * flow.degree(i);
+      for (std::size_t link = distance.first[s]; !holder_.empty() && link < distance.first[s + 1];
+           ++link, work += 20)
+        if (const int j = holder_[distance.neighbour[link]];
+            j != kUnmatched && !counted_[j] && !flow.find(i, j))
+          total += networks->lone_cost(distance, link);
     } else {
       total += choice_[i] < 0 ? kInfinity : model_.cost[model_.first[i] + choice_[i]];
       add_terms(model_.pairs, pairs_of[i]);

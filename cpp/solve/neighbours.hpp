@@ -39,6 +39,7 @@ class Neighbours {
   Budget& budget_;
   Labeling labeling_;
   std::vector<int> choice_;
+  std::vector<int> holder_;  // per label, if links between labels cost something alone
   Lists<const Group<3>*> triples_of_;
   std::vector<char> counted_;  // per node, while costs are added up
 };

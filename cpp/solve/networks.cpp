@@ -1,5 +1,6 @@
 #include "solve/networks.hpp"
 
+#include "alignment/arithmetic.hpp"
 #include "alignment/bounds.hpp"
 #include "alignment/greedy.hpp"
 #include "alignment/growth.hpp"
@@ -63,10 +64,10 @@ void find_any_matching(const Model& model, const Subproblem& seeds, const Option
 // Without dense matrices, the extent has only the scale and a base.
 Grid::Extent extent_of_networks(const Model& model, const Options& options, Monitor& monitor) {
   if (model.dense_qap) return dense_qap::extent_of(model, options.tolerance, monitor.budget);
-  const Scale scale = align::scale_of_networks(model, monitor.budget);
-  const double low = std::min(0.0, monitor.bounds().bound().rounded_down());
-  return {Sum(low) + (scale.unit > 0 ? -std::fmod(low, scale.unit) - scale.unit : 0), 0, 0, 1,
-          scale};
+  const auto [scale, reference] = align::lattice_of_networks(model, monitor.budget);
+  const double low = std::min(0.0, monitor.bounds().bound().less(reference).rounded_down());
+  return {reference + low + (scale.unit > 0 ? -std::fmod(low, scale.unit) - scale.unit : 0), 0, 0,
+          1, scale};
 }
 
 void solve_written_out(const Model& model, const std::optional<Selection>& allowed,
@@ -92,7 +93,13 @@ void solve_networks(const Model& model, const Options& options, Monitor& monitor
     if (!seeds.taken.empty() && !with_seeds) with_seeds = listed(model, seeds);
     return with_seeds ? *with_seeds : model;
   };
-  if (options.published()) return solve_written_out(seeded(), {}, options, monitor, nullptr);
+  if (options.published()) {
+    if (full_folding(model).any()) {  // the terms' own unit would not know of its rounding
+      const auto [scale, reference] = align::lattice_of_networks(model, budget);
+      monitor.calibrate(scale, reference);
+    }
+    return solve_written_out(seeded(), {}, options, monitor, nullptr);
+  }
 
   // One pass over large networks takes too long for Ctrl-C to wait for.
   std::optional<Pace> pace(std::in_place, [&] { monitor.poll(); });

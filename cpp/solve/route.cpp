@@ -46,6 +46,9 @@ constexpr double kMostCliqueVertices = 8000;  // and if there are few pairs of m
 constexpr double kPairsForOverlay = 11'000, kOverlayPerPair = 3000;
 constexpr double kTermsForOverlay = 50'000, kOverlayPerTerm = 500;
 constexpr double kMostOverlayWork = tuning::kDefaultWork / 2;
+// The same for the heuristics before an edit distance. A term takes some seconds before it helps.
+constexpr double kTermsForAlignment = 10'000, kAlignmentPerTerm = 500, kSecondsPerTerm = 2e-7;
+constexpr double kMostAlignedCost = 1e100;
 // The growth of a connected subgraph ends within this on most molecules. Without that rule it is
 // weak. The two-sided search gets turns up to so many pairs of edges.
 constexpr Work kConnectedGrowthAlone = 5'000'000, kFreeGrowthAlone = 200'000;
@@ -125,7 +128,7 @@ const Engine* engine_for_networks(const Model& model, const Options& options,
   // Where huge costs drown the ordinary ones, only written-out terms can be cut off and refined.
   const double rounding = Grid(extent, true).step() * static_cast<double>(extent.factors);
   if (rounding > kMostRounding * std::max(extent.scale.ordinary, extent.scale.unit)) return nullptr;
-  const auto& [flow, distance] = *model.networks;
+  const Network &flow = model.networks->flow, &distance = model.networks->distance;
   const double density =
       static_cast<double>(flow.links() * distance.links()) / std::pow(model.nodes, 4);
   const bool dense = rewards_only(*model.dense_qap)
@@ -183,6 +186,14 @@ Work before_free_shapes(const subgraph::Instance& instance) {
   if (asked.induced || asked.one.edges.size() * asked.two.edges.size() > kMostEdgePairs)
     return kEndless;
   return asked.connected ? kConnectedGrowthAlone : kFreeGrowthAlone;
+}
+
+Work alignment_before_edits(const EditProblem& problem, const Options& options, double seconds) {
+  if (problem.terms() < kTermsForAlignment || options.method != Method::kAuto || options.matches ||
+      options.resume || !(problem.rounding() < kMostAlignedCost))
+    return 0;
+  if (problem.terms() * kSecondsPerTerm > seconds) return kEndless;
+  return static_cast<Work>(std::min(kAlignmentPerTerm * problem.terms(), kMostOverlayWork));
 }
 
 Work overlay_before_subgraphs(const subgraph::Pair& pair) {

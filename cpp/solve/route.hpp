@@ -29,6 +29,10 @@ inline Work work_for_small_pair(Work edges1, Work edges2) {
 // Whether all that is asked is the best assignment in a small matrix that is not mostly empty.
 bool is_small_linear(const Model& model, const Options& options);
 
+// The work of the heuristics for networks before an edit distance's terms are written out, with so
+// many seconds left. 0 if they get none, and kEndless if the terms could not be used in time.
+Work alignment_before_edits(const EditProblem& problem, const Options& options, double seconds);
+
 // Without tables, the min-cost flow solves a subproblem in one iteration.
 inline constexpr Method kMethodForLinearSubproblems = Method::kAmcf;
 

@@ -1,12 +1,16 @@
 // Checks the bounds for networks against enumeration, and the heuristics against their own
 // accounts.
+#include "alignment/arithmetic.hpp"
+#include "alignment/beam.hpp"
 #include "alignment/bounds.hpp"
+#include "alignment/fusion.hpp"
 #include "alignment/greedy.hpp"
 #include "alignment/growth.hpp"
 #include "alignment/pieces.hpp"
 #include "alignment/realigner.hpp"
 #include "alignment/swaps.hpp"
 #include "alignment/tabu.hpp"
+#include "alignment/votes.hpp"
 #include "tests/expect.hpp"
 
 namespace ugm {
@@ -42,14 +46,17 @@ Model random_networks(Random& random, int n, int m, double density) {
     flows.push_back({"", kept.emplace_back(random_square(random, n, real, density)).data()});
     distances.push_back({"", kept.emplace_back(random_square(random, m, real, density)).data()});
   }
-  const int kind = random.below(3);
-  if (kind == 0) return networks_model(n, m, flows, distances);
+  const int kind = random.below(4);
+  const auto score = static_cast<Score>(random.below(3));
+  if (kind == 0) return networks_model(n, m, flows, distances, score);
+  if (kind == 3)
+    return networks_model(n, m, flows, distances, score, random_entries(random, n, real, 1));
   Builder unary(n, m, 0);
   const std::vector<double> costs = random_entries(random, n * m, real, 1);
   for (int k = 0; k < n * m; ++k) unary.add_candidate(k / m, k % m, costs[k]);
   unary.close_candidates(kind == 1 ? std::nullopt
                                    : std::optional(random_entries(random, n, real, 1)));
-  return networks_model(unary, flows, distances);
+  return networks_model(unary, flows, distances, score);
 }
 
 void check_bounds(int seed) {
@@ -59,7 +66,7 @@ void check_bounds(int seed) {
   const Model terms = expanded(model, budget), rows = align::gilmore_lawler(model, budget);
   const Sum first = align::bound_by_extremes(model),
             second = align::bound_by_entries(model, budget);
-  const double unit = align::scale_of_networks(model, budget).unit;
+  const auto [scale, reference] = align::lattice_of_networks(model, budget);
   expect(terms.pairs.terms.size() <= expanded_size(model), "the terms are counted", seed);
   Sum least = kInfinity;
   for (Labeling labeling(n, kUnmatched); labeling.back() < m;) {
@@ -68,7 +75,8 @@ void check_bounds(int seed) {
       expect(terms.energy(labeling) - energy == 0, "written-out terms round alike", seed);
       expect(!(energy < first) && !(energy < second), "the first bounds hold", seed);
       expect(!(energy < rows.energy(labeling)), "the bound by rows holds", seed);
-      expect(unit == 0 || std::fmod(energy.value(), unit) == 0, "the unit divides", seed);
+      expect(scale.unit == 0 || std::fmod(energy - reference, scale.unit) == 0, "the unit divides",
+             seed);
     }
     for (int i = 0; ++labeling[i] == m && i + 1 < n; ++i) labeling[i] = kUnmatched;
   }
@@ -76,6 +84,25 @@ void check_bounds(int seed) {
   expect(result.status == Status::kOptimal && result.lower_bound <= least.value() &&
              result.energy <= least.value() + 1e-5,
          "the solve ends at the optimum", seed);
+}
+
+// Large enough for lone costs to be folded out of the terms.
+void check_folding(int seed) {
+  Random random(seed);
+  const int n = 14 + random.below(3), m = 14 + random.below(3);
+  const Model model = random_networks(random, n, m, 0.1);
+  const Model terms = expanded(model, budget), file = exported(model, budget);
+  expect(terms.pairs.terms.size() <= expanded_size(model), "the terms are counted", seed);
+  Labeling labeling(std::max(n, m));
+  for (int k = 0; k < 20; ++k) {
+    std::iota(labeling.begin(), labeling.end(), 0);
+    random.shuffle(labeling);
+    Labeling own(labeling.begin(), labeling.begin() + n);
+    for (int& label : own) label = label < m ? label : kUnmatched;
+    const double excess = model.energy(own) - terms.energy(own);
+    expect(0 <= excess && excess < 1e-9, "written-out terms cost no more", seed);
+    expect(std::abs(model.energy(own) - file.energy(own)) < 1e-9, "a file costs the same", seed);
+  }
 }
 
 void check_heuristics(int seed) {
@@ -98,7 +125,10 @@ void check_heuristics(int seed) {
   };
   labeling = align::greedy(graphs, budget);
   check(labeling, graphs.value(labeling));
-  labeling = align::grown(graphs, *aligner.traits, budget);
+  labeling = align::grown(aligner.products(false), *aligner.traits, budget);
+  check(labeling, graphs.value(labeling));
+  labeling = align::repaired(aligner.products(true), labeling, graphs.free_nodes, {budget},
+                             [](const Labeling&) { return true; });
   check(labeling, graphs.value(labeling));
   for (const align::Piece& piece :
        {align::choose_piece(graphs, labeling, random, budget), aligner.whole()}) {
@@ -107,14 +137,19 @@ void check_heuristics(int seed) {
     aligner.anneal(piece, annealing, labeling, {budget}, random);
     check(labeling, graphs.value(labeling));
   }
+  Labeling mixed = align::beam_search(graphs, 5, random, budget);
+  const double before = graphs.value(mixed), gain = align::fuse(graphs, mixed, labeling, budget);
+  check(mixed, before + gain);
   align::Tabu tabu(graphs, kernels, random);
   align::Swaps swaps(graphs, random);
   for (align::LocalSearch* search : std::initializer_list<align::LocalSearch*>{&tabu, &swaps}) {
+    if (graphs.overlap && search == &tabu) continue;
     search->start_from(labeling, 0.1, budget);
     while (search->advance(budget)) {
     }
     check(search->labeling(), search->value());
   }
+  if (graphs.overlap) return;
   Labeling best = tabu.labeling();
   for (int i : graphs.free_nodes) {
     const int j = graphs.free_nodes[random.below(static_cast<int>(graphs.free_nodes.size()))];
@@ -132,7 +167,7 @@ int main(int count, char** arguments) {
   const int seeds = count > 1 ? std::atoi(arguments[1]) : ugm::seeds(600);
   for (int seed = 0; seed < seeds; ++seed) {
     ugm::check_bounds(seed);
-    if (seed % 10 == 0) ugm::check_heuristics(seed / 10);
+    if (seed % 5 == 0) ugm::check_folding(seed / 5), ugm::check_heuristics(seed / 5);
   }
   std::puts("all checks passed");
 }

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._graphs import matching
+from ._graphs import adjacency, matching
 from ._input import affinity, networks
 from ._input.convert import as_array, builder, indices, is_sparse, labeling, narrowed, reals
 from ._input.pace import OutOfTimeError
@@ -86,11 +86,38 @@ class Problem:
         """The sum of `flow[i, j] * distance[p[i], p[j]]` and of `unary[i, p[i]]`.
 
         `flow` is (n, n) and `distance` is (m, m), dense or sparse, and the whole smaller side is
-        matched. They may be two equally long lists of layers, whose energies add up. To align two
-        networks, give `-A` and `B` for their adjacency matrices, and known pairs to `solve` as
-        `fixed`.
+        matched. They may be two equally long lists of layers, whose energies add up.
         """
-        return cls._of(networks.model(flow, distance, unary))
+        return cls._of(networks.model({"flow": flow, "distance": distance}, unary))
+
+    @classmethod
+    def from_networks(
+        cls,
+        a: Any,
+        b: Any,
+        *,
+        score: networks.Score = "difference",
+        unary: Any = None,
+        unmatched_cost: Any = None,
+    ) -> "Problem":
+        """Two networks to lay on each other. Give known pairs to `solve` as `fixed`.
+
+        The score is a sum over all i and j that are matched, of the weights `a[i, j]` and
+        `b[p[i], p[j]]`. A missing edge has the weight 0, and an undirected one counts both ways.
+
+        Args:
+            a, b: Square matrices, dense or sparse; graphs, with nodes in the order of
+                `list(graph)`; or equally long lists of such layers, whose scores add up. An edge
+                weighs its `weight`, or else 1, and a bond of an RDKit molecule its order.
+            score: "difference" minimises the squared differences, so that missing edges count too.
+                "product" maximises the products, and "overlap" the lesser of the two weights. The
+                energy is that sum, negated where it is maximised.
+            unary: Costs of shape (n, m). By default none, but 1 for two atoms that differ in
+                element or charge.
+            unmatched_cost: By default, the whole smaller network is matched. Under "difference",
+                fewer matches never differ more, so it takes a positive cost to match any.
+        """
+        return cls._of(adjacency.model(a, b, score, unary, unmatched_cost))
 
     @classmethod
     def from_affinity(
@@ -214,7 +241,8 @@ class Problem:
         unary = () if model.is_implicit else narrowed(*model.candidates(), model.unmatched())
         if model.has_networks:
             sides = map(networks.packed, model.layers(), self.shape)
-            return _unpickle_networks, (self.shape, unary, *sides)
+            unmatched = model.unmatched() if model.is_implicit else None
+            return _unpickle_networks, (self.shape, unary, *sides, model.score, unmatched)
         terms = narrowed(*model.pairs()), narrowed(*model.triples())
         return (
             _unpickle,
@@ -225,7 +253,9 @@ class Problem:
     def __repr__(self) -> str:
         n, m = self.shape
         if self._model.has_networks:
-            return f"<Problem: {n} x {m}, flows times distances>"
+            score = networks.SCORES[self._model.score]
+            kind = "flows times distances" if score == "product" else f"the {score} of two networks"
+            return f"<Problem: {n} x {m}, {kind}>"
         return "<Problem: {} x {}, {} assignments, {} pair terms, {} ternary terms>".format(
             n, m, *self._model.sizes
         )
@@ -256,13 +286,20 @@ def _unpickle(
     return Problem._of(costs.finish())
 
 
-def _unpickle_networks(shape: tuple[int, int], unary: Any, *sides: Any) -> Problem:
+def _unpickle_networks(
+    shape: tuple[int, int],
+    unary: Any,
+    flows: Any,
+    distances: Any,
+    score: int = 0,
+    unmatched: Any = None,
+) -> Problem:
     costs = None
     if unary:
-        first, label, cost, unmatched = unary
-        costs = _core.Builder.sparse("unary", first, label, cost, shape[1], unmatched)
-    flows, distances = (networks.unpacked(side) for side in sides)
-    return Problem._of(_core.Model.networks(shape, costs, flows, distances))
+        first, label, cost, prices = unary
+        costs = _core.Builder.sparse("unary", first, label, cost, shape[1], prices)
+    flows, distances = networks.unpacked(flows), networks.unpacked(distances)
+    return Problem._of(_core.Model.networks(shape, costs, flows, distances, 1, score, unmatched))
 
 
 def _model_of(problem: Problem) -> _core.Model:

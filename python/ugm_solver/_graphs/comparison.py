@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from itertools import product
 from typing import Any, TypeVar
 
@@ -18,6 +20,9 @@ from .request import MAX_EDGE_PAIRS, Request
 from .results import Edit, EditDistance
 
 _Answer = TypeVar("_Answer")
+
+_GRACE_SECONDS = 0.05  # past the limit, to price the namesakes
+_MANY_EDGE_PAIRS = 5000  # from here on, a search begins with the nodes' namesakes
 
 
 class Comparison:
@@ -61,7 +66,13 @@ class Comparison:
             self._error = error
             self._stay_at_start("stopped")
         else:
+            plain = search is _core.compare_two and not listing
+            guessed = plain and self._start_from_namesakes()
             self._search(_core.best_edits if listing else search, *costs)
+            if guessed and self.stats.matching_by == "initial":
+                self.stats = replace(self.stats, matching_by="namesakes")
+            elif plain and not guessed and self.status == "time_limit":
+                self._keep_best([self._namesakes()], priced=True)
         if listing is None:
             self.distance, self._labels = self.found[0]
         if self.bound > request.cutoff and not (listing and self.found):
@@ -86,8 +97,30 @@ class Comparison:
         else:
             self.found = [(fields["energy"], fields["labels"].tolist())]
 
+    def _namesakes(self) -> list[int]:
+        """Each node on the one of its name or, if few have such, on the one in its place."""
+        names, places = self.one.graph.nodes.names, self.two.graph.number
+        labels = [places.get(name, -1) for name in names]
+        if 2 * (len(labels) - labels.count(-1)) >= min(self._shape):
+            return labels
+        return [i if i < len(places) else -1 for i in range(len(names))]
+
+    def _start_from_namesakes(self) -> bool:
+        """One large graph is often an edited copy of the other."""
+        request = self._request
+        if (
+            not self._large()
+            or self._checked["initial"] is not None
+            or request.fixed
+            or request.may_need_any_node
+            or request.cutoff < math.inf
+        ):
+            return False
+        self._checked["initial"] = self._namesakes()
+        return True
+
     def _stay_at_start(self, status: Status) -> None:
-        """With too few costs for a search, the initial or the fixed nodes alone are kept."""
+        """With too few costs for a search, only the mappings that are at hand are priced."""
         self.status = status
         if self._listing:
             return
@@ -97,9 +130,32 @@ class Comparison:
             starts.insert(0, initial)
         if self._prices is None and (fixed or initial is not None):
             self._prices = Prices(*self._blocks)
+        self.found = [(math.inf, starts[-1])]
+        self._keep_best(starts)
+        if status == "time_limit":
+            self._price_namesakes(starts)
+
+    def _price_namesakes(self, starts: list[list[int]]) -> None:
+        """Past the limit. Users' functions may be slow, so they get only a moment."""
+        block = self._blocks[0]
+        calls = any(rule.attributes is None for rule in (block.node_rule, block.edge_rule))
+        if calls and not self._large():  # only a slow function takes long over so few
+            return
+        with suppress(OutOfTimeError), Deadline(_GRACE_SECONDS if calls else None).enforced():
+            if self._prices is None:
+                self._prices = Prices(*self._blocks)
+                self._keep_best(starts)
+            self._keep_best([self._namesakes()])
+
+    def _large(self) -> bool:
+        return len(self.one.edge_kinds) * len(self.two.edge_kinds) >= _MANY_EDGE_PAIRS
+
+    def _keep_best(self, starts: list[list[int]], priced: bool = False) -> None:
+        fixed = dict(zip(self._sides[0][1], self._sides[1][1], strict=True))
         allowed = [labels for labels in starts if self._keeps_rules(labels, fixed)]
-        priced = [(self._cost_of(labels), labels) for labels in allowed]
-        self.found = [min(priced, default=(math.inf, starts[-1]))]
+        self.found = [
+            min(self.found + [(self._cost_of(labels, priced), labels) for labels in allowed])
+        ]
         if self.found[0][0] == self.bound:
             self.status = "optimal"
 
@@ -112,13 +168,16 @@ class Comparison:
             and not any(labels[i] == s for i, s in self._checked["forbidden"])
         )
 
-    def _cost_of(self, labels: list[int]) -> float:
+    def _cost_of(self, labels: list[int], priced: bool) -> float:
         if self._prices is None:
             return math.inf
         one, two, self._labels = self.one, self.two, labels
         nodes = ((one.node_kinds[i], two.node_kinds[s]) for i, s in enumerate(labels) if s >= 0)
         kept = (pair for bundles in self._kept_bundles() for pair in product(*bundles))
-        self._prices.fill_cells(nodes, ((one.edge_kinds[a], two.edge_kinds[b]) for a, b in kept))
+        if not priced:
+            self._prices.fill_cells(
+                nodes, ((one.edge_kinds[a], two.edge_kinds[b]) for a, b in kept)
+            )
         return math.fsum(edit.cost for edit in self._all_edits())
 
     def seconds(self) -> float:

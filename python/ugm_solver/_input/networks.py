@@ -1,30 +1,62 @@
-"""The costs of `Problem.from_qap`."""
+"""The costs of `Problem.from_qap` and `Problem.from_networks`."""
 
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
 from .. import _core
-from .convert import Indices, Reals, as_array, builder, is_sparse, narrowed, reals
+from .convert import Indices, Reals, as_array, builder, is_sparse, narrowed, prices, reals
 
 # A name for messages, and all entries or the listed ones with their rows and columns.
 Matrix: TypeAlias = tuple[str, Reals, Indices | None]
+Score: TypeAlias = Literal["product", "difference", "overlap"]  # in the extension's order
+SCORES: tuple[Score, ...] = get_args(Score)
 
 _MAX_LAYERS = 1000
 
 
-def model(flow: Any, distance: Any, unary: Any) -> _core.Model:
-    flows, distances = _layers("flow", flow), _layers("distance", distance)
+@dataclass(frozen=True)
+class Edges:
+    """A sparse matrix of our own making, which needs no scipy. Repeated entries add up."""
+
+    shape: tuple[int, int]
+    data: Reals
+    row: Indices
+    col: Indices
+    ndim = 2
+
+    @classmethod
+    def of(cls, nodes: int, ends: Indices, weights: Reals, directed: bool) -> "Edges":
+        """`ends` has a row for each edge."""
+        if not directed:
+            two_way = ends[:, 0] != ends[:, 1]
+            ends, weights = np.r_[ends, ends[two_way, ::-1]], np.r_[weights, weights[two_way]]
+        return cls((nodes, nodes), weights, ends[:, 0], ends[:, 1])
+
+    @property
+    def size(self) -> int:
+        return len(self.data)
+
+
+def model(
+    sides: dict[str, Any], unary: Any, unmatched_cost: Any = None, score: Score | None = None
+) -> _core.Model:
+    """The two sides by their names. With a score they are weights, else flows and distances."""
+    first, second = sides
+    flows, distances = (_layers(*side) for side in sides.items())
     if len(flows) != len(distances):
-        raise ValueError(f"flow has {len(flows)} layer(s) and distance has {len(distances)}")
+        raise ValueError(f"{first} has {len(flows)} layer(s) and {second} has {len(distances)}")
     shape = _size(flows), _size(distances)
     costs = None
     if unary is not None:
-        costs = builder("unary", unary, None)
+        costs = builder("unary", unary, unmatched_cost)
         if costs.shape != shape:
             raise ValueError(f"unary must have shape {shape}, not {costs.shape}")
     own, other = ([_matrix(*layer) for layer in side.items()] for side in (flows, distances))
-    return _core.Model.networks(shape, costs, own, other)
+    sign, number = (1, 0) if score is None else (-1, SCORES.index(score))
+    unmatched = None if costs else prices(unmatched_cost, shape[0])
+    return _core.Model.networks(shape, costs, own, other, sign, number, unmatched)
 
 
 def listed(name: str, values: Any, rows: Any, columns: Any) -> Matrix:
@@ -51,13 +83,17 @@ def unpacked(layers: list[tuple[Any, ...]]) -> list[Matrix]:
 def _layers(name: str, value: Any) -> dict[str, Any]:
     """The matrices by their names, not yet copied."""
     if not (isinstance(value, list | tuple) and any(map(_is_matrix, value))):
-        value = value if is_sparse(value) else as_array(name, value)
-        if value.ndim != 3 or is_sparse(value):
+        value = value if _is_listed(value) else as_array(name, value)
+        if value.ndim != 3 or _is_listed(value):
             return {name: value.reshape(0, 0) if value.shape == (0,) else value}
     if not 0 < len(value) <= _MAX_LAYERS:
         raise ValueError(f"{name} has {len(value)} layers, but may have 1 to {_MAX_LAYERS}")
     named = ((f"{name}[{k}]", layer) for k, layer in enumerate(value))
-    return {own: layer if is_sparse(layer) else as_array(own, layer) for own, layer in named}
+    return {own: layer if _is_listed(layer) else as_array(own, layer) for own, layer in named}
+
+
+def _is_listed(value: Any) -> bool:
+    return isinstance(value, Edges) or is_sparse(value)
 
 
 def _is_matrix(value: Any) -> bool:
@@ -77,9 +113,9 @@ def _size(layers: dict[str, Any]) -> int:
 
 
 def _matrix(name: str, layer: Any) -> Matrix:
-    if not is_sparse(layer):
+    if not _is_listed(layer):
         return name, reals(name, layer, layer.shape), None
-    entries = layer.tocoo()
+    entries = layer if isinstance(layer, Edges) else layer.tocoo()
     own = listed(name, entries.data, entries.row, entries.col)
     assert own[2] is not None
     if own[2].size and not 0 <= own[2].min() <= own[2].max() < layer.shape[0]:

@@ -32,7 +32,8 @@ def solve_multi(
 
     Args:
         problems: A path, or for pairs (i, j) the problem whose nodes are graph i's and whose labels
-            are graph j's. Every node must be free to stay unmatched. A missing pair costs nothing.
+            are graph j's. A missing pair costs nothing. Every node must be free to stay unmatched,
+            but in networks without an `unmatched_cost` the whole smaller one is matched.
         time_limit: In seconds, for the whole call. Without one the answer is repeatable.
         seed: For the randomised searches.
         threads: For the pairs' solves; by default, every core.
@@ -52,7 +53,7 @@ def solve_multi(
             return MultiResult([], math.inf, -math.inf, "time_limit", deadline.elapsed())
     sizes = _sizes(problems)
     pairs = [
-        (int(i), int(j), _listed(problem), not problem._shortlisted if veto is None else bool(veto))
+        (int(i), int(j), problem._model, not problem._shortlisted if veto is None else bool(veto))
         for (i, j), problem in problems.items()
     ]
     left = None if time_limit == math.inf else deadline.left()
@@ -72,12 +73,6 @@ def solve_multi(
             error.result = result  # type: ignore[union-attr]
         raise error
     return result
-
-
-def _listed(problem: Problem) -> _core.Model:
-    """Moves add up listed terms. The extension refuses a problem with no prices, of any form."""
-    model = problem._model
-    return model.expanded() if model.has_networks and model.unmatched() is not None else model
 
 
 def _labels(cliques: Indices, sizes: list[int]) -> list[Indices]:
