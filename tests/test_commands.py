@@ -113,6 +113,8 @@ def test_align(run):
     nx.write_graphml(nx.relabel_nodes(one, lambda node: truth[str(node)]), "two.graphml")
     line = "align one.edges.gz two.graphml"
     assert run(f"{line} --directed", "mapping edges status") == [(truth, one.size(), "optimal")]
+    total = one.size(weight="weight")
+    assert run(f"{line} --directed --score overlap", "mapping energy") == [(truth, -total)]
     run(line, code=1)
     assert "--directed" in run.err
     Path("known.csv").write_text("left,right\nb,r\n")

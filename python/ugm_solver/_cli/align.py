@@ -1,18 +1,20 @@
 """The command `align`."""
 
 import argparse
-import math
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
+
+import numpy as np
 
 from .. import Problem, solve
 from .._graphs.kinds import number
 from .._graphs.molecules import is_molecule
+from .._input.convert import Indices
+from .._input.networks import SCORES, Edges
 from .arguments import add_shared, watched
-from .graphs import add_reading, attributes, read
-from .libraries import need
+from .graphs import add_reading, read
+from .readers.edge_list import EdgeList
 from .readers.edges import read_edges
 from .readers.graphs import Named
 from .readers.text import decoded, filled, whole
@@ -24,13 +26,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("files", nargs=2, metavar="FILE", help="edge list, GraphML or GML, plain, .gz or .xz")
     add_reading(parser)
     parser.set_defaults(column=None)
+    add(
+        "--score",
+        type=str.lower,
+        choices=SCORES,
+        default="difference",
+        help="of the weights that meet; by default the least squared difference",
+    )
     add("--weight", metavar="NAME", help="an attribute of the edges, or none; by default weight")
     add("--fixed", metavar="FILE", help="known pairs: a node of each network on each line")
     add_shared(parser, "pair", "the two networks, with the edges that they share")
 
 
 def run(args: argparse.Namespace, report: Report) -> None:
-    sides = [read([file], args, report) for file in args.files]
+    sides = [read([file], args, report, lists=True) for file in args.files]
     if report.code:
         return
     for file, graphs in zip(args.files, sides, strict=True):
@@ -38,54 +47,74 @@ def run(args: argparse.Namespace, report: Report) -> None:
             raise ValueError(f"{file} holds molecules: use python -m ugm_solver common or distance")
         if len(graphs) > 1:
             raise ValueError(f"{file} holds {len(graphs)} graphs, but align takes one in a file")
-    (one,), (two,) = sides
-    if one.graph.is_directed() != two.graph.is_directed():
+    one, two = (_as_list(side) for (side,) in sides)
+    if one.graph.directed != two.graph.directed:
         raise ValueError("only one of the networks is directed; an edge list needs --directed")
-    weight = _weight(args.weight, one, two, report)
-    problem = Problem.from_qap(-_matrix(one, weight), _matrix(two, weight))
+    weight = _weight(args.weight, one.graph, two.graph, report)
+    problem = Problem.from_networks(_matrix(one, weight), _matrix(two, weight), score=args.score)
     fixed = _fixed(args.fixed, one, two) if args.fixed else None
-    nodes1, nodes2 = list(one.graph), list(two.graph)
+    nodes1, nodes2 = one.graph.nodes, two.graph.nodes
     with watched(args) as options:
         for found in answered(partial(solve, problem, fixed=fixed, **options)):
             to = {nodes1[i]: nodes2[s] for i, s in enumerate(found.labels.tolist()) if s >= 0}
-            edges = set(one.graph.edges())
-            kept = sum(a in to and b in to and two.graph.has_edge(to[a], to[b]) for a, b in edges)
+            kept, edges = _kept(one.graph, two.graph, found.labels)
             row = {"first": one.name, "second": two.name, "matched": len(to), "edges": kept}
             row |= {"energy": found.energy, "lower_bound": found.lower_bound}
             more = {"seconds": found.seconds, "mapping": to, "stats": asdict(found.stats)}
             report.add(row | {"status": found.status}, **more)
             report.add_details({"first": node, "second": to.get(node)} for node in nodes1)
-            report.draw(Match(one, two, to, f"{kept} of {len(edges)} edges kept, {found.status}"))
+            if args.plot:
+                first, second = (side._replace(graph=side.graph.graph()) for side in (one, two))
+                report.draw(
+                    Match(first, second, to, f"{kept} of {edges} edges kept, {found.status}")
+                )
 
 
-def _weight(given: str | None, one: Named, two: Named, report: Report) -> str | None:
+def _as_list(side: Named) -> Named:
+    listed = isinstance(side.graph, EdgeList)
+    return side if listed else side._replace(graph=EdgeList.of_graph(side.graph))
+
+
+def _kept(one: EdgeList, two: EdgeList, labels: Indices) -> tuple[int, int]:
+    """How many of the first's edges lie on an edge, and of how many. Parallel ones count once."""
+    _, distinct = np.unique(one.keys(one.ends), return_index=True)
+    ends = labels[one.ends[distinct]]
+    kept = np.isin(two.keys(ends[(ends >= 0).all(1)]), two.keys(two.ends))
+    return int(kept.sum()), len(distinct)
+
+
+def _weight(given: str | None, one: EdgeList, two: EdgeList, report: Report) -> str | None:
     """The attribute. Says so where others are left aside only because none was named."""
+    known = sorted(map(str, one.attributes | two.attributes))
     if given is not None:
-        known = attributes([one, two], "edge")
         return None if given.lower() == "none" else given if given in known else given.lower()
-    if all("weight" in attributes([side], "edge") for side in (one, two)):
+    if "weight" in one.attributes and "weight" in two.attributes:
         return "weight"
-    if known := attributes([one, two], "edge"):
+    if known:
         report.note(f"each edge counts as 1; not used without --weight: {', '.join(known)}")
     return None
 
 
-def _matrix(side: Named, weight: str | None) -> Any:
+def _matrix(side: Named, weight: str | None) -> Edges:
     """Parallel edges add up."""
-    for a, b, own in side.graph.edges(data=True) if weight else ():
-        if not math.isfinite(number(own.get(weight))):
-            has = f"has {own[weight]!r}" if weight in own else "has no value"
+    edges: EdgeList = side.graph
+    weights = np.ones(len(edges.ends))
+    if weight:
+        values = edges.attributes.get(weight) or [None] * len(weights)
+        weights[:] = [value if type(value) is float else number(value) for value in values]
+        for k in np.flatnonzero(~np.isfinite(weights))[:1]:
+            a, b = (edges.nodes[end] for end in edges.ends[k])
+            has = "has no value" if values[k] is None else f"has {values[k]!r}"
             raise ValueError(f"{side.source}: the edge from {a} to {b} {has} for {weight}")
-    if not len(side.graph):
+    if not edges.nodes:
         raise ValueError(f"{side.source} has no nodes")
-    nx = need("networkx", "reading networks")
-    return nx.to_scipy_sparse_array(side.graph, weight=weight, dtype=float)
+    return Edges.of(len(edges.nodes), edges.ends, weights, edges.directed)
 
 
 def _fixed(file: str, one: Named, two: Named) -> dict[int, int]:
-    places = [{node: k for k, node in enumerate(side.graph)} for side in (one, two)]
+    places = [{node: k for k, node in enumerate(side.graph.nodes)} for side in (one, two)]
     with whole(Path(file)) as data:
-        pairs = list(read_edges(filled(decoded(data)), directed=True, no_header=True).edges())
+        pairs = list(read_edges(filled(decoded(data)), directed=True, no_header=True).pairs())
         if len(pairs) > 1 and pairs[0][0] not in places[0] and pairs[0][1] not in places[1]:
             del pairs[0]  # a header
         for k, side in enumerate((one, two)):

@@ -45,12 +45,14 @@ def progress(items: Iterable[_Item], unit: str, total: int | None = None) -> Ite
     return tqdm(items, total=total, unit=f" {unit}", delay=0.5, leave=False)  # type: ignore[no-any-return]
 
 
-def read(files: Sequence[str], args: argparse.Namespace, report: Report) -> list[Named]:
+def read(
+    files: Sequence[str], args: argparse.Namespace, report: Report, lists: bool = False
+) -> list[Named]:
     """A file that cannot be read gets a complaint, and the others are read."""
     graphs: list[Named] = []
     for file in files:
         try:
-            graphs += progress(read_graphs(file, args, report.complain), "read")
+            graphs += progress(read_graphs(file, args, report.complain, lists), "read")
         except (OSError, ValueError) as error:
             report.complain(cause(error))
     return graphs

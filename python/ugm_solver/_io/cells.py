@@ -29,6 +29,17 @@ def number(cell: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
+def plain_numbers(cells: list[str]) -> list[float] | None:
+    """Many at once. None unless all are numbers, without a comma that might leave any in doubt."""
+    if re.search(r"[^-+.0-9eE]", "".join(cells)):
+        return None
+    try:
+        values = list(map(float, cells))
+    except ValueError:
+        return None
+    return values if math.isfinite(sum(values)) else None
+
+
 def positive(cell: str) -> float | None:
     return max(number(cell) or 0, 0) or None
 
@@ -74,7 +85,15 @@ def split(lines: dict[int, str], among: str = SEPARATORS) -> tuple[Rows, str]:
         return sum(number(cell) is not None for row in rows for cell in row), bool(rows)
 
     separator, rows = max(among, key=merit), {}
+    # Most lines need no more than str.split, which is ten times quicker.
+    intricate = re.compile(
+        r'["#(\[]|[^\S ]' if separator == " " else rf'["#]|[^\S{separator}]'
+    ).search
+    mark = separator.strip(" ") or None
     for k, line in lines.items():
+        if len(line) < _MAX_CELLS and not intricate(line):
+            rows[k] = line.split(mark)
+            continue
         if separator != " " and line.count(separator) > _MAX_CELLS:
             raise ValueError(f"line {k}: the limit is {_MAX_CELLS} cells")
         try:

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+from itertools import chain
+from operator import itemgetter
+from typing import Any
 
-from ..._io.cells import MISSING, SEPARATORS, Rows, number, refuse_thousands
+from ..._io.cells import MISSING, SEPARATORS, Rows, number, plain_numbers, refuse_thousands
 from ..libraries import need
+from .edge_list import EdgeList
 from .text import Lines, Table, is_numbering, table, tail, title, uncommented
-
-_Edge: TypeAlias = tuple[str, str, dict[str, Any]]
 
 _ENDS = [
     re.compile(rf"({words})([_ ]?(node|vertex|neuron))?([_ ]?(id|name))?")
@@ -25,25 +25,25 @@ _POINTS = "it looks like a table of points: use python -m ugm_solver points"
 _UNTITLED = 2  # attributes that need no header
 
 
-def read_edges(lines: Lines, directed: bool, no_header: bool) -> Any:
-    """A NetworkX graph, whose nodes are text. An edge that is listed again counts once."""
-    nx = need("networkx", "reading an edge list")
+def read_edges(lines: Lines, directed: bool, no_header: bool) -> EdgeList:
+    """Its nodes are text. An edge that is listed again counts once."""
     data = uncommented(lines)
     if data and all(line.rstrip().endswith("}") for line in data.values()):
-        edges = list(_of_networkx(nx, data))
+        edges = _of_networkx(data)
     else:
         found = table(lines, _separators(tail(data)), lambda titles: bool(_named_ends(titles)))
-        edges = list(_of_table(found if found.header else _with_own_header(found, no_header)))
-    if not edges:
+        edges = _of_table(found if found.header else _with_own_header(found, no_header))
+    if not len(edges.ends):
         raise ValueError("it lists no edges")
-    return _graph(nx, edges, directed)
+    return edges.distinct(directed)
 
 
-def _of_networkx(nx: Any, data: Lines) -> Iterator[_Edge]:
+def _of_networkx(data: Lines) -> EdgeList:
     """As `write_edgelist` writes them, with a dictionary last."""
+    nx = need("networkx", "reading an edge list")
     mark = next(iter(data.values())).partition("{")[0][-1:].strip(" ") or None
     try:
-        yield from nx.parse_edgelist(data.values(), None, mark, nx.MultiDiGraph).edges(data=True)
+        return EdgeList.of_graph(nx.parse_edgelist(data.values(), None, mark, nx.MultiDiGraph))
     except TypeError as error:
         raise ValueError(f"NetworkX cannot read it: {error}") from None
 
@@ -75,15 +75,19 @@ def _with_own_header(found: Table, no_header: bool) -> Table:
             f"line {max(rows)}: an edge needs two nodes, with a separator between them"
         )
     _refuse_matrix(rows, width)
-    *above, last = rows.values()
-    numeric = {k for k, cell in enumerate(last) if _mostly_numbers(rows, k) and not _is_word(cell)}
-    uses = Counter(cell for cells in rows.values() for cell in cells[:2])
-    alone = [all(uses[cell] == 1 for cell in cells[:2]) for cells in rows.values()]
+    every = list(rows.values())
+    *above, last = every
+    numeric = {k for k, cell in enumerate(last) if not _is_word(cell) and _mostly_numbers(rows, k)}
+    uses = Counter(chain(_column(rows, 0), _column(rows, 1)))
+
+    def alone(cells: list[str]) -> bool:
+        return all(uses[cell] == 1 for cell in cells[:2])
+
     for k, (line, cells) in enumerate(zip(found.rows, above, strict=False)):
         words = {column for column, cell in enumerate(cells) if _is_word(cell)}
         if is_numbering(cells) and (not cells[0] or not {0, 1} & numeric):
             header = list(cells)
-        elif not words or not (alone[k] or "" in cells[:2]):
+        elif not words or not (alone(cells) or "" in cells[:2]):
             break
         elif len(cells) != width or not all(cells[:2]):
             if _is_broken_edge(cells, uses):
@@ -92,7 +96,7 @@ def _with_own_header(found: Table, no_header: bool) -> Table:
                 header = list(map(title, cells))
         elif words & numeric:
             header = list(map(title, cells))
-        elif no_header or numeric or any(alone[k + 1 :]) or len(rows) < 3:
+        elif no_header or numeric or any(map(alone, every[k + 1 :])) or len(rows) < 3:
             break
         elif _is_numbered_pair(cells, uses):
             header = list(map(title, cells))
@@ -123,20 +127,30 @@ def _is_word(cell: str) -> bool:
 
 def _mostly_numbers(rows: Rows, column: int) -> bool:
     """Whether no word stands in this column below a number."""
-    words = [_is_word(cells[column]) for cells in rows.values() if any(cells[column : column + 1])]
-    return words == sorted(words, reverse=True)
+    cells = list(filter(None, _column(rows, column)))
+    first = next((k for k, cell in enumerate(cells) if not _is_word(cell)), len(cells))
+    below = cells[first:]
+    return plain_numbers(below) is not None or not any(map(_is_word, set(below)))
+
+
+def _column(rows: Rows, column: int) -> list[str]:
+    """Empty where a row is too short."""
+    try:
+        return list(map(itemgetter(column), rows.values()))
+    except IndexError:
+        return ["".join(cells[column : column + 1]) for cells in rows.values()]
 
 
 def _refuse_matrix(rows: Rows, width: int) -> None:
-    first, *others = rows.values()
     if width < 3 or len(rows) != width:
         return
+    first, *others = rows.values()
     titled = [cells[0] for cells in others] == first[1:]
     if titled or list(map(list, zip(*rows.values(), strict=False))) == [first, *others]:
         raise ValueError("it looks like an adjacency matrix; list one edge on each line instead")
 
 
-def _of_table(found: Table) -> Iterator[_Edge]:
+def _of_table(found: Table) -> EdgeList:
     header, rows, separator = found
     if {"x", "y"} <= set(header) and len(header) > 2 and not _named_ends(header):
         raise ValueError(_POINTS)
@@ -149,14 +163,15 @@ def _of_table(found: Table) -> Iterator[_Edge]:
     else:
         ends = used[:2]
     usual = len(header) or min(map(len, rows.values()), default=0)
-    for line, cells in rows.items():
-        if len(ends) < 2 or len(cells) <= max(ends) or not all(cells[k] for k in ends):
+    first, second = (_column(rows, k) for k in ends) if len(ends) == 2 else [[""] * len(rows)] * 2
+    for line, a, b in zip(rows, first, second, strict=True):
+        if not (a and b):
             raise ValueError(f"line {line}: an edge needs two nodes")
-        if cells[ends[1]].startswith("#"):
+        if b[0] == "#":
             raise ValueError(
                 f"line {line}: # starts a comment, so no node's name may start with it"
             )
-    for line, cells in rows.items():
+    for line, cells in rows.items() if width > usual else ():
         if len(cells) > usual and (header or separator in " ,"):
             raise ValueError(
                 f"line {line} has {len(cells)} cells, but another has {usual}; "
@@ -167,21 +182,23 @@ def _of_table(found: Table) -> Iterator[_Edge]:
         raise ValueError(
             f"it has {len(used)} columns, so title those of the nodes source and target"
         )
-    columns: dict[str, dict[int, Any]] = {}
+    columns: dict[str, list[Any]] = {}
     for k in others:
         name, values = _attribute(found, k)
         columns[f"column{k + 1}" if name in columns else name] = values
-    node = _node_names(
-        {cells[k] for cells in rows.values() for k in ends}, bool(_named_ends(header))
-    )
-    for line, cells in rows.items():
-        attributes = {name: own[line] for name, own in columns.items() if line in own}
-        yield node[cells[ends[0]]], node[cells[ends[1]]], attributes
+    edges = EdgeList.of_names(first, second, columns)
+    node = _node_names(set(edges.nodes), bool(_named_ends(header)))
+    if all(cell == name for cell, name in node.items()):
+        return edges
+    return EdgeList.of_names([node[a] for a in first], [node[b] for b in second], columns)
 
 
-def _attribute(found: Table, column: int) -> tuple[str, dict[int, Any]]:
-    """Its name, and its value on each line that has one."""
-    cells = {line: row[column] for line, row in found.rows.items() if any(row[column:][:1])}
+def _attribute(found: Table, column: int) -> tuple[str, list[Any]]:
+    """Its name, and its value or None in each row."""
+    every = _column(found.rows, column)
+    if (plain := plain_numbers(every)) is not None:
+        return found.header[column] if found.header else "weight", plain
+    cells = {line: cell for line, cell in zip(found.rows, every, strict=True) if cell}
     numbers = {line: number(cell) for line, cell in cells.items() if cell.lower() not in MISSING}
     wrong = [line for line, value in numbers.items() if value is None]
     numeric = 2 * len(wrong) < len(numbers)
@@ -189,9 +206,9 @@ def _attribute(found: Table, column: int) -> tuple[str, dict[int, Any]]:
     if wrong and numeric and name == "weight":
         raise ValueError(f"line {wrong[0]}: the weight {cells[wrong[0]]!r} is not a number")
     if wrong or not numeric:
-        return name, cells
+        return name, list(map(cells.get, found.rows))
     refuse_thousands(cells.items(), found.separator)
-    return name, numbers
+    return name, list(map(numbers.get, found.rows))
 
 
 def _node_names(cells: set[str], titled: bool) -> dict[str, str]:
@@ -205,20 +222,3 @@ def _node_names(cells: set[str], titled: bool) -> dict[str, str]:
     elif len(whole) < len(values):
         whole = {}
     return {cell: whole.get(cell, cell) for cell in cells}
-
-
-def _graph(nx: Any, edges: Iterable[_Edge], directed: bool) -> Any:
-    """Edges between two nodes that differ in their attributes are parallel."""
-    listed: dict[tuple[str, str], dict[str, dict[str, Any]]] = {}
-    for a, b, attributes in edges:
-        listed.setdefault((a, b), {})[repr(sorted(attributes.items()))] = attributes
-    if any(len(own) > 1 for own in listed.values()):
-        graph = nx.MultiDiGraph() if directed else nx.MultiGraph()
-    else:
-        graph = nx.DiGraph() if directed else nx.Graph()
-    for (a, b), own in listed.items():
-        if not graph.has_edge(a, b):
-            graph.add_edges_from((a, b, attributes) for attributes in own.values())
-        elif own.keys() != listed[b, a].keys():
-            raise ValueError(f"the edge from {a} to {b} differs from that back, so give --directed")
-    return graph

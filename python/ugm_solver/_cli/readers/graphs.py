@@ -38,9 +38,12 @@ def format_of(file: str) -> str | None:
 
 
 def read_graphs(
-    file: str, args: argparse.Namespace, complain: Callable[[str], None]
+    file: str, args: argparse.Namespace, complain: Callable[[str], None], lists: bool = False
 ) -> Iterator[Named]:
-    """A molecule that does not parse gets a complaint. Any other fault raises."""
+    """A molecule that does not parse gets a complaint. Any other fault raises.
+
+    An edge list becomes a NetworkX graph, unless `lists` asks for an `EdgeList`.
+    """
     if file.startswith(_TYPED):
         text = file.removeprefix(_TYPED)
         yield Named(text, file, Record(0, "", text).molecule())
@@ -58,7 +61,8 @@ def read_graphs(
             return
         lines = {} if kind == "sdf" else filled(decoded(data))
         if kind == "edges" or (kind is None and not holds_smiles(lines, args.column)):
-            yield Named(file, file, read_edges(lines, args.directed, args.no_header))
+            edges = read_edges(lines, args.directed, args.no_header)
+            yield Named(file, file, edges if lists else edges.graph())
             return
         record = None
         for record in (

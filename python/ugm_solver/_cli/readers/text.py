@@ -46,7 +46,12 @@ def filled(text: str) -> Lines:
     lines: Lines = {}
     every = enumerate(text.removesuffix("\x1a").split("\n"), start=1)
     for k, line in every:
-        if line.count('"') % 2 and not is_comment(line) and _OPEN_QUOTE.search(line):
+        if (
+            '"' in line
+            and line.count('"') % 2
+            and not is_comment(line)
+            and _OPEN_QUOTE.search(line)
+        ):
             parts = [line]
             for _, more in islice(every, _MAX_CELL_LINES):
                 parts.append(more)
@@ -55,7 +60,7 @@ def filled(text: str) -> Lines:
             else:
                 raise ValueError(f"line {k}: a quote is not closed")
             line = " ".join(parts)
-        if not _EMPTY.fullmatch(line):
+        if line[:1].isdigit() or not _EMPTY.fullmatch(line):
             lines[k] = line
     return lines
 
@@ -65,7 +70,12 @@ def is_comment(line: str) -> bool:
 
 
 def uncommented(lines: Lines) -> Lines:
-    return {k: _REMARK.sub("", line) for k, line in lines.items() if not is_comment(line)}
+    data = lines.copy()
+    for k in [k for k, line in lines.items() if "#" in line or "%" in line or "/" in line]:
+        data[k] = _REMARK.sub("", lines[k])
+        if is_comment(lines[k]):
+            del data[k]
+    return data
 
 
 def tail(lines: Lines) -> list[str]:
