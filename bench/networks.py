@@ -33,7 +33,7 @@ class Pair:
         return int(self.one.shape[0])
 
     def problem(self) -> Problem:
-        return Problem.from_qap(-self.one, self.two, unary=self.unary)
+        return Problem.from_networks(self.one, self.two, score="product", unary=self.unary)
 
     def earned(self, labels: Indices) -> float:
         assert len(set(labels)) == len(labels)

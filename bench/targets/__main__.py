@@ -15,6 +15,7 @@ from . import (
     collection,
     graphs,
     growth,
+    large_networks,
     long_proofs,
     memory,
     networks,
@@ -37,6 +38,9 @@ GENERATED: list[Check] = [
     growth.tenfold,
     networks.shuffled_copies,
     networks.dense_in_time,
+    large_networks.small_in_large,
+    large_networks.similar_graphs,
+    large_networks.several_networks,
 ]
 ON_FILES: list[Check] = [
     proofs.standard,
@@ -72,6 +76,7 @@ ON_NETWORKS: list[Check] = [
     networks.true_edges,
     networks.connectomes,
     networks.coauthors,
+    large_networks.overlap,
     alternatives.doubtful_neurons,
     subgraphs.planted_patterns,
 ]
@@ -87,6 +92,7 @@ ON_MOLECULE_PAIRS: list[Check] = [subgraphs.scaffolds]
 AGAINST_RELEASE: list[Check] = [release.no_slower]
 # Too long for a routine run.
 ON_REQUEST: list[Check] = [
+    large_networks.repair,
     qaplib.longer_qaplib_proofs,
     long_proofs.shared_proofs,
     long_proofs.simulated_clusters,

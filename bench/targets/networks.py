@@ -75,7 +75,7 @@ def _faq(pair: Pair, seeds: Indices | None = None) -> Found:
     return Found(labels, pair.earned(labels), pair.right(labels), spent)
 
 
-def _folder(bench: Bench) -> Path:
+def folder_of(bench: Bench) -> Path:
     if bench.networks is None:
         raise ValueError("these targets need --networks DIR")
     return bench.networks
@@ -83,7 +83,9 @@ def _folder(bench: Bench) -> Path:
 
 def against_faq(bench: Bench) -> Iterator[Row]:
     """We stop at FAQ's objective, or at the limit."""
-    for pair in (networks.read(_folder(bench), name) for name in networks.names(_folder(bench))):
+    for pair in (
+        networks.read(folder_of(bench), name) for name in networks.names(folder_of(bench))
+    ):
         for seeds in (None, pair.seeds()) if pair.nodes <= 1200 else ():
             faq, timed = _faq(pair, seeds), pair.nodes >= 600
             limit = faq.seconds / 2 if timed else _SECONDS
@@ -101,7 +103,7 @@ def against_faq(bench: Bench) -> Iterator[Row]:
 
 def true_edges(bench: Bench) -> Iterator[Row]:
     for name in _PROVEN + _NEARLY:
-        pair = networks.read(_folder(bench), name)
+        pair = networks.read(folder_of(bench), name)
         own, true = align(pair, _SECONDS), pair.earned(pair.true_labels())
         if name in _PROVEN:
             yield Row(
@@ -113,18 +115,18 @@ def true_edges(bench: Bench) -> Iterator[Row]:
 
 def connectomes(bench: Bench) -> Iterator[Row]:
     for name in _CONNECTOMES:
-        own = align(networks.read(_folder(bench), name), 2)
+        own = align(networks.read(folder_of(bench), name), 2)
         target, met = ("80% of nodes right", own.right >= 0.8) if name == "larva" else ("", None)
         yield Row(f"{name}, no seeds", target, str(own), met)
-        guided = align(networks.guided(_folder(bench), name, own.labels), 2, initial=own.labels)
+        guided = align(networks.guided(folder_of(bench), name, own.labels), 2, initial=own.labels)
         yield Row(f"{name}, then the edges across the midline as unary", "", str(guided), None)
-        whole = align(networks.mirrored(_folder(bench), name), 2)
+        whole = align(networks.mirrored(folder_of(bench), name), 2)
         yield Row(f"{name}, the whole against its mirror image", "", str(whole), None)
 
 
 def coauthors(bench: Bench) -> Iterator[Row]:
     """In a new interpreter, whose whole memory counts. Linux only."""
-    command = [sys.executable, "-c", _SCRIPT, str(_folder(bench).resolve()), "60"]
+    command = [sys.executable, "-c", _SCRIPT, str(folder_of(bench).resolve()), "60"]
     output = subprocess.check_output(command, cwd=Path(__file__).parents[2])
     earned, right, seconds, gigabytes = map(float, output.split())
     yield Row(
