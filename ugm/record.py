@@ -78,4 +78,5 @@ class Record:
             for image, own in pictures.items()
             if own in tested or (image in tests and own not in self.trained)
         }
-        return replace(Dataset.split(samples, tests), left_out=dataset.left_out)
+        parts = Dataset.split(samples, tests)
+        return replace(dataset, train=parts.train, test=parts.test)

@@ -3,8 +3,8 @@
 import argparse
 import math
 import shlex
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING
 from filelock import FileLock, Timeout
 
 from ..data import LOADERS, load_dataset
-from ..data.overview import show
+from ..data.overview import amount, show, summary
 from ..data.samples import Dataset, Sample, by_category
 from ..io.files import remove_partial_files
 from ..recipe import RECIPES, Recipe, lab_recipe
+from ..record import Record
 from ..runs import Run
 from .common import natural_number, setting
 
@@ -54,7 +55,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--device", metavar="D", help="default: cuda if there is one, otherwise cpu")
     add("--seed", type=natural_number, help="default: 0")
-    add("--resume", action="store_true", help="go on with the run in RUN, if there is one")
+    add(
+        "--resume", action="store_true", help="go on with RUN; if it is finished, learn what is new"
+    )
     return parser
 
 
@@ -120,35 +123,56 @@ def _resumed_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
     return replace(run, data=str(args.data.resolve())) if args.data else run, dataset
 
 
-def _train(run: Run, dataset: Dataset, resumed: bool, device: "torch.device", team: "Team") -> None:
-    from ..model.backbone import Backbone
-    from ..training.priors import add_missing_priors
-    from ..training.trainer import train
-    from ..weights import read_heads
-
-    if run.model.exists():
-        heads = read_heads(run, device)  # complete only if it opens
-        if team.rank == 0:
-            add_missing_priors(run, heads[0], dataset.train)
-        return
-    backbone = Backbone.of(run.recipe)
-    run.folder.mkdir(parents=True, exist_ok=True)
+@contextmanager
+def _locked(run: Run, team: "Team") -> Iterator[None]:
     try:
         with FileLock(run.folder / ".lock", timeout=0) if team.rank == 0 else nullcontext():
-            if team.rank == 0:
-                if not resumed:
-                    _require_unused(run.folder)  # again, now that nobody else can write
-                    run.pictures().unlink(missing_ok=True)
-                remove_partial_files(run.folder, older_than=-math.inf)
-                run.save()
-                run.record(dataset.train, dataset.test)
-                show(dataset, run.folder / "annotations")
-            train(run, backbone, dataset.train, device, team)
+            yield
     except Timeout:
         raise ValueError(f"another process is training in {run.folder}") from None
     except KeyboardInterrupt:
         advice = f"To go on: python -m ugm.train --out {shlex.quote(str(run.folder))} --resume"
         raise KeyboardInterrupt(advice) from None
+
+
+def _train(run: Run, dataset: Dataset, resumed: bool, device: "torch.device", team: "Team") -> None:
+    from ..model.backbone import Backbone
+    from ..training.trainer import train
+
+    backbone = Backbone.of(run.recipe)
+    run.folder.mkdir(parents=True, exist_ok=True)
+    with _locked(run, team):
+        if team.rank == 0:
+            if not resumed:
+                _require_unused(run.folder)  # again, now that nobody else can write
+                run.pictures().unlink(missing_ok=True)
+            remove_partial_files(run.folder, older_than=-math.inf)
+            run.save()
+            run.record(dataset.train, dataset.test)
+            show(dataset, run.folder / "annotations")
+        train(run, backbone, dataset.train, device, team)
+
+
+def _update(run: Run, dataset: Dataset, device: "torch.device") -> None:
+    """A finished run learns the pictures that are new or corrected."""
+    from ..training.priors import add_missing_priors
+    from ..training.updating import for_update, store, updated
+    from ..weights import read_heads
+
+    heads = read_heads(run, device)
+    if not (record := Record.read(run.pictures())):
+        add_missing_priors(run, heads[0], dataset.train)
+        cause = f"{run.folder} has no record of its pictures, so it learns none that are new"
+        return print(f"{cause}. For those, train a new run.")
+    dataset = for_update(run, heads, dataset, record)
+    if not (new := record.changed(dataset.train)):
+        print(summary(dataset))
+        return print("No picture to train on is new or corrected, so the run stays as it is.")
+    show(dataset, run.folder / "new-annotations", new)
+    print(f"Learning what is new or corrected: {amount(new)}.", flush=True)
+    kept = store(run, updated(heads[0], dataset.train, new, run.seed), dataset, record)
+    run.save()  # the data may have moved
+    print(f"The run as it was before is kept in {kept}.")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -162,8 +186,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
     device = pick_device(args.device)
     with joined(device) as team:
+        finished = run.model.exists()
         team.wait()  # all have seen the folder as it was
-        _train(run, dataset, resumed, device, team)
+        if not finished:
+            _train(run, dataset, resumed, device, team)
+        elif team.rank == 0:
+            with _locked(run, team):
+                _update(run, dataset, device)
         if team.rank == 0:
             named = shlex.quote(str(folder))
             print(f"The run is complete. To score it: python -m ugm.evaluate {named}")

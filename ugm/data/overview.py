@@ -21,7 +21,7 @@ def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
 
 
-def _amount(samples: Sequence[Sample]) -> str:
+def amount(samples: Sequence[Sample]) -> str:
     pictures = len({sample.image for sample in samples})
     return f"{_counted(len(samples), 'object')} in {_counted(pictures, 'picture')}"
 
@@ -30,8 +30,8 @@ def summary(dataset: Dataset, whole: bool = False) -> str:
     """Pictures, objects, landmarks and what was left out: all of that if `whole`, else examples."""
     samples, most = dataset.train + dataset.test, None if whole else _LISTED
     lines = [
-        f"Read {_amount(samples)}.",
-        f"  To train: {_amount(dataset.train)}. To test: {_amount(dataset.test)}.",
+        f"Read {amount(samples)}.",
+        f"  To train: {amount(dataset.train)}. To test: {amount(dataset.test)}.",
     ]
     classes = list(by_category(samples).items())
     for name, own in classes[:most]:
@@ -95,11 +95,12 @@ def draw_sheet(samples: Sequence[Sample], path: Path) -> None:
         sheet.save(partial, "PNG", compress_level=1)
 
 
-def show(dataset: Dataset, stem: Path) -> None:
-    """Prints the summary, and writes all of it and the sheet to `stem` as .txt and .png."""
+def show(dataset: Dataset, stem: Path, drawn: Sequence[Sample] = ()) -> None:
+    """Prints the summary, and writes all of it and the sheet to `stem` as .txt and .png.
+    The sheet picks from those to be `drawn`, or else from all."""
     sheet, text = stem.with_suffix(".png"), stem.with_suffix(".txt")
     print(summary(dataset), flush=True)
     with replacing(text) as partial:
         partial.write_text(summary(dataset, whole=True) + "\n", "utf-8", "replace")
-    draw_sheet(dataset.train + dataset.test, sheet)
+    draw_sheet(drawn or dataset.train + dataset.test, sheet)
     print(f"Check that the points lie right in {sheet}. The full list is {text}.", flush=True)

@@ -42,6 +42,7 @@ class Dataset:
     test: list[Sample]
     # What the files have and the set has not: for each kind of thing, a line on each.
     left_out: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    dealt: bool = False  # the files do not say what tests, so every fifth picture does
 
     @classmethod
     def split(cls, samples: Sequence[Sample], tested: Container[Path] | None = None) -> "Dataset":

@@ -27,7 +27,8 @@ def checked(read: Annotations) -> Dataset:
         samples if read.own_boxes else boxed(samples), tested if stated else None
     )
     dataset = without_leaks(dataset, bool(stated), pictures, report)
-    return replace(dataset, left_out=report.close(len(entries), read.kind, read.data))
+    left_out = report.close(len(entries), read.kind, read.data)
+    return replace(dataset, left_out=left_out, dealt=not stated)
 
 
 def _readable(entries: list[Entry], read: Annotations) -> list[Entry]:
