@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import Any, overload
@@ -26,6 +27,7 @@ from .model.landmarks.views import View
 from .model.routing import Router
 from .pairing import Given, Match, checked, listed
 from .runs import Run
+from .tracks import Tracker, tracked
 from .untrained import UntrainedMatcher
 from .weights import read_heads
 
@@ -114,6 +116,13 @@ class Matcher:
         results = [placed(self.prior(name), image, views, name) for views, name in named]
         results.sort(key=lambda each: -each.confidence.mean())
         return [each for each in results if each.seen.any()][:objects]
+
+    def track(
+        self, video: Any, *, category: str | None = None, objects: int | None = None
+    ) -> Iterator[list[Found]]:
+        """The objects of each frame, with their tracks' names as `individual`. `video` is the path
+        of a video or a stack, or an iterable of images. `objects` is how many there are."""
+        return tracked(Tracker(partial(self.locate_all, category=category), objects), video)
 
     def match(
         self,

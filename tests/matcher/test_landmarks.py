@@ -195,7 +195,7 @@ def test_the_command(run, matcher, houses, tmp_path, capsys):
     (folder / "notes.txt").write_text("no picture")
     options = [str(run), str(folder), "--class", "house"]
     for name in "out.csv", "out.json", "out.tps":
-        with pytest.raises(ValueError, match="1 of 3 pictures"):
+        with pytest.raises(ValueError, match="1 of 3 files"):
             locate.main(
                 [*options, "--out", str(tmp_path / name), "--plot", str(folder / "s.png")][
                     : 6 if name != "out.tps" else 8
@@ -229,12 +229,12 @@ def test_the_command_replaces_nothing_unless_forced(run, houses, tmp_path, monke
     locate.main([*options, "--force", "--scale", "0.02"])
     assert read_landmarks(labels)[0].scale == 0.02
 
-    def saved_meanwhile(*arguments, place=command._place):
+    def saved_meanwhile(*arguments, place=command._placed):
         labels.write_text("mine")
         return place(*arguments)
 
     labels.unlink()
-    monkeypatch.setattr(command, "_place", saved_meanwhile)
+    monkeypatch.setattr(command, "_placed", saved_meanwhile)
     with pytest.raises(ValueError, match=r"are in .*placed-1\.csv"):
         locate.main(options)
     assert labels.read_text() == "mine"
@@ -252,12 +252,12 @@ def test_a_plot_replaces_only_a_plot(tmp_path, name):
 def test_the_command_loses_no_frame_in_silence(run, tmp_path, capsys):
     frames = [Image.new("L", (64, 64), shade) for shade in range(3)]
     frames[0].save(tmp_path / "a.tif", save_all=True, append_images=frames[1:])
-    (tmp_path / "b.mp4").touch()
+    (tmp_path / "b.svg").touch()
     locate.main([str(run), str(tmp_path), "--upright"])
     table, said = capsys.readouterr()
     assert {row["frame"] for row in csv.DictReader(table.splitlines())} == {"0", "1", "2"}
-    assert ".mp4" in said
-    with pytest.raises(ValueError, match=r"is a stack, and only the format csv .* frames$"):
+    assert ".svg" in said
+    with pytest.raises(ValueError, match=r"has frames, which only the formats csv, dlc, sleap"):
         locate.main([str(run), str(tmp_path), "--out", str(tmp_path / "a.tps")])
 
 

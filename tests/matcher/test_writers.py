@@ -101,7 +101,7 @@ def test_a_table_keeps_frames_individuals_and_scales(tmp_path, objects):
     given = [replace(objects[0], frame=k, individual=who, scale=s) for k, who, s in notes]
     write_landmarks(path := tmp_path / "a.csv", given)
     assert [(o.frame, o.individual, o.scale) for o in read_landmarks(path)] == notes
-    with pytest.raises(ValueError, match="is a stack"):
+    with pytest.raises(ValueError, match="has frames"):
         write_landmarks(tmp_path / "a.json", given)
 
 

@@ -48,6 +48,12 @@ def natural_number(text: str) -> int:
     return int(text)
 
 
+def positive_number(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 2**32):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 2^32")
+    return int(text)
+
+
 def setting(text: str) -> tuple[str, Any]:
     name, equals, value = text.partition("=")
     if not equals:

@@ -11,16 +11,9 @@ from typing import Any
 import numpy as np
 
 from ..data.landmarks import Landmarks
-from ..data.writers import format_of, landmark_text, write_landmarks
+from ..data.writers import format_of, landmark_bytes, write_landmarks
 from ..data.writers.deeplabcut import scorer_of
-from ..io.images import frame_count
-
-
-def _last_frame(picture: Any) -> int:
-    try:
-        return frame_count(picture) - 1
-    except (ValueError, OSError):  # which is reported when its turn comes
-        return 0
+from .films import Films
 
 
 class Output:
@@ -31,6 +24,8 @@ class Output:
         self.piped = path is None or path.is_fifo() or path.is_char_device()
         if path is None:
             self.format = format or "csv"
+            if self.format == "sleap":
+                raise ValueError("SLEAP's format cannot be printed; give --out FILE.slp")
             return
         self.format = format_of(path, format)
         if path.is_dir() or not (self.piped or os.access(path.parent, os.W_OK)):
@@ -46,23 +41,24 @@ class Output:
         if scorer_of(path) and (labels := path.with_suffix(".h5")).is_file():
             raise ValueError(f"{labels} exists, and DeepLabCut would make it anew; {advice}")
 
-    def rehearse(self, pictures: Sequence[Path], names: Sequence[str], notes: Any) -> None:
+    def rehearse(self, films: Films, names: Sequence[str], notes: Any) -> None:
         """Refuses, before any work, what the format cannot hold."""
         points = np.full((len(names), 2), np.nan)
-        objects = [Landmarks(path, points, names, size=(1, 1), **notes) for path in pictures]
-        self._text([replace(each, frame=_last_frame(each.image)) for each in objects])
+        blank = Landmarks(None, points, names, size=(1, 1), **notes)
+        frames = ((path, 1 if films.has_frames(path) else None) for path in films.paths)
+        self._content([replace(blank, image=path, frame=frame) for path, frame in frames])
 
-    def _text(self, objects: Sequence[Landmarks]) -> str:
+    def _content(self, objects: Sequence[Landmarks]) -> bytes:
         """In a pipe, paths start from the working folder."""
         place = self.path if self.path and not self.piped else Path("landmarks")
-        return landmark_text(place, objects, self.format)
+        return landmark_bytes(place, objects, self.format)
 
     def write(self, objects: Sequence[Landmarks]) -> None:
         if self.path is None:
-            sys.stdout.write(self._text(objects).lstrip("\ufeff"))
+            sys.stdout.write(self._content(objects).decode("utf-8-sig"))
             return
         if self.piped:
-            self.path.write_bytes(self._text(objects).encode("utf-8", "replace"))
+            self.path.write_bytes(self._content(objects))
             return
         try:
             self._refuse_loss(self.path)  # someone may have saved it meanwhile

@@ -14,8 +14,8 @@ from PIL.Image import Image
 from ..data.frames import clipped, frame, plain_view
 from ..data.landmarks import Landmarks, Points
 from ..data.samples import Sample, as_box
-from ..io.images import as_image, read_frames
 from ..io.plots import save_plot
+from ..io.videos import frames_of
 from ..matcher import Matcher
 from ..pairing import Match
 from .protocol import Setting
@@ -53,7 +53,7 @@ def _panels(count: int) -> tuple[Figure, list[Axes]]:
 
 def _show_around(axes: Axes, path: Path, points: Points, title: str, page: int = 0) -> None:
     """The part of the picture that holds the points. The axes count its pixels."""
-    image, box = next(read_frames(path, page)) if page else as_image(path), None
+    image, box = next(frames_of(path, page)), None
     if len(points):
         low, high = points.min(0).clip(0, image.size), points.max(0).clip(0, image.size)
         middle, reach = (low + high) / 2, 0.62 * max(high - low) or 0.1 * max(image.size)

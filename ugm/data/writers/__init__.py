@@ -13,23 +13,25 @@ import numpy as np
 from ...io.files import replacing
 from ..formats import lists
 from ..landmarks import Landmarks
-from . import coco, deeplabcut, tables, tps
+from . import coco, deeplabcut, sleap, tables, tps
 
-WRITERS: dict[str, Callable[[Sequence[Landmarks], Path], str]] = {
+WRITERS: dict[str, Callable[[Sequence[Landmarks], Path], str | bytes]] = {
     "csv": tables.write,
     "coco": coco.write,
     "tps": tps.write,
     "tpsdig": partial(tps.write, for_tpsdig=True),
     "dlc": deeplabcut.write,
+    "sleap": sleap.write,
 }
-_SUFFIXES = {".csv": "csv", ".json": "coco", ".tps": "tps"}
+_SUFFIXES = {".csv": "csv", ".json": "coco", ".tps": "tps", ".slp": "sleap"}
+_FOR_FRAMES = "csv", "dlc", "sleap"
 _UNWRITABLE = re.compile("[\n\r\ud800-\udfff]")
 
 
 def format_of(path: Path, format: str | None = None) -> str:
     """The key of `WRITERS` that is asked for, or else the one that the suffix stands for."""
     if format is None and path.suffix.lower() not in _SUFFIXES:
-        raise ValueError(f"{path} must end in .csv, .json or .tps")
+        raise ValueError(f"{path} must end in .csv, .json, .tps or .slp")
     if format not in (None, *WRITERS):
         raise ValueError(f"the format must be one of {', '.join(WRITERS)}, not {format!r}")
     return format or _SUFFIXES[path.suffix.lower()]
@@ -40,17 +42,19 @@ def write_landmarks(
 ) -> None:
     """The file gets all of them, or stays as it was."""
     path = Path(path)
-    text = landmark_text(path, objects, format_of(path, format))
+    content = landmark_bytes(path, objects, format_of(path, format))
     with replacing(path) as file:
-        file.write_bytes(text.encode("utf-8", "replace"))
+        file.write_bytes(content)
 
 
-def landmark_text(path: Path, objects: Iterable[Landmarks], format: str) -> str:
+def landmark_bytes(path: Path, objects: Iterable[Landmarks], format: str) -> bytes:
     """What a file at this place would hold."""
     objects = [_checked(each.in_full(), path) for each in objects]
-    if format != "csv" and (later := next((each for each in objects if each.frame), None)):
-        raise ValueError(f"{later.image} is a stack, and only the format csv can name its frames")
-    return WRITERS[format](objects, path)
+    if format not in _FOR_FRAMES and (later := next((o for o in objects if o.frame), None)):
+        formats = ", ".join(_FOR_FRAMES)
+        raise ValueError(f"{later.image} has frames, which only the formats {formats} can name")
+    content = WRITERS[format](objects, path)
+    return content.encode("utf-8", "replace") if isinstance(content, str) else content
 
 
 def _checked(each: Landmarks, path: Path) -> Landmarks:

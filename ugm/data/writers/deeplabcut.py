@@ -1,11 +1,10 @@
-"""Writes DeepLabCut's tables, as its own reader takes them: a row for each picture."""
+"""Writes DeepLabCut's tables, as its own reader takes them: a row for each picture or frame."""
 
 import math
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -13,18 +12,19 @@ from typing import NamedTuple
 
 from ugm_solver._io.cells import guarded, unguarded
 
-from ...io.images import stored
 from ..formats.source import parsed_yaml
 from ..formats.table import SCENE, is_clip
 from ..landmarks import Landmarks
 from ..samples import reading
 from .tables import as_csv, numbers, path_cell
+from .unturning import on_stored_pixels
 
 _FORMULA = re.compile(r"\s*[-=+@]")
 # What pandas, and so DeepLabCut, reads as a value that it then spells otherwise.
 _NOT_KEPT = re.compile(r"(?i)(?![1-9]\d{0,17}$|0$)(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|na|nan|null|none")
 
 _Row = dict[str, Landmarks]  # by individual, which is "" if there is just one animal
+_Rows = dict[tuple[str, int], _Row]  # by file and frame
 _Columns = dict[str, list[str]]  # each individual's body parts
 
 
@@ -43,9 +43,13 @@ def write(objects: Sequence[Landmarks], path: Path) -> str:
     """As its predictions, or as its labels if the file is called CollectedData_SCORER.csv."""
     scorer = scorer_of(path)
     project = _project(path) if scorer else None
-    rows = _rows(objects, path, list(project.columns) if project else [])
+    rows = _rows(on_stored_pixels(objects), path, list(project.columns) if project else [])
     columns = _checked(project, rows) if project else _columns(rows)
-    places = _places(list(rows), path, bool(scorer))
+    if any(frame for _, frame in rows):
+        rows = _every_frame(rows, bool(scorer))
+        places = [[str(frame)] for _, frame in rows]
+    else:
+        places = _places([image for image, _ in rows], path, bool(scorer))
     axes = ["x", "y"] if scorer else ["x", "y", "likelihood"]
     cells = [(who, part, axis) for who in columns for part in columns[who] for axis in axes]
     header = {
@@ -90,20 +94,21 @@ def _project(path: Path) -> _Project | None:
     return _Project(config, {who: parts for who, parts in columns.items() if parts})
 
 
-def _rows(objects: Sequence[Landmarks], path: Path, known: list[str]) -> dict[str, _Row]:
+def _rows(objects: Iterable[Landmarks], path: Path, known: list[str]) -> _Rows:
     """By picture. An animal without a name gets the first that is free in its picture."""
     groups = defaultdict(list)
     for each in objects:
         if len(set(each.labels)) < len(each.points):
             raise ValueError("DeepLabCut's table needs a name of its own for each keypoint")
         who = each.individual or (SCENE if each.category == SCENE else "")
-        groups[each.image_from(path)].append(replace(each, individual=who))
+        groups[each.image_from(path), each.frame or 0].append(replace(each, individual=who))
     several = any(len(group) > 1 or group[0].individual for group in groups.values())
-    rows: dict[str, _Row] = {}
-    for image, group in groups.items():
+    rows: _Rows = {}
+    for (image, frame), group in groups.items():
         taken = {each.individual for each in group} | {SCENE}
         names = known or ((f"individual{k}" for k in count(1)) if several else [""])
-        free, row = (who for who in names if who not in taken - {""}), rows.setdefault(image, {})
+        free = (who for who in names if who not in taken - {""})
+        row = rows.setdefault((image, frame), {})
         for each in group:
             if (name := each.individual or next(free, None)) is None:
                 raise ValueError(f"{image} has more animals than the project has individuals")
@@ -113,7 +118,18 @@ def _rows(objects: Sequence[Landmarks], path: Path, known: list[str]) -> dict[st
     return rows
 
 
-def _columns(rows: dict[str, _Row]) -> _Columns:
+def _every_frame(rows: _Rows, labels: bool) -> _Rows:
+    """Readers count a video's rows, so a frame without objects has one too."""
+    film, last = max(rows, key=lambda place: place[1])
+    if labels:
+        raise ValueError(f"DeepLabCut's labels are for single pictures, and {film} has frames")
+    if other := next((image for image, _ in rows if image != film), None):
+        cause = f"DeepLabCut's table holds one video, not {film} and {other}"
+        raise ValueError(f"{cause}; give one at a time, or choose a .slp file or the plain CSV")
+    return {(film, frame): rows.get((film, frame), {}) for frame in range(last + 1)}
+
+
+def _columns(rows: _Rows) -> _Columns:
     """All animals have the same body parts. The scene's own come last."""
     found = [pair for row in rows.values() for pair in row.items()]
 
@@ -125,7 +141,7 @@ def _columns(rows: dict[str, _Row]) -> _Columns:
     return {who: parts(who == SCENE) for who in everyone}
 
 
-def _checked(project: _Project, rows: dict[str, _Row]) -> _Columns:
+def _checked(project: _Project, rows: _Rows) -> _Columns:
     """DeepLabCut drops, without a word, the columns that its project does not list."""
     for who, parts in _columns(rows).items():
         if who not in project.columns:
@@ -157,12 +173,8 @@ def _part(name: str) -> str:
 
 
 def _values(row: _Row, columns: _Columns, width: int) -> list[float]:
-    """On the stored pixels, since DeepLabCut does not turn a picture by its EXIF orientation."""
     known: dict[tuple[str, str], list[float]] = {}
     for who, each in row.items():
-        with suppress(OSError, ValueError):  # without a picture, there is nothing to turn by
-            if each.image and each.seen.any():
-                each = replace(each, points=stored(each.image).unturned(each.points))
         known |= {(who, n): values for n, values in zip(each.labels, numbers(each), strict=True)}
     cells = (known.get((who, part), [math.nan] * 3) for who in columns for part in columns[who])
     return [value for cell in cells for value in cell[:width]]

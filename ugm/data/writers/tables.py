@@ -41,10 +41,11 @@ def write(objects: Sequence[Landmarks], path: Path) -> str:
     titles += ["radius"]
     rows: list[Sequence[object]] = [titles]
     count = Counter[object]()
-    named = len({(o.image, o.frame, o.individual) for o in objects if o.individual}) == len(objects)
+    named = [(o.image, o.frame, o.individual) for o in objects if o.individual]
+    unique = len(set(named)) == len(named)
     for each in objects:
         count[picture := (path_cell(each.image_from(path)), each.frame or 0)] += 1
-        who = guarded(each.individual) if named else count[picture]
+        who = guarded(each.individual) if each.individual and unique else count[picture]
         place = *picture, who, guarded(each.category)
         scale = f"{each.scale:.10g}" if each.scale else ""
         radii = [""] * len(each.points) if each.radius is None else each.radius.tolist()
