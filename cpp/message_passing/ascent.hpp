@@ -12,9 +12,9 @@ namespace ugm {
 template <class V>
 class Ascent {
  public:
-  // Many triplets cost far more than a pass, and one pass does not spread what they have found.
-  // A `balanced` sweep repeats its passes until they have had as much work as the triplets.
-  explicit Ascent(Budget& budget, bool balanced = false) : budget_(budget), balanced_(balanced) {}
+  // With no tree to follow, ascent is `alone`, and has many triplets. They cost far more than a
+  // pass, and one pass does not spread what they have found, so its passes are repeated.
+  explicit Ascent(Budget& budget, bool alone = false) : budget_(budget), alone_(alone) {}
 
   // A forward and a backward pass over the nodes, then the triplets and the flow factor. Prunes the
   // states that cannot be part of a matching below `limit`, and stops once the bound reaches it.
@@ -22,14 +22,16 @@ class Ascent {
   std::optional<States> sweep(Dual<V>& dual, Total limit) {
     ++dual.sweeps;
     std::optional<States> flow_matching;
-    const Work end = budget_.spent() + (balanced_ ? dual.graph->triplet_pass_work : 0);
+    const Work end =
+        budget_.spent() +
+        (alone_ ? dual.graph->triplet_pass_work / tuning::alone::kTripletsPerPasses : 0);
     for (bool last = false; !last;) {
       for (bool forward : {true, false}) {
         if (dual.bound < limit) pass(dual, forward, limit);
         if (dual.bound >= limit) return std::nullopt;
       }
       last = budget_.spent() >= end;
-      if (last && !dual.graph->triplets.empty()) triplets_.update(dual, budget_);
+      if (last && !dual.graph->triplets.empty()) triplets_.update(dual, alone_, budget_);
       if (dual.uniqueness != Uniqueness::kFlow) continue;
       flow_matching = update_flow(dual, budget_);
       if (!flow_matching) dual.bound = limit;
@@ -47,7 +49,9 @@ class Ascent {
     if (bidding) std::fill_n(dual.price.data(), dual.price.size(), 0);
     if (list_.size() < 2 * static_cast<std::size_t>(costs.widest)) list_.resize(2 * costs.widest);
     using namespace tuning::messages;
-    const float keep = std::min(kMostKeep, 1 + kKeepGrowth * static_cast<float>(dual.sweeps));
+    const float tables = static_cast<float>(graph.arcs.size()) / static_cast<float>(costs.nodes());
+    const float growth = std::clamp(kKeepPerTable * tables, kLeastKeepGrowth, kMostKeepGrowth);
+    const float keep = std::min(kMostKeep, 1 + growth * static_cast<float>(dual.sweeps));
     const bool cached = costs.bytes() < kCacheBytes;
     Pass<V> pass{costs.first.data(),
                  costs.count.data(),
@@ -90,7 +94,7 @@ class Ascent {
   }
 
   Budget& budget_;
-  bool balanced_;
+  bool alone_;
   TripletFactors<V> triplets_;
   Buffer<V> scratch_;
   std::vector<int> list_;

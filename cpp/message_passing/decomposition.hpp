@@ -40,8 +40,8 @@ class Decomposition final : public Relaxation {
       return false;
     }
     [[maybe_unused]] const SweepCheck<V> check(dual, limit - settled_.total);
-    if (with_momentum) momentum_.apply(dual, budget);
-    flow_matching = Ascent<V>(budget, balanced).sweep(dual, limit - settled_.total);
+    if (with_momentum) momentum_.apply(dual, alone, budget);
+    flow_matching = Ascent<V>(budget, alone).sweep(dual, limit - settled_.total);
     bound_ = settled_.total + dual.bound;
     if (bound_ >= limit || !propagate(dual, budget)) return give_up(limit);
     const double slow = probed_     ? kSlowAfterProbing
@@ -147,8 +147,8 @@ class Decomposition final : public Relaxation {
     std::vector<std::unique_ptr<Relaxation>> parts;
     if (!settle(budget) || all_fixed()) return parts;
     if (std::exchange(was_split_, true) &&
-        live_fraction(dual) >= (probed_ ? tuning::messages::kFoldAfterProbingBelow
-                                        : tuning::messages::kFoldSubproblemBelow))
+        live_fraction(dual) >=
+            (probed_ ? tuning::messages::kFoldAfterProbingBelow : tuning::messages::kFoldBelow))
       return parts;
     for (Dual<V>& smaller : fold(true, budget)) {
       auto part = std::make_unique<Decomposition>(std::move(smaller));
@@ -167,7 +167,8 @@ class Decomposition final : public Relaxation {
 
   // Folds if that pays, but stays in one piece.
   void compact(Budget& budget) override {
-    if (!all_fixed() && live_fraction(dual) < tuning::messages::kFoldRootBelow) fold(false, budget);
+    const double below = alone ? tuning::alone::kFoldAloneBelow : tuning::messages::kFoldBelow;
+    if (!all_fixed() && live_fraction(dual) < below) fold(false, budget);
   }
 
   const Costs<V>& costs() const { return *dual.costs; }
@@ -185,7 +186,7 @@ class Decomposition final : public Relaxation {
   Dual<V> dual;
   std::optional<States> flow_matching;  // of the last sweep, if it had a flow factor
   bool with_momentum = true;
-  bool balanced = false;  // see Ascent
+  bool alone = false;  // see Ascent
 
  private:
   // Draws the consequences of `restrict`. False if no matching is left.

@@ -11,8 +11,8 @@ namespace ugm {
 template <class V>
 class Momentum {
  public:
-  // Call after each sweep.
-  void apply(Dual<V>& dual, Budget& budget) {
+  // Call after each sweep. Ascent that is `alone` goes on for thousands, and gets more momentum.
+  void apply(Dual<V>& dual, bool alone, Budget& budget) {
     budget.spend(50 +
                  static_cast<Work>((dual.message.size() + dual.rival.size()) * sizeof(V) / 16));
     if (graph_ != dual.graph) {
@@ -23,9 +23,11 @@ class Momentum {
       last_ = dual.bound;
       return;
     }
-    streak_ = dual.bound >= last_ ? streak_ + 1 : streak_ * tuning::messages::kMomentumDecay;
+    const float decay = alone ? tuning::alone::kAloneDecay : tuning::messages::kMomentumDecay;
+    const float most = alone ? tuning::alone::kAloneMomentum : tuning::messages::kMostMomentum;
+    streak_ = dual.bound >= last_ ? streak_ + 1 : streak_ * decay;
     last_ = dual.bound;
-    const float part = std::min(tuning::messages::kMostMomentum, streak_ / (streak_ + 1));
+    const float part = std::min(most, streak_ / (streak_ + 1));
     const Costs<V>& costs = *dual.costs;
     costs.kernels->extrapolate(dual.message.data(), message_.data(), message_.size(), part,
                                2 * costs.top);

@@ -42,6 +42,9 @@ class Rounding {
         taken_(costs_.labels()),
         row_(costs_.widest) {}
 
+  // The node, if it comes first, takes this live state, whatever its messages say.
+  void favour(int node, int state) { score_[costs_.first[node] + state] = -1; }
+
   // Returns nothing only if the live states allow no matching at all.
   std::optional<States> run(const std::vector<int>& order) {
     bool complete = true;

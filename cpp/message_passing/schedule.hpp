@@ -24,7 +24,7 @@ class Schedule final : public Attempt {
         prover_(task, root_, with_specialist(task.specialist, [this](std::uint64_t seed) {
                   return std::make_unique<FusionImprover<V>>(*root_, task_, seed);
                 })) {
-    root_->balanced = !options_.branch;
+    root_->alone = !options_.branch;
   }
 
   static constexpr Engine engine() {
@@ -61,8 +61,7 @@ class Schedule final : public Attempt {
     using namespace tuning::schedule;
     bool searched = turn_ > 0;  // a call ends after the search of a turn
     if (turn_ == 0) {
-      while (ascend(kFirstSweeps) && !slower_than(has_clusters() ? kSlowForClusters : kSlow) &&
-             !task_.monitor.hurried()) {
+      while (ascend(kFirstSweeps) && !slower_than(kSlow) && !task_.monitor.hurried()) {
       }
       if (too_coarse()) return prover_.outcome();
       searched_gap_ = prover_.gap();
@@ -111,11 +110,12 @@ class Schedule final : public Attempt {
 
   // Adds triplets when ascent is slow, and gives up when nothing has helped for a long while.
   Outcome ascend_only() {
-    using namespace tuning::schedule;
-    for (int idle = 0; ascend(kPublishedSweeps) && !too_coarse();) {
-      if (!slower_than(kTightenAlone)) continue;
+    using namespace tuning::alone;
+    for (int idle = 0; ascend(kRoundSweeps) && !too_coarse();) {
+      if (!slower_than(kTightenBelow)) continue;
       idle = slower_than(tuning::root::kIdleGain) ? idle + 1 : 0;
-      if (idle >= (add_triplets() ? tuning::root::kIdleRounds : kIdleRoundsAlone)) return {true};
+      if (idle >= (add_triplets() ? tuning::root::kIdleRounds : kRoundsWithoutTriplets))
+        return {true};
     }
     return prover_.outcome();
   }
@@ -159,29 +159,45 @@ class Schedule final : public Attempt {
   bool add_triplets() {
     using namespace tuning::schedule;
     const FactorGraph& graph = *root_->dual.graph;
-    Work allowance = sweep_work_ / 2;
+    auto allowance = static_cast<Work>(tuning::alone::kTripletGrowth * sweep_work_);
+    double least_gain = kLeastTripletGain * prover_.gap();
     if (options_.branch) {
       if (graph.triplets.size() > kTripletsPerNode * root_->costs().count.size()) return false;
       const Work plain = sweep_work_ - graph.triplet_pass_work;
       allowance =
           std::min(kTripletRound * sweep_work_, kTripletTotal * plain - graph.triplet_pass_work);
+      least_gain = std::max(least_gain, gain_);
     }
     if (!options_.tighten || allowance <= 0) return false;
-    const auto least_gain = static_cast<Total>(std::max(gain_, kLeastTripletGain * prover_.gap()));
-    const bool added = tighten(root_->dual, least_gain, allowance, random_, budget_) > 0;
+    const auto add = [&](Total gain) {
+      return tighten(root_->dual, gain, allowance, random_, budget_);
+    };
+    bool added = add(std::max<Total>(1, static_cast<Total>(least_gain))) > 0;
+    // The favourite states may agree on every triangle that is left, and yet the ascent be stuck.
+    if (!added && !options_.branch && slower_than(tuning::alone::kStuck)) added = add(0) > 0;
     tightened_ |= added;
     return added;
   }
 
+  // Where triplets make a sweep dear, it is rounded again from random first choices, because a good
+  // matching prunes.
   void round_as_published() {
-    std::optional<States> states = std::exchange(root_->flow_matching, std::nullopt);
-    if (!states) {
-      std::vector<int> order(root_->costs().nodes());
-      std::iota(order.begin(), order.end(), 0);
-      if (sweeps_ % 2 == 0) order = growing_order(root_->costs(), random_);
-      states = Rounding<V>(root_->dual, budget_).run(order);
+    if (std::optional<States> states = std::exchange(root_->flow_matching, std::nullopt))
+      return prover_.accept(root_->completed(*states));
+    const Work end = budget_.spent() + sweep_work_ / tuning::alone::kSweepPerRounding;
+    std::vector<int> order(root_->costs().nodes());
+    std::iota(order.begin(), order.end(), 0);
+    for (bool again = false; !prover_.done(); again = true) {
+      if (again || sweeps_ % 2 == 0) order = growing_order(root_->costs(), random_);
+      Rounding<V> rounding(root_->dual, budget_);
+      if (again) {
+        const int state = random_.below(root_->costs().count[order[0]]);
+        if (root_->dual.alive(order[0], state)) rounding.favour(order[0], state);
+      }
+      const std::optional<States> states = rounding.run(order);
+      prover_.accept(states ? root_->completed(*states) : Matching{{}, kNoMatching});
+      if (budget_.spent() >= end) break;
     }
-    prover_.accept(states ? root_->completed(*states) : Matching{{}, kNoMatching});
   }
 
   // On a large problem, clusters find the optimum by themselves unless the gap is wide.

@@ -8,11 +8,11 @@
 namespace ugm {
 
 // Adds the triplets of most gain, as many as make a sweep dearer by about `allowance`, within the
-// memory budget. Triangles come first, longer cycles when those are few. Returns how many.
+// memory budget. Triangles come first, longer cycles when those are few. With a `least_gain` of 0,
+// any triangle will do. Returns how many.
 template <class V>
 int tighten(Dual<V>& dual, Total least_gain, Work allowance, Random& random, Budget& budget) {
   const Costs<V>& costs = *dual.costs;
-  least_gain = std::max<Total>(1, least_gain);
   std::vector<TripletCandidate> found =
       frustrated_triangles(dual, least_gain, 20 * allowance, budget);
   Work wanted = 0;

@@ -4,6 +4,7 @@
 // a third to the first table, half of what is left to the second, and the rest to the third.
 #pragma once
 
+#include "core/random.hpp"
 #include "message_passing/dual.hpp"
 
 namespace ugm {
@@ -11,11 +12,15 @@ namespace ugm {
 template <class V>
 class TripletFactors {
  public:
-  // Must follow a backward pass.
-  void update(Dual<V>& dual, Budget& budget) {
+  // Must follow a backward pass. Among many triplets, any one order is far slower than ever new
+  // ones.
+  void update(Dual<V>& dual, bool shuffled, Budget& budget) {
     const Costs<V>& costs = *dual.costs;
     terms_.at_least(7 * static_cast<std::size_t>(costs.widest));
-    for (std::size_t k = 0; k < dual.graph->triplets.size(); ++k) {
+    std::vector<int> order(dual.graph->triplets.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (shuffled) Random(dual.sweeps).shuffle(order);
+    for (int k : order) {
       const Triplet& triplet = dual.graph->triplets[k];
       budget.spend(triplet_work(costs, triplet.node));
       dual.triplet_minimum[k] = update(dual, triplet, budget);

@@ -9,16 +9,17 @@ namespace ugm::tuning {
 
 namespace messages {
 // Momentum repeats a part of the messages' last step.
-inline constexpr int kPlainSweeps = 3;         // without it, since the first steps are too large
+inline constexpr int kPlainSweeps = 1;         // without it, since the first step is too large
 inline constexpr float kMostMomentum = 0.95f;  // share of the step; more overshoots
 inline constexpr float kMomentumDecay = 0.9f;  // share of its streak kept if the bound falls
 // A node splits its costs into equal shares: one for each table, and some for its labels. Those are
 // few at first, so that the tables settle quickly.
-inline constexpr float kKeepGrowth = 0.3f;  // shares per sweep
-inline constexpr float kMostKeep = 6;       // shares
-// Folding costs about two sweeps. The root has many sweeps left to repay it, and a subproblem few.
-inline constexpr double kFoldRootBelow = 0.5;         // share of the tables that would be left
-inline constexpr double kFoldSubproblemBelow = 0.35;  // likewise
+inline constexpr float kKeepPerTable = 0.025f;    // shares per sweep, and per table of a mean node
+inline constexpr float kLeastKeepGrowth = 0.12f;  // shares per sweep
+inline constexpr float kMostKeepGrowth = 0.3f;    // shares per sweep
+inline constexpr float kMostKeep = 6;             // shares
+// Folding costs about two sweeps.
+inline constexpr double kFoldBelow = 0.35;  // share of the tables that would be left
 // A sweep that gains too little is worth less than branching. The first subproblem of a tree is
 // more patient, since all others profit from its sweeps.
 inline constexpr double kSlowInSubproblem = 0.2;      // share of the gap
@@ -33,17 +34,13 @@ inline constexpr int kSweepsAfterProbing = 5;  // and nodes keep shares as if af
 
 namespace schedule {
 // Progress is judged over rounds of a few sweeps, because momentum makes single ones erratic.
-inline constexpr int kFirstSweeps = 3;       // per round, before the first search
-inline constexpr int kTurnSweeps = 10;       // per round, between searches
-inline constexpr int kPublishedSweeps = 20;  // per round, without a tree
+inline constexpr int kFirstSweeps = 3;  // per round, before the first search
+inline constexpr int kTurnSweeps = 10;  // per round, between searches
 // What happens once a sweep gains less than each of these shares of the gap.
-inline constexpr double kSlowForClusters = 0.05;  // clusters start, which are cheap to try
-inline constexpr double kSlow = 0.02;             // the tree starts
-inline constexpr double kTighten = 0.01;          // triplets are added
-inline constexpr double kTightenAlone = 0.002;    // likewise without a tree, where ascent is all
-inline constexpr double kIdle = 1e-4;             // the round is idle
-inline constexpr int kIdleRounds = 3;             // in a row, which end a turn of ascent
-inline constexpr int kIdleRoundsAlone = 5;        // which end a solve without a tree
+inline constexpr double kSlow = 0.06;     // clusters or the tree start
+inline constexpr double kTighten = 0.01;  // triplets are added
+inline constexpr double kIdle = 1e-4;     // the round is idle
+inline constexpr int kIdleRounds = 3;     // in a row, which end a turn of ascent
 // Most trees that end at all do so in their first turn, and most clusters far sooner. The turn is
 // long, because the triplets that follow make every subproblem several times dearer.
 inline constexpr Work kFirstTurn = 4000;       // sweeps
@@ -63,6 +60,21 @@ inline constexpr double kLeastTripletGain = 1e-5;   // share of the gap; less is
 // Rounding may hide this share of the gap before the tree is better off on a finer grid.
 inline constexpr double kRoundingShare = 0.25;
 }  // namespace schedule
+
+// Without a tree, ascent is all there is.
+namespace alone {
+inline constexpr int kRoundSweeps = 30;  // per round
+inline constexpr double kTightenBelow =
+    0.004;                               // share of the gap; a sweep that gains less adds triplets
+inline constexpr double kStuck = 0.001;  // likewise, and if none is frustrated, adds any
+inline constexpr double kTripletGrowth = 0.3;     // sweeps that a round's new triplets may cost
+inline constexpr int kRoundsWithoutTriplets = 4;  // that gain nothing, and so end the solve
+inline constexpr Work kTripletsPerPasses = 3;     // their work in a sweep, over that of the passes
+inline constexpr Work kSweepPerRounding = 4;      // a sweep's work, over that of its roundings
+inline constexpr double kFoldAloneBelow = 0.7;    // as `kFoldBelow`, with many sweeps to repay it
+inline constexpr float kAloneMomentum = 0.99f;    // as `kMostMomentum`
+inline constexpr float kAloneDecay = 1;           // as `kMomentumDecay`
+}  // namespace alone
 
 namespace heuristics {
 // On a large problem, a step covers one neighbourhood and does little. So once the reduced costs
