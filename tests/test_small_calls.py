@@ -126,7 +126,7 @@ def test_tables_by_edge_are_their_terms(seed):
     edges1, edges2 = rng.integers(n, size=(9, 2)), rng.integers(m, size=(12, 2))
     edges2 = np.unique(edges2, axis=0) if seed % 3 else edges2
     every = np.indices((m, m)).reshape(2, -1).T
-    for targets in edges2, every:
+    for targets in edges2, rng.permutation(every), every:
         costs = rng.choice([0, np.inf, *rng.normal(size=20)], (9, len(targets)))
         a, b = np.indices(costs.shape).reshape(2, -1)
         rows = np.c_[edges1[a, 0], targets[b, 0], edges1[a, 1], targets[b, 1]]

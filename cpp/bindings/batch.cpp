@@ -2,6 +2,7 @@
 #include <deque>
 #include <map>
 
+#include "bindings/answers.hpp"
 #include "bindings/python_calls.hpp"
 #include "bindings/small.hpp"
 #include "model/packed_problems.hpp"
@@ -33,56 +34,6 @@ void each_item(const Packed& packed, Visit visit) {
   }
 }
 
-// Makes the package's frozen dataclasses from their fields, as `Answer._of` does.
-class Answers {
- public:
-  Answers(py::handle result, py::handle stats) : result_(result), stats_(stats) {}
-
-  py::object of(const Result& result, const Model& model) const {
-    py::object answer = filled(result_, result);
-    set(answer, shape_, py::make_tuple(model.nodes, model.labels));
-    return answer;
-  }
-
- private:
-  template <class T>
-  py::object filled(py::handle type, const T& record) const {
-    py::object answer = owned(PyBaseObject_Type.tp_new(reinterpret_cast<PyTypeObject*>(type.ptr()),
-                                                       no_arguments_.ptr(), nullptr));
-    Record<T>::each(record,
-                    [&](py::handle name, const auto& own) { set(answer, name, field(own)); });
-    return answer;
-  }
-
-  py::object field(const Stats& stats) const { return filled(stats_, stats); }
-  py::object field(const Labeling& labels) const { return frozen(to_field(labels)); }
-  py::object field(const std::vector<Progress>& rows) const { return frozen(to_field(rows)); }
-  template <class T>
-  py::object field(const T& value) const {
-    return to_field(value);
-  }
-
-  py::object frozen(py::object array) const {
-    owned(PyObject_CallMethodOneArg(array.ptr(), setflags_.ptr(), Py_False));
-    return array;
-  }
-
-  static void set(py::handle answer, py::handle name, const py::object& value) {
-    if (PyObject_GenericSetAttr(answer.ptr(), name.ptr(), value.ptr()) != 0)
-      throw py::error_already_set();
-  }
-
-  static py::object owned(PyObject* made) {
-    if (!made) throw py::error_already_set();
-    return py::reinterpret_steal<py::object>(made);
-  }
-
-  py::handle result_, stats_;
-  py::tuple no_arguments_;
-  py::object shape_ = owned(PyUnicode_InternFromString("shape"));
-  py::object setflags_ = owned(PyUnicode_InternFromString("setflags"));
-};
-
 class Batch {
  public:
   std::size_t size() const { return jobs_.size(); }
@@ -96,7 +47,7 @@ class Batch {
   // Adds problems and small valid matrices. Returns a list of the first other item, if there is
   // one.
   py::list take(const py::iterator& items, py::handle problem) {
-    const py::str field("_model");
+    static const py::handle field = interned("_model");
     py::list rest;
     while (const auto item = py::reinterpret_steal<py::object>(PyIter_Next(items.ptr()))) {
       if (py::type::handle_of(item).is(problem)) {
@@ -155,7 +106,7 @@ class Batch {
 
   // Puts those that there are in their places.
   void fill(py::list results, py::handle result, py::handle stats) const {
-    const Answers answers(result, stats);
+    Answers answers(result, stats);
     for (std::size_t k = 0; k < size(); ++k)
       if (jobs_[k].result) results[k] = answers.of(*jobs_[k].result, *jobs_[k].model);
   }

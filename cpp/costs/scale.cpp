@@ -61,6 +61,8 @@ class Lowest {
     }
   }
 
+  bool full() const { return costs_.back() != kInfinity; }
+
   // Between neighbours, the least first, each with how much of it may be rounding.
   std::array<std::pair<double, double>, 3> differences() const {
     std::array<std::pair<double, double>, 3> found;
@@ -79,6 +81,25 @@ class Lowest {
 
   std::array<double, 4> costs_;
 };
+
+// Offering every cost to `Lowest` would make the processor guess wrong again and again. So its four
+// are first sought among those up to the highest of four interleaved minima.
+template <class Costs>
+Lowest lowest_of(Costs costs) {
+  constexpr int kMostNear = 31;
+  double a = kInfinity, b = kInfinity, c = kInfinity, d = kInfinity;
+  costs([&](double cost) {
+    a = std::exchange(b, std::exchange(c, std::exchange(d, std::min(a, cost))));
+  });
+  const double limit = std::max({a, b, c, d});
+  double near[kMostNear + 1];
+  int count = 0;
+  costs([&](double cost) { near[count & kMostNear] = cost, count += cost <= limit; });
+  Lowest lowest;
+  for (int k = 0; k < count && count <= kMostNear; ++k) lowest.add(near[k]);
+  if (!lowest.full()) costs([&](double cost) { lowest.add(cost); });
+  return lowest;
+}
 
 // Distinct differences, from the factors of one kind.
 class Sample {
@@ -137,8 +158,7 @@ double ordinary_difference(const Model& model, const CostStatistics& statistics,
     Sample sample;
     for (std::uint64_t k = 0; k < spans.size() && !sample.full(); ++k) {
       const std::size_t factor = k * kStride % spans.size();
-      Lowest lowest;
-      costs(factor, [&](double cost) { lowest.add(cost); });
+      Lowest lowest = lowest_of([&](auto visit) { costs(factor, visit); });
       if (!spans[factor].constant())
         lowest.add(0);  // a cost may be ordinary, with no like one near
       sample.add(lowest);

@@ -1,7 +1,5 @@
 // Pair costs that come as one table for each edge. The tables on two nodes are added up and written
 // in the model's order at once, so their terms need no collecting and sorting.
-#include <tuple>
-
 #include "core/lists.hpp"
 #include "model/arrays.hpp"
 #include "model/checked.hpp"
@@ -11,29 +9,24 @@ namespace ugm {
 namespace {
 
 struct NodeEdge {
+  Index key() const { return Index{low} << 32 | high; }
+
   int low, high;
   bool backward;  // it leads from the higher node to the lower
   const double* table;
 };
 
 // Counts in doubles and in several lanes, which a compiler turns into vectors on any processor.
-struct Census {
-  Census(const double* costs, Index count) {
-    constexpr int kLanes = 4;
-    double bad[kLanes] = {}, paid[kLanes] = {};
-    const auto add = [&](int lane, double cost) {
-      bad[lane] += valid_cost(cost) ? 0.0 : 1.0, paid[lane] += cost != 0 ? 1.0 : 0.0;
-    };
-    Index k = 0;
-    for (; k + kLanes <= count; k += kLanes)
-      for (int lane = 0; lane < kLanes; ++lane) add(lane, costs[k + lane]);
-    for (; k < count; ++k) add(0, costs[k]);
-    invalid = static_cast<Index>(std::accumulate(bad, bad + kLanes, 0.0));
-    listed = static_cast<Index>(std::accumulate(paid, paid + kLanes, 0.0));
-  }
-
-  Index invalid, listed;
-};
+template <class Test>
+Index count_costs(const double* costs, Index size, Test test) {
+  constexpr int kLanes = 8;
+  double counts[kLanes] = {};
+  Index k = 0;
+  for (; k + kLanes <= size; k += kLanes)
+    for (int lane = 0; lane < kLanes; ++lane) counts[lane] += test(costs[k + lane]) ? 1.0 : 0.0;
+  return static_cast<Index>(std::accumulate(counts, counts + kLanes, 0.0)) +
+         std::count_if(costs + k, costs + size, test);
+}
 
 // The edges, grouped by their nodes, and the terms that they have become so far.
 class EdgeTables {
@@ -47,16 +40,26 @@ class EdgeTables {
     for (Index e = 0; e < count; ++e) {
       const int i = checked_index(name, edges, 2, e, 0, "node", model.nodes);
       const int j = checked_index(name, edges, 2, e, 1, "node", model.nodes);
-      const double* table = tables + e * cells;
-      Pace::spend(50 + 2 * cells);
-      const Census census(table, cells);
-      if (census.invalid > 0) refuse(e, std::find_if_not(table, table + cells, valid_cost) - table);
-      listed_ += census.listed;
-      (i == j ? loops : edges_).push_back({std::min(i, j), std::max(i, j), i > j, table});
+      Pace::step(e, 50);
+      (i == j ? loops : edges_)
+          .push_back({std::min(i, j), std::max(i, j), i > j, tables + e * cells});
+    }
+    constexpr Index kPiece = 1 << 16;  // for so few costs, room is not worth counting
+    const Index size = count * cells;
+    for (Index first = 0; first < size; first += kPiece) {
+      const double* piece = tables + first;
+      const Index length = std::min(kPiece, size - first);
+      Pace::spend(2 * length);
+      if (count_costs(piece, length, [](double cost) { return valid_cost(cost); }) < length) {
+        const Index k = std::find_if_not(piece, piece + length, valid_cost) - tables;
+        refuse(k / cells, k % cells);
+      }
+      listed_ += size <= kPiece ? length
+                                : count_costs(piece, length, [](double cost) { return cost != 0; });
     }
     if (listed_ > kMaxTerms) reject("too many terms: the limit is ", kMaxTerms);
     paced_sort(edges_, [](const NodeEdge& a, const NodeEdge& b) {
-      return std::tie(a.low, a.high, a.table) < std::tie(b.low, b.high, b.table);
+      return a.key() < b.key() || (a.key() == b.key() && a.table < b.table);
     });
   }
 
@@ -105,7 +108,7 @@ class EdgeTables {
   void each_group(Visit visit) const {
     for (const NodeEdge *begin = edges_.data(), *last = begin + edges_.size(); begin != last;) {
       const NodeEdge* end = begin;
-      while (end != last && end->low == begin->low && end->high == begin->high) ++end;
+      while (end != last && end->key() == begin->key()) ++end;
       visit(std::exchange(begin, end), end);
     }
   }
@@ -116,7 +119,7 @@ class EdgeTables {
   TermSet<2> set_;
 };
 
-// The pairs of labels that the second graph's edges join in either direction, sorted.
+// The pairs of distinct labels that the second graph's edges join in either direction, sorted.
 struct LabelPairs {
   LabelPairs(const Index* edges, Index count, int labels) : place(2 * count) {
     std::vector<int> ends(2 * count);
@@ -127,23 +130,35 @@ struct LabelPairs {
     });
     const Lists<int> by_first(labels, [&](auto add) {
       for (int t = 0; t < labels; ++t)
-        for (int k : by_second[t]) add(ends[k], k);
+        for (int k : by_second[t])
+          if (ends[k] != t) add(ends[k], k);
     });
     pairs.reserve(2 * count);
     for (int s = 0; s < labels; ++s)
       for (int k : by_first[s]) {
-        const std::array<int, 2> pair{s, ends[k ^ 1]};
-        if (pairs.empty() || pairs.back()[0] != s || pairs.back()[1] != pair[1])
-          pairs.push_back(pair);
+        const int t = ends[k ^ 1];
+        if (pairs.empty() || pairs.back()[0] != s || pairs.back()[1] != t) pairs.push_back({s, t});
         place[k % 2 * count + k / 2] = static_cast<int>(pairs.size()) - 1;
       }
-    std::vector<char> seen(pairs.size());
-    for (Index b = 0; b < count; ++b) repeats |= std::exchange(seen[place[b]], true);
+    const auto cells = static_cast<int>(pairs.size());
+    source.assign(2 * cells, -1);
+    for (int b = 0; b < count; ++b) {
+      if (ends[2 * b] == ends[2 * b + 1]) {
+        place[b] = place[count + b] = cells;
+        continue;
+      }
+      symmetric &= std::exchange(source[place[b]], b) < 0;
+      source[cells + place[count + b]] = b;
+    }
+    symmetric &= std::find(source.begin(), source.end(), -1) == source.end();
   }
 
   std::vector<std::array<int, 2>> pairs;
-  std::vector<int> place;  // among them, of each edge, and then of each reversed
-  bool repeats = false;    // some edge is given twice
+  // Among them, of each edge and then of each reversed. A loop's is one past the last.
+  std::vector<int> place;
+  // Whether each pair is one edge, as in most graphs. Then `source` is the inverse of `place`.
+  bool symmetric = true;
+  std::vector<int> source;
 };
 
 }  // namespace
@@ -183,38 +198,40 @@ void add_edge_costs(Builder& builder, const Index* edges1, Index count1, const I
                  [&](Index a, Index b) { reject_cost(costs[a * count2 + b], "edge_costs", a, b); });
   for (const NodeEdge& loop : all.loops)
     for (Index b = 0; b < count2; ++b)
-      if (const auto [s, t] = second.pairs[second.place[b]]; s == t)
-        builder.add(builder.candidate(loop.low, s), loop.table[b]);
+      if (edges2[2 * b] == edges2[2 * b + 1])
+        builder.add(builder.candidate(loop.low, static_cast<int>(edges2[2 * b])), loop.table[b]);
   const Lookup at(model, count1 * count2);
   const auto cells = static_cast<Index>(second.pairs.size());
-  std::vector<double> sums(2 * cells);
+  std::vector<double> sums;
   builder.set_pairs(all.terms(cells, [&](const NodeEdge* begin, const NodeEdge* end) {
-    double *const sum = sums.data(), *const more = sum + cells;
-    for (const NodeEdge* edge = begin; edge != end; ++edge) {
-      Pace::spend(20 + 10 * count2);
-      const int* place = second.place.data() + edge->backward * count2;
-      const double* table = edge->table;
-      if (second.repeats) {
-        for (Index b = 0; b < count2; ++b)
-          sum[place[b]] = sum_rounded_down(sum[place[b]], table[b]);
-      } else if (edge == begin) {
-        for (Index b = 0; b < count2; ++b) sum[place[b]] = table[b];
-      } else {
-        for (Index b = 0; b < count2; ++b) more[place[b]] = table[b];
-        for (Index k = 0; k < cells; ++k)
-          sum[k] = sum_rounded_down(sum[k], std::exchange(more[k], 0));
-      }
-    }
+    Pace::spend((20 + 10 * count2) * (end - begin));
     const int i = begin->low, j = begin->high;
     const bool full = model.count(i) == model.labels && model.count(j) == model.labels;
-    all.keep(cells, [&at, i, j, full, sum, pairs = second.pairs.data()](Index k) -> Term<2> {
-      const auto [s, t] = pairs[k];
-      const double cost = std::exchange(sum[k], 0);
-      if (s == t) return {};
-      if (full) return {{s, t}, cost};
-      const int a = at(i, s).choice, b = at(j, t).choice;
-      return {{a, b}, (a | b) < 0 ? 0 : cost};
-    });
+    const auto keep = [&](auto cost_of) {
+      all.keep(cells, [&at, i, j, full, cost_of, pairs = second.pairs.data()](Index k) -> Term<2> {
+        const auto [s, t] = pairs[k];
+        if (full) return {{s, t}, cost_of(k)};
+        const int a = at(i, s).choice, b = at(j, t).choice;
+        return {{a, b}, (a | b) < 0 ? 0 : cost_of(k)};
+      });
+    };
+    const auto costs_of = [&](const NodeEdge& edge) {
+      return [table = edge.table, source = second.source.data() + edge.backward * cells](Index k) {
+        return table[source[k]];
+      };
+    };
+    if (second.symmetric && end - begin == 1) return keep(costs_of(*begin));
+    if (second.symmetric && end - begin == 2)
+      return keep([one = costs_of(begin[0]), two = costs_of(begin[1])](Index k) {
+        return sum_rounded_down(one(k), two(k));
+      });
+    sums.assign(cells + 1, 0);
+    for (const NodeEdge* edge = begin; edge != end; ++edge)
+      for (Index b = 0; b < count2; ++b) {
+        double& sum = sums[second.place[edge->backward * count2 + b]];
+        sum = sum_rounded_down(sum, edge->table[b]);
+      }
+    keep([sum = sums.data()](Index k) { return sum[k]; });
   }));
 }
 

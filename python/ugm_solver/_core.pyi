@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Key = TypeVar("_Key")
-_Edit = TypeVar("_Edit")
+_Row = TypeVar("_Row")
 _Reals: TypeAlias = NDArray[np.float64]
 _Indices: TypeAlias = NDArray[np.int64]
 _Hook: TypeAlias = Callable[[float, float, float, int], bool] | None
@@ -114,8 +114,22 @@ def read_adjacency(
 ) -> tuple[list[Any], list[Any], list[Any], list[Any], dict[Any, int], dict[Any, Any]]: ...
 def simple_keys(items: list[Any], names: tuple[str, ...], /) -> list[Hashable] | None: ...
 def numbered(keys: list[_Key], numbers: dict[_Key, int], /) -> list[int]: ...
+def kinds_of(
+    keys: list[_Key],
+    numbers: dict[_Key, int],
+    examples: list[_Row],
+    example: type[_Row],
+    part: str,
+    graph: str,
+    names: list[Any],
+    attributes: list[Any],
+    /,
+) -> list[int]: ...
+def price_unlike(
+    rows: list[_Key], columns: list[_Key], unlike: float, table: _Reals, /
+) -> None: ...
 def edits(
-    edit: type[_Edit],
+    edit: type[_Row],
     part: str,
     kept: Sequence[int],
     tables: tuple[_Reals, _Reals, _Reals],
@@ -124,7 +138,7 @@ def edits(
     names2: list[Any],
     kinds2: Sequence[int],
     /,
-) -> tuple[list[_Edit], list[_Edit], list[_Edit]]: ...
+) -> tuple[list[_Row], list[_Row], list[_Row]]: ...
 def compare_two(
     one: _Side, two: _Side, nodes: EditCosts, edges: EditCosts, options: _Record, hooks: _Record, /
 ) -> _Answer: ...

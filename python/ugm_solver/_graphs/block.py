@@ -36,7 +36,7 @@ class Block:
         node_kinds = self.nodes.add(graph.name, graph.nodes)
         edge_kinds = self.edges.add(graph.name, graph.edges)
         bundle_kinds = self.bundles.add(graph, edge_kinds)
-        compiled = _core.Graph(node_kinds, list(graph.bundles), bundle_kinds, graph.directed)
+        compiled = _core.Graph(node_kinds, [*graph.bundles], bundle_kinds, graph.directed)
         self.members.append(Member(graph, node_kinds, edge_kinds, compiled))
         return self.members[-1]
 

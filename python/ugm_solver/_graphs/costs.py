@@ -1,12 +1,12 @@
 """What edits cost, from NetworkX's arguments to tables by kind."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._core import numbered
+from .. import _core
 from .._input.convert import Reals
 from .._input.pace import pieces
 from .bundles import Bundles, assignment, bundle_table
@@ -19,7 +19,6 @@ ItemCost: TypeAlias = Callable[[Attributes], float] | float | None
 
 # Larger costs forbid, like inf. The price that stands for them must stay below the solver's limit.
 _MAX_COST = 1e250
-_FEW_COSTS = 200  # a loop makes them sooner than NumPy
 
 
 class Tables(NamedTuple):
@@ -118,13 +117,7 @@ class Rule:
                 substitute[rows] = np.where(substitute[rows] != 0, 0, unlike)
             return
         values1, values2 = side1.values(argument, self._match), side2.values(argument, self._match)
-        if substitute.size <= _FEW_COSTS:
-            substitute.flat = [0.0 if a == b else unlike for a in values1 for b in values2]
-            return
-        codes: dict[Hashable, int] = {}
-        codes1, codes2 = np.array(numbered(values1, codes)), np.array(numbered(values2, codes))
-        for rows in pieces(*substitute.shape):
-            substitute[rows] = np.where(codes1[rows, None] == codes2, 0, unlike)
+        _core.price_unlike(values1, values2, unlike, substitute)
 
     def fill_cells(
         self, tables: Tables, side1: Kinds, side2: Kinds, cells: Iterable[tuple[int, int]]
@@ -136,7 +129,9 @@ class Rule:
     def _by_kind(self, edit: str, cost: Callable[..., float] | float, side: Kinds) -> Reals:
         if callable(cost):
             return self._evaluated(edit, cost, side)
-        return np.array([cost] * len(side.examples))
+        table = np.empty(len(side.examples))
+        table.fill(cost)  # which takes a third of np.full's time on a small one
+        return table
 
     def _evaluated(
         self, edit: str, cost: Callable[..., float], *sides: Kinds, out: Reals | None = None
@@ -160,6 +155,8 @@ def _checked_match(part: str, match: Match) -> Callable[..., Any] | tuple[str, .
 
 
 def _checked(part: str, edit: str, cost: Any) -> Callable[..., float] | float:
+    if type(cost) in (int, float) and -_MAX_COST <= cost <= _MAX_COST:
+        return float(cost)
     if callable(cost):
         return cost  # type: ignore[no-any-return]
     if not (value := number(cost)) >= -_MAX_COST:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core import numbered, simple_keys
+from .. import _core
 from .._input.convert import Reals
 from .._input.pace import OutOfTimeError, time_check
 from .graph import Attributes, Items
@@ -44,13 +44,10 @@ class Kinds:
 
     def add(self, graph: str, items: Items) -> list[int]:
         """The kind of each item."""
-        known = len(self.examples)
-        kinds, k = numbered(self._keys(items), self._numbers), 0
-        for kind in range(known, len(self._numbers)):
-            k = kinds.index(kind, k)
-            fields = self._part, items.names[k], graph, items.attributes[k]
-            self.examples.append(tuple.__new__(Example, fields))
-        return kinds
+        keys = self._keys(items)
+        return _core.kinds_of(
+            keys, self._numbers, self.examples, Example, self._part, graph, *items
+        )
 
     def only(self, kind: int) -> "Kinds":
         """To price this one alone."""
@@ -64,7 +61,7 @@ class Kinds:
                 tuple((name, type(value), _key(value)) for name, value in attributes.items())
                 for attributes in items.attributes
             ]
-        if (keys := simple_keys(items.attributes, self._names)) is not None:
+        if (keys := _core.simple_keys(items.attributes, self._names)) is not None:
             return keys
         self._simple = False
         columns = [
@@ -115,8 +112,6 @@ def evaluate(
 
 def number(value: Any) -> float:
     """NaN for anything that is not a real number."""
-    if type(value) is float:
-        return value
     if isinstance(value, _NOT_REAL):
         return math.nan
     try:
