@@ -127,7 +127,7 @@ py::tuple list_items(py::handle edit, py::handle part, const std::vector<int>& k
                      const py::tuple& tables, const py::list& names1,
                      const std::vector<int>& kinds1, const py::list& names2,
                      const std::vector<int>& kinds2) {
-  const Array<double> remove = tables[0], insert = tables[1], substitute = tables[2];
+  const Array<double> remove(tables[0]), insert(tables[1]), substitute(tables[2]);
   static const py::handle actions[] = {interned("delete"), interned("substitute"),
                                        interned("insert")};
   py::list edits[3];
