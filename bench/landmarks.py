@@ -4,99 +4,71 @@ import argparse
 import time
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
-from PIL import Image
 from torch.nn.functional import normalize
 
 import ugm
 from ugm.cli.common import run_command, setting
 from ugm.data import load_dataset
 from ugm.data.frames import box_around, clipped, plain_view
-from ugm.data.landmarks import Ids, Points
 from ugm.data.samples import Dataset, Sample, by_category
 from ugm.devices import Team, pick_device
+from ugm.evaluation.placing import Check
 from ugm.evaluation.protocol import SETTINGS, Setting, score
 from ugm.evaluation.scoring import draw_pairs
 from ugm.evaluation.suspects import suspects
 from ugm.model.backbone import Backbone, interpolate
-from ugm.model.landmarks.shapes import Pose, places_of, points_of
-from ugm.recipe import RECIPES
+from ugm.recipe import RECIPES, Recipe, lab_recipe
 from ugm.runs import Run
 from ugm.training.folds import judges
 from ugm.training.trainer import train
 
+from .placing import POSES, figures, placing_rows
 from .tables import markdown
 
 Rows = Iterator[tuple[str, str]]
 _PCK = 0.05, 0.1  # of the longer side of the box, or of the annotated points if there is none
 
 
-def _trained(args: argparse.Namespace, training: list[Sample]) -> ugm.Matcher:
+def _trained(args: argparse.Namespace, training: list[Sample], recipe: Recipe) -> ugm.Matcher:
     """The run is trained unless it is there."""
-    recipe, data = RECIPES["best"].changed(dict(args.set)), args.data and str(args.data.resolve())
+    recipe, data = recipe.changed(dict(args.set)), args.data and str(args.data.resolve())
     nodes, cropped = Dataset(training, []).nodes, any(sample.box for sample in training)
     run = Run(args.run, recipe, args.dataset, data, 0, nodes, cropped)
     if not run.model.exists():
         run.save()
+        run.record(training, [])
         train(run, Backbone.of(recipe), training, pick_device(None), Team())
-    return ugm.load(run.folder)
+    return ugm.load(args.run)
 
 
 def _split(args: argparse.Namespace) -> tuple[ugm.Matcher, list[Sample], list[Sample]]:
-    """Every third picture trains."""
+    """Every third picture trains, or those of the data's own split."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # half of the mouse's frames are absent
         dataset = load_dataset(args.dataset, args.data)
     samples = sorted(dataset.train + dataset.test, key=lambda sample: sample.image)
+    chosen = {sample.image for sample in dataset.train}
+    if args.split is not None:
+        chosen = set(sorted({sample.image for sample in samples})[args.split :: 3])
     if args.boxes:
         samples = [replace(s, box=box_around(s.points, ugm.read_image(s.image))) for s in samples]
-    training = samples[args.split :: 3]
-    return _trained(args, training), training, [s for s in samples if s not in training]
-
-
-def _posed(sample: Sample, degrees: float, mirrored: bool) -> tuple[Image.Image, Points, Ids]:
-    """On a canvas that is enlarged to hold it, with black corners."""
-    image = ugm.read_image(sample.image)
-    turned = image.transpose(Image.Transpose.FLIP_TOP_BOTTOM) if mirrored else image
-    turned = turned.rotate(-degrees, Image.Resampling.BICUBIC, expand=True)
-    pose = Pose(np.exp(1j * np.radians(degrees)), complex(*turned.size) / 2, mirrored)
-    points = points_of(pose(places_of(sample.points) - complex(*image.size) / 2))
-    ids = np.array(sample.mirror)[sample.ids] if mirrored and sample.mirror else sample.ids
-    return turned, points, ids
-
-
-def _placed(matcher: ugm.Matcher, objects: Sequence[tuple[Image.Image, Points, Ids]]) -> str:
-    errors, right, seconds = [], [], 0.0
-    for image, points, ids in objects:
-        start = time.process_time()
-        errors += [*np.linalg.norm(matcher.locate(image).points[ids] - points, axis=1)]
-        seconds += time.process_time() - start
-        right += [*(matcher.match_many([image], [points])[0] == ids)]
-    return (
-        f"mean {np.nanmean(errors):.3f} px, median {np.nanmedian(errors):.2f}, "
-        f"worst {np.nanmax(errors):.1f}; {np.isnan(errors).sum()} of {len(errors)} left out; "
-        f"{100 * np.mean(right):.1f}% of given points named; "
-        f"{seconds / len(objects):.1f} s of CPU per picture"
-    )
+    training, tested = ([s for s in samples if (s.image in chosen) == own] for own in (True, False))
+    if args.more:
+        more = load_dataset(args.dataset, args.more)
+        tested += [replace(s, category=training[0].category) for s in more.train + more.test]
+    return _trained(args, training, lab_recipe(len(training))), training, tested
 
 
 def place(args: argparse.Namespace) -> Rows:
-    """The test pictures as they are, then turned all round the circle, every second mirrored."""
+    """Whole test pictures, with no box."""
     matcher, _, tested = _split(args)
-    tested = tested[: args.count]
-    if "upright" in args.poses:
-        objects = [_posed(sample, 0, False) for sample in tested]
-        yield "upright", _placed(matcher, objects)
-        yield "upright, with --upright", _placed(ugm.load(args.run, any_pose=False), objects)
-    if "turned" in args.poses:
-        angles = (np.arange(len(tested)) + 0.5) * 360 / len(tested)
-        objects = [_posed(sample, angles[k], k % 2 == 1) for k, sample in enumerate(tested)]
-        yield "turned and mirrored", _placed(matcher, objects)
+    return placing_rows(matcher, tested, args.poses, args.count)
 
 
 def audit(args: argparse.Namespace) -> Rows:
@@ -133,7 +105,8 @@ def pck(args: argparse.Namespace) -> Rows:
     dataset = load_dataset(args.dataset, args.data)
     groups = list(by_category(dataset.train).items())
     classes = dict(groups[:: -(-len(groups) // (args.classes or len(groups)))])
-    matcher = _trained(args, [sample for known in classes.values() for sample in known])
+    training = [sample for known in classes.values() for sample in known]
+    matcher = _trained(args, training, RECIPES["best"])
     backbone = matcher.heads[0].backbone
 
     def features(sample: Sample) -> tuple[torch.Tensor, torch.Tensor]:
@@ -142,7 +115,7 @@ def pck(args: argparse.Namespace) -> Rows:
         return cells[0], normalize(interpolate(cells, torch.tensor(positions[None]).float())[0])
 
     errors: dict[str, list[float]] = defaultdict(list)
-    hidden: list[bool] = []
+    check = Check()
     for name, known in classes.items():
         group = by_category(dataset.test)[name]
         rows = torch.cat([features(s)[1] for s in known])
@@ -155,17 +128,18 @@ def pck(args: argparse.Namespace) -> Rows:
             nearest = box[:2] + (np.c_[np.divmod(best, side)[::-1]] + 0.5) / side * box[2:]
             placed = {"nearest neighbours": nearest}
             for method, matcher.any_pose in ("locate --upright", False), ("locate", True):
-                found = matcher.locate(image, sample.box, category=name).points
-                placed[method] = np.r_[found, np.full((dataset.nodes, 2), np.nan)][sample.ids]
-            hidden += [*np.isnan(found[np.setdiff1d(np.arange(len(found)), sample.ids), 0])]
+                found = matcher.locate(image, sample.box, category=name)
+                placed[method] = np.r_[found.points, np.full((dataset.nodes, 2), np.nan)][
+                    sample.ids
+                ]
+            check.add(matcher, [sample], [found])
             size = max(sample.box[2:] if sample.box else np.ptp(sample.points, axis=0))
             for method, points in placed.items():
                 errors[method] += [*(np.linalg.norm(points - sample.points, axis=1) / size)]
     for method, own in errors.items():
         shares = (f"PCK@{a} {100 * np.mean(np.array(own) <= a):.1f}" for a in _PCK)
         yield method, f"{', '.join(shares)}; {100 * np.isnan(own).mean():.1f}% left out"
-    if hidden:
-        yield "hidden keypoints", f"{100 * np.mean(hidden):.1f}% left out"
+    yield "locate, in pixels", figures(check)
 
 
 def untrained(args: argparse.Namespace) -> Rows:
@@ -201,10 +175,11 @@ def main() -> None:
     add("run", type=Path, nargs="?", metavar="RUN", help="it is trained unless it is there")
     add("--dataset", default="willow")
     add("--data", type=Path, metavar="DIR")
-    add("--split", type=int, choices=range(3), default=0, help="the first picture that trains")
+    add("--split", type=int, choices=range(3), help="every third picture trains, from this")
+    add("--more", type=Path, metavar="DIR", help="further annotated pictures to test on")
     add("--boxes", action="store_true", help="train on boxes around the keypoints, as YOLO has")
     add("--set", type=setting, nargs="+", default=[], metavar="NAME=VALUE")
-    add("--poses", nargs="+", choices=["upright", "turned"], default=["upright", "turned"])
+    add("--poses", nargs="+", choices=POSES, default=list(POSES))
     add("--count", type=int, metavar="N", help="the most test pictures, or pairs, per class")
     add("--classes", type=int, metavar="N", help="pck: this many, evenly spread, instead of all")
     args = parser.parse_args()

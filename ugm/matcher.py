@@ -80,7 +80,7 @@ class Matcher:
         if near is not None or box is not None:
             views = finder.in_box(box) if near is None else finder.near(self._places(near))
             return placed(finder.prior, image, views, name)
-        found = self.locate_all(image, category=name, objects=1)
+        found = self.locate_all(image, category=name)
         return found[0] if found else placed(finder.prior, image, None, name)
 
     def locate_all(

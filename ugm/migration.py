@@ -69,6 +69,7 @@ def head(tensors: "Tensors", notes: Notes) -> tuple["Tensors", Notes]:
             "whole": False,
             "typical": 0.9,
             "pull": 0,
+            "steps": None,
             "detector": None,
         }
         errors = _no_errors(len(prior["names"]))
@@ -90,5 +91,5 @@ def _blank_prior(count: int) -> "Tensors":
 def _no_errors(count: int) -> "Tensors":
     import torch
 
-    shapes = {"rough": (2,), "errors": (), "shown": (), "doubt": (6,), "view": (3,)}
+    shapes = {"rough": (2,), "errors": (), "shown": (), "doubt": (6,), "view": (4,)}
     return {key: torch.zeros(0, count, *shape) for key, shape in shapes.items()}

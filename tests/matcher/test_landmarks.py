@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw
 import ugm
 from ugm import locate, train
 from ugm.cli import locate as command
-from ugm.data import load_dataset, read_landmarks
+from ugm.data import load_dataset, read_landmarks, write_landmarks
 from ugm.data.samples import annotated
 from ugm.evaluation.suspects import suspects
 from ugm.io.plots import may_be_plotted_over, save_plot
@@ -46,6 +46,9 @@ def errors(found, points):
 def test_keypoints_are_placed(matcher, houses):
     found = [matcher.locate(house.image, category="house") for house in houses]
     assert np.median([errors(f, h.points) for f, h in zip(found, houses, strict=True)]) < 1
+    held = [errors(f, h.points) <= f.radius for f, h in zip(found, houses, strict=True)]
+    assert np.mean(held) > 0.8
+    assert np.nanmedian([each.radius for each in found]) < 4
     assert found[0].names == matcher.names("house") == [str(k) for k in range(1, 11)]
     assert 0.5 < np.median(found[0].confidence) <= found[0].confidence.max() <= 1
     assert len(matcher.names("kite")) == 5
@@ -114,13 +117,6 @@ def test_an_object_is_followed_without_a_search(matcher, houses, monkeypatch):
     assert not matcher.locate(Image.new("RGB", image.size, "white"), near=found).seen.any()
 
 
-def test_radii_hold_most_errors(matcher, houses):
-    found = [matcher.locate(house.image, category="house") for house in houses]
-    held = [errors(f, h.points) <= f.radius for f, h in zip(found, houses, strict=True)]
-    assert np.mean(held) > 0.8
-    assert np.nanmedian([each.radius for each in found]) < 4
-
-
 def test_an_empty_picture_has_no_keypoints(matcher):
     found = matcher.locate(Image.new("RGB", (192, 192), "white"), category="house")
     assert np.isnan(found.points).all()
@@ -157,10 +153,9 @@ def test_templates_place_below_a_pixel_and_notice_a_cover(tmp_path):
         samples.append(annotated(tmp_path / f"{k}.png", "fork", points_of(places), np.arange(4)))
     templates = ShapePrior.learn(samples).templates
     image, places = drawn(Pose(1.1 * np.exp(2j), 275.3 + 270.6j, True))
+    pose = fitted(templates.shape, places)[0]
     ImageDraw.Draw(image).circle(points_of(places[3]).tolist(), 25, 120)
-    better, *_, evidence = templates.refine(
-        image, places + np.array([3, -2j, 2 + 2j, 0]), np.ones(4)
-    )
+    better, *_, evidence = templates.refine(image, places + np.array([3, -2j, 2 + 2j, 0]), pose)
     assert abs(better - places)[:3].max() < 1
     assert evidence[3] < -4 < 4 < evidence[:3].min()
 
@@ -210,6 +205,7 @@ def test_the_command(run, matcher, houses, tmp_path, capsys):
     locate.main([str(run), str(folder / "a.png"), "--class", "house"])
     rows = list(csv.DictReader(capsys.readouterr().out.splitlines()))
     assert [float(row["x"]) for row in rows] == pytest.approx(first.points[:, 0], abs=1e-3)
+    assert read_landmarks(tmp_path / "out.csv")[0].radius.min() > 0
     for name, cause in ("out.xls", "must end in"), ("none/out.csv", "cannot write"):
         with pytest.raises(ValueError, match=cause):
             locate.main([*options, "--out", str(tmp_path / name)])
@@ -273,6 +269,20 @@ def test_the_check(run, matcher, houses, capsys):
     for wrong in [], ["--check", str(houses[0].image)]:
         with pytest.raises(SystemExit):
             locate.main([str(run), *wrong])
+
+
+def test_the_check_takes_no_picture_that_trained(run, matcher, houses, tmp_path, capsys):
+    """Under other names, with no split of their own, and beside new ones."""
+    trained = [sample for sample in load_dataset("toy", None).train if sample.category == "house"]
+    objects = []
+    for k, sample in enumerate(trained[:9] + houses[:2]):
+        ugm.read_image(sample.image).save(path := tmp_path / f"{k:02}.bmp")
+        objects.append(replace(sample, image=path))
+    write_landmarks(tmp_path / "all.json", objects)
+    options = ["--check", "--dataset", "coco", "--data", str(tmp_path), "--class", "house"]
+    locate.main([str(run), *options])
+    assert "Found 2 of 2 objects in 2 pictures" in capsys.readouterr().out
+    assert [matcher.prior("house").knows(s) for s in objects[-3:]] == [True, False, False]
 
 
 def test_names_are_kept_in_the_run(tiny, cache, houses, run, tmp_path):

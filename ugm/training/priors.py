@@ -57,7 +57,7 @@ def with_priors(
             priors[name] = replace(prior, detector=detector)
     head = replace(head, priors=priors)
     if earlier and all(len(prior.errors) for prior in earlier[0].priors.values()):
-        return with_new_errors(head, *earlier, read)
+        return with_new_errors(head, samples, *earlier, read)
     return with_errors(head, samples, seed, read)
 
 

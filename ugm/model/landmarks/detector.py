@@ -26,11 +26,13 @@ CLOSE_UP = 9  # cells along its side
 _AIMED = 6  # an object's length in its close-up, in cells
 _CLOSE_LENGTHS = 2 ** np.arange(1, 3.6, 1 / 6)
 _SMALLEST, _LARGEST = 0.25, 2  # of the trained length
+_SPECK = 32, 0.17  # pixels, and trained lengths: what is shorter than both is no object
 _LONGEST = 16  # cells, of an object that a scan finds; a coarser scan finds longer ones
 _FEWEST_CELLS = 14  # along the longer side of a scan
 _CELLS, _MOST_CELLS = 4096, 40_000  # in a scan, unless the training pictures need more; at all
 _TILE, _MARGIN = 22, 1  # cells
-_PROPOSED, CONFIRMED = 0.35, 0.5  # of the usual strength
+_PROPOSED, _CONFIRMED = 0.35, 0.5  # of the usual strength
+_PLAIN = 0.85  # of it: such an object needs no better close-up
 _UNLIKE = 0.12  # off that, each time that an object is as unlike the mean one again as is usual
 
 
@@ -83,7 +85,7 @@ class Detector:
         """Proposals in pixels, the strongest first. The trained size is that in pixels as well as
         that beside the picture, since pictures get cropped as well as resized."""
         area, longer = box[2] * box[3], max(box[2:])
-        relative = self.share * (image.width * image.height) ** 0.5
+        relative = self._relative(image)
         short, long = _SMALLEST * min(relative, self.length), _LARGEST * max(relative, self.length)
         cell = max(short, min((area / _CELLS) ** 0.5, _SMALLEST * relative))
         cell = max(min(cell, longer / _FEWEST_CELLS), (area / _MOST_CELLS) ** 0.5)
@@ -104,17 +106,23 @@ class Detector:
         cell, sides = abs(pose.turn) / _AIMED, complex(CLOSE_UP, CLOSE_UP)
         grid = Pose(cell, pose.shift - cell * sides / 2)
         (cells,) = features(backbone, [View.posed(sides, grid).show(image, CELL * CLOSE_UP)])
-        for each in self._found(cells @ self.weights, _CLOSE_LENGTHS, CONFIRMED * leniency, grid):
+        speck = min(_SPECK[0], _SPECK[1] * min(self.length, self._relative(image)))
+        for each in self._found(cells @ self.weights, _CLOSE_LENGTHS, _CONFIRMED * leniency, grid):
             within = grid.inverse.after(each.pose)
             unlike = 1 - appearance(cells, self.parts, within) @ self.look
             strength = each.strength - _UNLIKE * max(0, unlike / max(1 - self.likeness, 0.05) - 1)
-            if strength >= CONFIRMED * leniency:
+            if strength >= _CONFIRMED * leniency and abs(each.pose.turn) >= speck:
                 offset, size = abs(within.shift - sides / 2), abs(within.turn) / _AIMED
-                yield each._replace(strength=strength), offset < _AIMED / 4 and 0.65 < size < 1.5
+                framed = offset < _AIMED / 4 and 0.65 < size < 1.5
+                yield each._replace(strength=strength), framed or (strength > _PLAIN and size > 0.5)
 
     def in_close_up(self, cells: Reals) -> Detection | None:
         """The best one, in cells."""
         return next(detections(cells @ self.weights, self.parts, _CLOSE_LENGTHS, 0.05), None)
+
+    def _relative(self, image: Image.Image) -> float:
+        """The length that is to this picture as a training object is to its own."""
+        return float(self.share * (image.width * image.height) ** 0.5)
 
     def _found(self, maps: Reals, lengths: Reals, least: float, grid: Pose) -> Iterator[Detection]:
         stretched = Pose(self.stretch)

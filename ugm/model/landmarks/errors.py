@@ -26,6 +26,8 @@ _FOLDS = 8
 _TOLERANCE = 3, 0.02, 0.1  # times the median error, but from and up to these
 _HIDDEN_PLACED = 0.06  # of the held-out ones; half as many again may be on new pictures
 _ENOUGH_HIDDEN = 8  # to choose a threshold by
+_COVERED = 0.08, 0.4  # a likeness, or if that is more this share of the least in view
+_STEEP = 50  # log-odds per likeness
 _MOST_LOST = 0.3  # of the visible ones, for that threshold
 
 
@@ -33,7 +35,7 @@ class Signs(NamedTuple):
     """For each keypoint, after any axes for objects. NaN is unknown."""
 
     doubt: Points  # (keypoints, 6): the larger, the further off it tends to be
-    view: Points  # (keypoints, 3): the larger, the likelier it is in view
+    view: Points  # (keypoints, 4): the log-odds of network and template, its peak, its likeness
 
 
 def _filled(signs: Points, usual: Points) -> Points:
@@ -67,7 +69,7 @@ class HeldOut:
     @classmethod
     def none(cls, count: int) -> "HeldOut":
         empty = np.zeros((0, count))
-        return cls(empty + 0j, empty, empty, np.zeros((0, count, 6)), np.zeros((0, count, 3)))
+        return cls(empty + 0j, empty, empty, np.zeros((0, count, 6)), np.zeros((0, count, 4)))
 
     def __len__(self) -> int:
         return len(self.errors)
@@ -123,12 +125,9 @@ class HeldOut:
 
     @cached_property
     def _sight(self) -> Points:
-        """A logistic regression on the signs. It starts from the sum of the first two."""
-        start = np.array([1.0, 1, 0, 0])
-        design, shown = (
-            np.c_[self.view.reshape(-1, 3), np.ones(self.shown.size)],
-            self.shown.ravel(),
-        )
+        """A logistic regression on the first three signs, if some keypoints have been hidden."""
+        start, shown = np.array([1.0, 0, 0, 0]), self.shown.ravel()
+        design = np.c_[self.view[..., :3].reshape(-1, 3), np.ones(len(shown))]
 
         def loss(weights: Points) -> tuple[float, Points]:
             odds, pull = design @ weights, np.array([2, 2, 1, 0.3]) * (weights - start)
@@ -141,8 +140,14 @@ class HeldOut:
         return minimize(loss, start, jac=True, bounds=bounds).x  # type: ignore[no-any-return]
 
     def in_view(self, view: Points) -> Points:
-        """The probability."""
-        return np.asarray(expit(view @ self._sight[:-1] + self._sight[-1]))
+        """The probability. A keypoint is covered if its template fits far worse than any that was
+        in view, and speaks against it."""
+        usual = self.view[..., 3][(self.shown == 1) & np.isfinite(self.errors + self.view[..., 3])]
+        least = max(_COVERED[0], _COVERED[1] * np.quantile(usual, 0.01) if len(usual) else 0)
+        uncovered = np.fmax(_STEEP * (view[..., 3] - least), 2 * view[..., 1] + 6)
+        return np.asarray(
+            expit(view[..., :3] @ self._sight[:-1] + self._sight[-1]) * expit(uncovered)
+        )
 
     @cached_property
     def threshold(self) -> float:

@@ -16,7 +16,6 @@ from torch_geometric.data import Data
 from ...data.frames import clipped
 from ...data.landmarks import Box, Points
 from ..head import Head
-from .detector import CONFIRMED
 from .parts import Detection
 from .peaks import Picks, pick
 from .prior import ShapePrior
@@ -24,13 +23,15 @@ from .shapes import Places, Pose, laid, length_of, points_of
 from .views import View
 
 # Of a view's quality: it may show an object; it shows one well; no other pose could be better.
-_FAINT, FOUND, _AT_HOME = 0.3, 0.75, 0.9
+_FAINT, FOUND, AT_HOME = 0.3, 0.75, 0.9
 _MARGIN = 0.12  # by which a view must beat one that is likelier beforehand
-_REAL = 0.65  # an object's least mean of that quality and its detection's strength
+# The mean of that quality and a detection's strength is an object's merit. It must reach the first,
+# and come within the second of the best one's in the picture. Loose shapes vary more.
+_REAL, _REAL_IF_LOOSE = (0.68, 0.22), (0.6, 0.3)
 _MOST_VIEWS = 4  # that follow an object's keypoints
 _CLEAR_LEAD = 0.12  # of a detection over its mirror image
 _MISSES, _FAILURES = 5, 2  # proposals and detections in a row that are no objects end a search
-_LENIENT = 0.75  # on what counts as an object, while some that were expected are missing
+_LENIENT = 0.85  # on what counts as an object, while some that were expected are missing
 _APART = 0.2  # of an object's length: how far the keypoints of two objects usually are at least
 
 
@@ -59,7 +60,7 @@ def same(first: Places, second: Places) -> bool:
 
 
 def _merit(views: Object, detection: Detection) -> float:
-    return (views[0].quality + min(detection.strength, 1)) / 2
+    return (min(views[0].quality, 1) + min(detection.strength, 1)) / 2
 
 
 def _fit(graph: Data) -> float:
@@ -77,7 +78,7 @@ class Finder:
     def in_box(self, box: Box | None) -> Object | None:
         """The one object that fills a box, or the picture."""
         views = chain([View.upright(self.image, box)], self._other_poses(box))
-        found = self.followed(self._best(views, _AT_HOME))
+        found = self.followed(self._best(views, AT_HOME))
         return found if found[0].quality >= _FAINT else None
 
     def everywhere(self, expected: int = 0, known: Sequence[Object] = ()) -> list[Object]:
@@ -87,33 +88,32 @@ class Finder:
             return distinct([*found, *filter(None, [self.in_box(None)])])
         if whole_first := self.prior.loose and self.prior.whole:
             found += self._whole()
-        box = clipped(None, self.image.size)
-        proposals = detector.scan(self.head.backbone, self.image, box, _LENIENT if expected else 1)
-        doubtful: list[tuple[float, Object]] = []
-        failures = 0
-        for each in self._confirmed(proposals, found, _LENIENT if expected else 1):
-            if each.strength < CONFIRMED and len(distinct(found)) >= expected:
-                continue
-            views = self._at(each)
-            if (merit := _merit(views, each)) >= _REAL:
-                found.append(views)
-                failures = 0
-                continue
-            if merit >= _REAL * _LENIENT:
-                doubtful.append((merit, views))
-            if (failures := failures + 1) == _FAILURES:
+        leniency, box = _LENIENT if expected else 1, clipped(None, self.image.size)
+        proposals = detector.scan(self.head.backbone, self.image, box, leniency)
+        least, behind = self._real
+        best = max((min(1, views[0].quality) for views in found), default=0)
+        tried: list[tuple[float, Object]] = []
+        good, failures = list(found), 0
+        for each in self._confirmed(proposals, good, leniency):
+            wanted = max(least, best - behind) if len(good) >= expected else least * leniency
+            if (1 + each.strength) / 2 >= wanted:
+                tried.append((merit := _merit(views := self._at(each), each), views))
+                best, failures = max(best, merit), 0 if merit >= wanted else failures + 1
+                good += [views] * (not failures)
+            if failures == _FAILURES:
                 break
+        found += [views for merit, views in tried if merit >= max(least, best - behind)]
         found = distinct(found) or ([] if whole_first else self._whole())
-        for _, views in sorted(doubtful, key=lambda pair: -pair[0]):
-            if len(found) < expected:
+        for merit, views in sorted(tried, key=lambda pair: -pair[0]):
+            if len(found) < expected and merit >= least * leniency:
                 found = distinct([*found, views])
         return found
 
     def near(self, places: Places) -> Object | None:
         """An object that has moved little. One view does, if it is good."""
-        view = next(iter(self._homes(places)), View.upright(self.image, None))
+        view = next(iter(self.homes(places)), View.upright(self.image, None))
         first = self.candidate(view, places)
-        found = [first] if first.quality >= _AT_HOME else self.followed(first)
+        found = [first] if first.quality >= AT_HOME else self.followed(first)
         return found if found[0].quality >= FOUND or self._is_confirmed(found[:1]) else None
 
     def graph(self, points: Points, box: Box | None) -> Data:
@@ -126,7 +126,7 @@ class Finder:
         upright = View.upright(self.image, box)
         if not (self.any_pose and self.prior.usual):
             return seen(upright)
-        best = self._best(chain([upright], self._other_poses(upright.box)), _AT_HOME)
+        best = self._best(chain([upright], self._other_poses(upright.box)), AT_HOME)
         if best.view == upright:
             return seen(upright)
         return max(seen(upright), seen(self.followed(best)[0].view), key=_fit)
@@ -136,7 +136,7 @@ class Finder:
         prior, around = self.prior, None
         (maps,) = self.head.coarse_pass([view.show(self.image, self.head.backbone.size)])
         if expected is not None and not prior.loose:
-            around = view.positions(points_of(expected[np.isfinite(expected)]))
+            around = view.positions(points_of(prior.reach(expected)))
         found = Candidate(view, picks := pick(self.head, maps, len(prior.names), around), 1)
         if not prior.usual:
             return found
@@ -149,7 +149,7 @@ class Finder:
         found = [first]
         while len(found) < _MOST_VIEWS and self.prior.usual and found[0].quality >= _FAINT:
             best = found[0]
-            views = self._homes(best.places)
+            views = self.homes(best.places)
             if not (view := next((v for v in views if v not in [c.view for c in found]), None)):
                 break
             found.append(self.candidate(view, best.places))
@@ -158,13 +158,22 @@ class Finder:
                 break
         return found
 
-    def _homes(self, places: Places) -> list[View]:
+    def homes(self, places: Places) -> list[View]:
         return self.prior.homes(places, self.head.network.recipe.zoom, self.any_pose)
+
+    def roomy(self, places: Places) -> View | None:
+        """The first view of an object whose shape is still a guess."""
+        views = self.homes(places)
+        return views[0].around(self.prior.reach(places), 0) if views else None
+
+    @property
+    def _real(self) -> tuple[float, float]:
+        return _REAL_IF_LOOSE if self.prior.loose else _REAL
 
     def _whole(self) -> list[Object]:
         """Where the detector has proposed nothing, the network must be the surer."""
         first = self.candidate(View.upright(self.image, None))
-        real = first.quality >= _AT_HOME or self._is_confirmed([first])
+        real = first.quality >= AT_HOME or self._is_confirmed([first])
         return [self.followed(first)] if real else []
 
     def _is_confirmed(self, views: Object) -> bool:
@@ -173,7 +182,7 @@ class Finder:
             return False
         pose = laid(detector.shape, views[0].places)
         seen = detector.close_up(self.head.backbone, self.image, pose, _LENIENT) if pose else ()
-        return any(_merit(views, each) >= _REAL for each, _ in seen)
+        return any(_merit(views, each) >= self._real[0] for each, _ in seen)
 
     def _best(self, views: Iterable[View], enough: float, at: Places | None = None) -> Candidate:
         """Of views that come the likeliest first."""
@@ -191,8 +200,8 @@ class Finder:
         assert self.prior.detector
         sure = self.prior.sided or detection.lead > _CLEAR_LEAD
         places = detection.pose(self.prior.detector.shape)
-        views = islice(self._poses(detection), None if detection.strength >= _REAL else 1)
-        return self.followed(self._best(views, FOUND if sure else _AT_HOME, places))
+        views = islice(self._poses(detection), None if detection.strength >= self._real[0] else 1)
+        return self.followed(self._best(views, FOUND if sure else AT_HOME, places))
 
     def _poses(self, detection: Detection) -> Iterator[View]:
         """A symmetric object looks as good in a mirror, which would swap its sides."""
@@ -204,7 +213,7 @@ class Finder:
         if pose.mirrored and detection.lead <= _CLEAR_LEAD:
             pose, rival = rival, pose
         poses = pose, *[rival] * (not self.prior.sided), pose.after(Pose(-1))
-        turned = (view for each in poses for view in self._homes(each(shape))[:1])
+        turned = (view for each in poses if (view := self.roomy(each(shape))))
         return chain(upright, turned) if self.prior.loose else chain(turned, upright)
 
     def _other_poses(self, box: Box | None) -> Iterator[View]:

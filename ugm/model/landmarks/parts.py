@@ -17,6 +17,7 @@ _WIDTH = 0.13  # a part's deviation, as such a share
 _LEAST_WIDTH = 0.45
 _TURNS = 24
 _SHAPELESS = 2.5  # a shorter object shows too little of its pose for that many
+_NEAR = 0.3  # in lengths, and in their logarithm
 _SAME = 0.6  # the share of one object's parts that lie on another's if the two are one
 
 
@@ -90,15 +91,33 @@ def _peaks(maps: Reals, parts: Places, length: float, least: float) -> Iterator[
         yield Detection(poses[side], float(heights[side]), poses[1 - side], lead)
 
 
+def _at_own_size(peaks: list[Detection]) -> list[Detection]:
+    """Those that explain more than any of about their place and size. Beyond that, the larger must
+    not win: it may lie across two objects."""
+    centres = np.array([peak.pose.shift for peak in peaks])
+    lengths = np.array([abs(peak.pose.turn) for peak in peaks])
+    gains = np.array([peak.strength * _width(abs(peak.pose.turn)) for peak in peaks])
+
+    def is_best(k: int) -> bool:
+        near = abs(centres - centres[k]) <= max(_NEAR * lengths[k], 0.75)
+        return bool(gains[k] >= gains[near & (abs(np.log(lengths / lengths[k])) < _NEAR)].max())
+
+    return [peak for k, peak in enumerate(peaks) if is_best(k)]
+
+
+def _precedence(peak: Detection) -> float:
+    """Of two that are about as strong, the smaller may be a part of the larger."""
+    return float(peak.strength * _width(abs(peak.pose.turn)) ** 0.25)
+
+
 def detections(
     maps: Reals, parts: Places, lengths: Iterable[float], least: float
 ) -> Iterator[Detection]:
-    """Those that explain most come first. Each must still be strong in what the others leave."""
+    """The strongest come first. Each must still be strong in what the others leave."""
     maps = maps.clip(0)
     peaks = [peak for length in lengths for peak in _peaks(maps, parts, length, least)]
-    peaks.sort(key=lambda peak: -peak.strength * _width(abs(peak.pose.turn)))
     taken: list[Pose] = []
-    for peak in peaks:
+    for peak in sorted(_at_own_size(peaks), key=_precedence, reverse=True):
         pose = peak.pose
         if any(coincide(parts, pose, other) for other in taken):
             continue

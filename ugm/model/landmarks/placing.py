@@ -8,13 +8,14 @@ from PIL.Image import Image
 from ...data.landmarks import Found, Points
 from ...data.samples import as_box
 from .errors import Signs
-from .finder import FOUND, Object
+from .finder import AT_HOME, FOUND, Object
 from .prior import ShapePrior
 from .shapes import Places, length_of, points_of
 
 _AS_GOOD = 0.15  # a view's quality may be this much below the best one's, for it to count
 _SAME_PEAK = 0.06  # of the frame
 _UNCOVERED = 4  # log-odds: a network that has seen no covered keypoint is too sure of that
+_DENIED = -4  # log-odds: if most templates say this, a doubtful object is none
 _BORDER = 0.015  # of the object's length: a keypoint this far outside the picture is on its edge
 _FINEST = 0.004  # of the object's length: smaller signs of doubt tell nothing more
 _PIXEL = 0.7  # no place is known better
@@ -58,14 +59,14 @@ def measured(prior: ShapePrior, image: Image, views: Object) -> Measured:
     coarse, odds, sure, spread = _joined(views)
     trusted = np.isfinite(coarse) & (odds > 0)
     length = prior.length(np.where(trusted, coarse, np.nan)) or views[0].view.area ** 0.5
-    fine = prior.templates.refine(image, coarse, trusted)
+    fine = prior.refined(image, coarse, trusted)
     gaps = unknown = np.full(len(coarse), np.nan)
     if len(views) > 1:
         first, second = (each.view.places(each.picks.positions) for each in views[:2])
         gaps = abs(first - second)
     distances = _logged(np.c_[spread, gaps, fine.spread], length)
     doubt = np.c_[distances, np.log(1.05 - sure), -fine.likeness, unknown]
-    view = np.c_[odds.clip(-2 * _UNCOVERED, _UNCOVERED), fine.evidence, sure - 1]
+    view = np.c_[odds.clip(-2 * _UNCOVERED, _UNCOVERED), fine.evidence, sure - 1, fine.likeness]
     return Measured(
         fine.places, fine.places, length, views[0].quality, Signs(doubt, view)
     ).fused_by(prior)
@@ -78,6 +79,8 @@ def placed(prior: ShapePrior, image: Image, views: Object | None, category: str)
         names, confidence = list(prior.names), np.zeros(len(nothing))
         return Found(nothing, names, confidence, category, radius=nothing[:, 0].copy())
     _, places, length, quality, signs = measured(prior, image, views)
+    if quality < AT_HOME and np.median(signs.view[signs.view[:, 0] > 0, 1].tolist() or 0) < _DENIED:
+        return placed(prior, image, None, category)
     points, errors = points_of(places), prior.errors
     inside = points.clip(0, image.size)
     there = errors.in_view(signs.view) * (abs(inside - points).max(1) <= _BORDER * length)

@@ -12,11 +12,13 @@ from ...data.frames import clipped, close_up
 from ...data.landmarks import Box, Points, numbered
 from ...data.samples import Sample
 from ...io.images import as_image, image_size
+from ..assignment import Reals
 from .detector import Detector
 from .errors import HeldOut
 from .fusion import ShapeModel
 from .shapes import Places, Pose, fitted, laid, length_of, mean_shape, places_of, points_of
-from .templates import Templates
+from .steps import examples, stepped
+from .templates import Refined, Templates
 from .views import View
 
 _OBJECTS = 32  # per class; more improve a mean patch little
@@ -58,6 +60,7 @@ class ShapePrior:
     pull: float = 0  # how far the model of the shape moves keypoints, from 0 to 1
     whole: bool = False  # the frames are whole pictures
     detector: Detector | None = None
+    steps: Reals | None = None  # the weights of a step before the templates, where it helps
 
     @classmethod
     def learn(
@@ -95,6 +98,20 @@ class ShapePrior:
         offsets = self.shapes[:, sample.ids[shown]] - places_of(sample.points[shown])
         return shown.sum() > 1 and bool((abs(offsets - offsets[:, :1]).max(1) < 0.05).any())
 
+    def examples(self, sample: Sample, image: Image) -> list[Reals]:
+        """From which the steps are learned."""
+        fits = ((row, fitted(self.templates.shape, row)) for row in _sides(sample, len(self.names)))
+        return [examples(image, row, fit[0]) for row, fit in fits if fit]
+
+    def refined(self, image: Image, places: Places, trusted: Points) -> Refined:
+        """By the picture's finer detail. The trusted places tell the object's pose."""
+        if not (fit := fitted(self.templates.shape, np.where(trusted, places, np.nan))):
+            unknown = np.full(len(places), np.nan)
+            return Refined(places, unknown, unknown, np.zeros(len(places)))
+        if self.steps is not None:
+            places = stepped(self.steps, image, places, fit[0])
+        return self.templates.refine(image, places, fit[0])
+
     def places_of(self, sample: Sample) -> Places:
         return _places(sample, len(self.names))
 
@@ -116,6 +133,11 @@ class ShapePrior:
         probes = enumerate(self.shapes[:_PROBES])
         nearest = [self._misfit(shape, np.delete(self.shapes, k, 0)) for k, shape in probes]
         return max(_LEAST_TOLERANCE, 2 * max(nearest, default=0))
+
+    def reach(self, places: Places) -> Places:
+        """Wherever an object with about these keypoints may have one, as a wing that it spreads."""
+        pose, seen = laid(self.mean, places), places[np.isfinite(places)]
+        return np.r_[seen, pose(self._cloud)] if pose and not self.loose else seen
 
     def oddness(self, places: Places) -> float:
         """By how much keypoints fit every training shape worse than is usual."""
@@ -166,6 +188,15 @@ class ShapePrior:
                     if mirrored or turn != 1:
                         pose = Pose(turn, centre, mirrored).after(Pose(1, -sides / 2))
                         yield View.posed(sides, pose)
+
+    @cached_property
+    def _cloud(self) -> Places:
+        """The keypoints of all the shapes in the pose of the mean one, and their mirror images."""
+        fits = [(fitted(self.mean, shape, robust=True), shape) for shape in self.shapes]
+        cloud = np.ravel([fit[0].inverse(shape) for fit, shape in fits if fit])
+        cloud = cloud[np.isfinite(cloud)]
+        axis = np.nansum(self.mean**2)  # twice the angle of the longest one
+        return np.r_[cloud, cloud.conj() * np.exp(1j * np.angle(axis))] if self.sided else cloud
 
     @cached_property
     def _model(self) -> ShapeModel:

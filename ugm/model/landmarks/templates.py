@@ -24,32 +24,39 @@ _RADIUS, _WINDOW = 16, 9  # of a template, and the deviation of its Gaussian win
 _REACH = 8  # how far a keypoint is looked for
 _DOUBT = 3  # the deviation of a heat map's estimate along an axis
 _SHARPER = 10  # the weights are fitted to annotations, whose own noise makes them too timid
+_SOFTER = 3  # for a fit's spread
 _FLAT = 1e-5  # a variance of grey values, from 0 to 1, that is only noise
 _RIDGE = 0.02
 _LEAST_SPREAD = 0.1  # of likenesses, which a few images would put too low
 _MOST_EVIDENCE = 6  # in log-odds
 
 
-def _square(radius: int) -> Places:
+def square(radius: int) -> Places:
     steps = np.arange(-radius, radius + 1)
     return steps + 1j * steps[:, None]
 
 
-_OFFSETS = _square(_REACH).ravel()
-_WEIGHTS = softmax(-(abs(_square(_RADIUS)) ** 2) / (2 * _WINDOW**2)).astype(np.float32)
+_OFFSETS = square(_REACH).ravel()
+_PRIOR = -(abs(_OFFSETS) ** 2) / (2 * _DOUBT**2)
+_WEIGHTS = softmax(-(abs(square(_RADIUS)) ** 2) / (2 * _WINDOW**2)).astype(np.float32)
 
 
-def _patches(image: Image.Image, places: Places, pose: Pose) -> Reals:
-    """(places, 3, side, side): brightness, its fine detail, and the strength of its edges."""
+def sampled(image: Image.Image, places: Places, pose: Pose, radius: int) -> Reals:
+    """(places, side, side): the brightness around each, in steps of the pose's unit."""
     factor = max(1, round(abs(pose.turn)))
     around = np.where(np.isfinite(places), places, pose.shift)[:, None, None]
-    points = points_of(around + pose(_square(_RADIUS + _REACH)) - pose.shift)
+    points = points_of(around + pose(square(radius)) - pose.shift)
     low = (points.min((0, 1, 2)) - 2 * factor).clip(0, np.subtract(image.size, 1)).astype(int)
     high = (points.max((0, 1, 2)) + 2 * factor).clip(low + 1, image.size).astype(int)
     part = image.crop((low[0], low[1], high[0], high[1]))
     grey = np.asarray(part.convert("L").reduce(factor), np.float32) / 255
     x, y = np.moveaxis((points - low) / factor - 0.5, -1, 0)
-    plain = map_coordinates(grey, [y, x], order=1, mode="nearest")
+    return map_coordinates(grey, [y, x], order=1, mode="nearest")  # type: ignore[no-any-return]
+
+
+def _patches(image: Image.Image, places: Places, pose: Pose) -> Reals:
+    """(places, 3, side, side): brightness, its fine detail, and the strength of its edges."""
+    plain = sampled(image, places, pose, _RADIUS + _REACH)
     # Something stark nearby, such as the picture's border, must not drown the keypoint's own look.
     near = plain[:, _RADIUS:-_RADIUS, _RADIUS:-_RADIUS]
     plain = plain.clip(near.min((1, 2), keepdims=True), near.max((1, 2), keepdims=True))
@@ -80,10 +87,10 @@ def _correlations(patches: Reals, templates: Reals) -> Reals:
 
 def _trust(correlations: Reals) -> Points:
     """The three weights under which the annotations, at offset 0, are likeliest."""
-    prior, truth = -(abs(_OFFSETS) ** 2) / (2 * _DOUBT**2), softmax(-(abs(_OFFSETS) ** 2))
+    truth = softmax(-(abs(_OFFSETS) ** 2))
 
     def loss(weights: Points) -> tuple[float, Points]:
-        logs = log_softmax(correlations @ weights + prior, 1)
+        logs = log_softmax(correlations @ weights + _PRIOR, 1)
         slope = np.einsum("po,poc->c", np.exp(logs) - truth, correlations)
         return _RIDGE * weights @ weights / 2 - (logs @ truth).sum(), slope + _RIDGE * weights
 
@@ -147,18 +154,14 @@ class Templates:
                 counts = counts - shown
         return replace(self, patches=(total / counts.clip(1)[:, None, None, None]).astype("f"))
 
-    def refine(self, image: Image.Image, places: Places, trusted: Points) -> Refined:
-        """The trusted places tell the object's pose."""
-        places, unknown = places.copy(), np.full(len(places), np.nan)
-        if not (fit := fitted(self.shape, np.where(trusted, places, np.nan))):
-            return Refined(places, unknown, unknown, np.zeros(len(places)))
-        pose = fit[0]
-        moving, likeness, spread = np.isfinite(places), np.zeros(len(places)), unknown
+    def refine(self, image: Image.Image, places: Places, pose: Pose) -> Refined:
+        """The pose lays the mean shape on the object."""
+        places, spread = places.copy(), np.full(len(places), np.nan)
+        moving, likeness = np.isfinite(places), np.zeros(len(places))
         for _ in range(2):  # one that has moved far may have further to go
             found = _correlations(_patches(image, places[moving], pose), self.patches[moving])
-            prior = -(abs(_OFFSETS) ** 2) / (2 * _DOUBT**2)
-            steps = softmax(_SHARPER * found @ self.trust + prior, 1) @ _OFFSETS
-            chances = softmax(found @ self.trust * 3 + prior, 1)
+            steps = softmax(_SHARPER * found @ self.trust + _PRIOR, 1) @ _OFFSETS
+            chances = softmax(_SOFTER * found @ self.trust + _PRIOR, 1)
             spread[moving] = np.sqrt((chances * abs(_OFFSETS - steps[:, None]) ** 2).sum(1))
             places[moving] += pose(steps) - pose.shift
             likeness[moving] = _likeness(found)

@@ -10,6 +10,7 @@ from ...data.landmarks import Box, Points
 from .shapes import Places, Pose, places_of, points_of
 
 Colour = str | tuple[int, ...]
+_WIDEST = 1.5  # times its sides, when a view is widened
 _CORNERS = np.array([[0.0, 0], [1, 0], [0, 1], [1, 1]])
 
 
@@ -53,7 +54,7 @@ class View(NamedTuple):
         """Shifted, and widened if that is not enough, so that the places have room on all sides."""
         positions = self.positions(points_of(places))
         low, high = np.nanmin(positions, 0) - room, np.nanmax(positions, 0) + room
-        sides = (high - low).clip(1, 1 + 2 * room)
+        sides = (high - low).clip(1, _WIDEST)
         corner = self.places(np.clip(0, high - sides, np.maximum(low, high - sides)))
         return View(complex(corner), sides[0] * self.across, sides[1] * self.down)
 
