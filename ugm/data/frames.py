@@ -1,6 +1,7 @@
 """The square that the model sees: an object's box, stretched. Positions in it run from 0 to 1."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -44,8 +45,10 @@ def box_around(points: Points, image: Image.Image) -> Box | None:
     return as_box([*(points.min(0) - margin), *(extent + 2 * margin)])
 
 
-def plain_view(sample: Sample, size: int) -> tuple[Image.Image, Points]:
-    image = as_image(sample.image)
+def plain_view(
+    sample: Sample, size: int, read: Callable[[Path], Image.Image] = as_image
+) -> tuple[Image.Image, Points]:
+    image = read(sample.image)
     with reading(sample.image):
         return frame(image, sample.points, sample.box, size)
 

@@ -139,7 +139,7 @@ def _read_other(path: Name, file: Any) -> Image.Image:
         image = _from_bytes(measured(array[..., :3] if array.shape[2] > 2 else array[..., 0]))
         return _upright(image, file.getexif().get(ExifTags.Base.Orientation))
     image = ImageOps.exif_transpose(file)
-    return _from_bytes(measured(np.asarray(image))) if _is_deep(image) else as_image(image)
+    return _from_bytes(measured(np.asarray(image))) if _is_deep(image) else _in_rgb(image)
 
 
 def _read_tiff(path: Name, page: Any) -> Image.Image:
@@ -160,6 +160,12 @@ def _upright(image: Image.Image, orientation: Any) -> Image.Image:
     return ImageOps.exif_transpose(image)
 
 
+def _in_rgb(image: Image.Image) -> Image.Image:
+    if image.mode == "RGB":  # copying a large picture takes as long as decoding it
+        return image
+    return (image.convert("RGBA") if image.mode == "P" else image).convert("RGB")
+
+
 def _is_deep(image: Image.Image) -> bool:
     return image.mode in ("I", "F") or image.mode.startswith("I;16")
 
@@ -171,7 +177,7 @@ def as_image(image: Any, name: str = "image") -> Image.Image:
     if isinstance(image, Image.Image):
         image = ImageOps.exif_transpose(image)
         if not _is_deep(image):
-            return (image.convert("RGBA") if image.mode == "P" else image).convert("RGB")  # type: ignore[no-any-return]
+            return _in_rgb(image)
     if hasattr(image, "detach"):
         image = image.detach().cpu()
         image = image.float() if image.is_floating_point() else image

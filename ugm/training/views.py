@@ -15,7 +15,7 @@ from ..data.landmarks import Points
 from ..data.samples import Sample
 from ..devices import Team
 from ..io.files import cache_folder, remove_partial_files
-from ..io.images import READING
+from ..io.images import READING, read_image
 from ..io.tensors import Tensors, cached
 from ..model.backbone import Backbone, pixels_of
 from ..progress import progress
@@ -105,7 +105,7 @@ class CachedViews:
         first = team.rank * len(samples) // team.size
         order = [*samples[first:], *samples[:first]]
         jobs = [(s, k) for s in order for k, path in enumerate(self.paths[s]) if not path.exists()]
-        framed = lru_cache(2)(plain_view)  # both sizes of the object in hand
+        framed = lru_cache(2)(partial(plain_view, read=lru_cache(1)(read_image)))  # both sizes
         for sample, k in progress(jobs, "encoding views", quiet=bool(team.rank)):
             if not self.paths[sample][k].exists():
                 self._view(sample, k, framed)
