@@ -25,6 +25,13 @@ def scene():
     return Scene(30, 2).drawn(0)
 
 
+def test_the_history_ends_with_the_call():
+    points = np.random.default_rng(0).random((30, 2))
+    result = match_points(points, points[::-1] + 1)
+    assert result.history[-1, 0] == result.seconds
+    assert (np.diff(result.history[:, 0]) >= 0).all()
+
+
 def test_the_result(scene):
     first, second, truth = scene
     found = pickle.loads(pickle.dumps(match_points(first, second)))

@@ -116,17 +116,22 @@ class _Flat(NamedTuple):
             return cls(batch.reshape(-1), np.tile(batch.shape[1:], (len(batch), 1)))
         if not all(isinstance(item, Tensor) and item.ndim == 2 for item in batch):
             raise ValueError(refusal)
-        values = torch.cat([item.reshape(-1).to(batch[0].device) for item in batch])
+        device, types = batch[0].device, {item.dtype for item in batch}
+        common = types.pop() if len(types) == 1 else torch.double  # which rounds none of them
+        values = torch.cat([item.reshape(-1).to(device, common) for item in batch])
         return cls(values, np.array([item.shape for item in batch], np.int64))
 
     def shaped(self, values: Tensor, like: Batch) -> Batch:
         if isinstance(like, Tensor):
             return values.view(like.shape)
         items = zip(values.split(self.shapes.prod(1).tolist()), like, strict=True)
-        return [
-            item.view(own.shape).to(own.device, own.dtype if own.is_floating_point() else None)
-            for item, own in items
-        ]
+        return [item.view(own.shape).to(own.device, _type_for(item, own)) for item, own in items]
+
+
+def _type_for(matching: Tensor, costs: Tensor) -> torch.dtype:
+    return (
+        costs.dtype if costs.is_floating_point() or not matching.requires_grad else matching.dtype
+    )
 
 
 def _ends(edges1: Batch, edges2: Batch, shapes: Indices) -> list[Indices]:
@@ -147,10 +152,10 @@ def _ends(edges1: Batch, edges2: Batch, shapes: Indices) -> list[Indices]:
 def _true_sizes(sizes: Any, shapes: Indices) -> Indices:
     if sizes is None:
         return shapes
-    rows = sizes.tolist() if hasattr(sizes, "tolist") else [_listed(size) for size in sizes]
+    stacked = isinstance(sizes, Tensor | np.ndarray)
+    rows = sizes.reshape(len(sizes), -1).tolist() if stacked else list(map(_listed, sizes))
     for k, (size, (n, m)) in enumerate(zip(rows, shapes.tolist(), strict=True)):
-        fits = isinstance(size, list) and len(size) == 2
-        if not (fits and size[0] in range(n + 1) and size[1] in range(m + 1)):
+        if not (len(size) == 2 and size[0] in range(n + 1) and size[1] in range(m + 1)):
             raise ValueError(f"sizes[{k}] must be (n, m) within {n, m}, not {size}")
     return np.array(rows, np.int64)
 

@@ -1,6 +1,7 @@
 """The solver as a layer: its matchings, its gradients, and a model that learns through it."""
 
 import itertools
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
@@ -109,6 +110,21 @@ def test_data_loader_workers_give_the_serial_answers():
     serial = [solved(seed) for seed in range(6)]  # so that threads have run before any fork
     loader = torch.utils.data.DataLoader(range(6), None, num_workers=2, collate_fn=solved)
     assert torch.equal(torch.stack(list(loader)), torch.stack(serial))
+
+
+def test_items_of_different_types_keep_their_precision():
+    large, small = torch.tensor([[2**30 + 1, 2**30], [0, 0]]), torch.eye(2, dtype=torch.half)
+    nodes = MatchingLayer(1)([large, small]).nodes
+    assert [(x.tolist(), x.dtype) for x in nodes] == [
+        ([[0, 1], [1, 0]], x.dtype) for x in (large, small)
+    ]
+
+
+def test_an_executor_gives_the_same_matchings():
+    batch = list(zip(item(0, 3, 4), item(1, 4, 2), strict=True))
+    with ThreadPoolExecutor(1) as pool:
+        shared = MatchingLayer(1, unmatched_cost=0, executor=pool)(*batch)
+    torch.testing.assert_close(shared, MatchingLayer(1, unmatched_cost=0)(*batch))
 
 
 def test_errors_name_the_item():

@@ -29,7 +29,8 @@ class Bundles:
     def add(self, graph: Graph, edge_kinds: list[int]) -> list[int]:
         """The kind of each of the graph's bundles."""
         if len(graph.bundles) == len(edge_kinds):
-            return _core.numbered([*zip(edge_kinds)], self.numbers)
+            singles: list[Bundle] = list(zip(edge_kinds))
+            return _core.numbered(singles, self.numbers)
         _check_parallel(graph)
         keys = [tuple(sorted(edge_kinds[k] for k in own)) for own in graph.bundles.values()]
         return _core.numbered(keys, self.numbers)
