@@ -153,7 +153,7 @@ CHAIN = {(k, k + 1): range(200) for k in range(30)}
         lambda: Problem(ONES),
         lambda: Problem([[1] * SIDE] * SIDE),
         lambda: Problem.from_qap(*np.ones((2, 700, 700))),
-        lambda: Problem(np.ones((2, SIDE)), [[0, 1]], np.ones((1, SIDE, SIDE))),
+        lambda: Problem(np.ones((2, SIDE)), [[0, 1], [1, 0]], np.ones((2, SIDE, SIDE))),
         lambda: Problem.from_affinity(ONES, 30, 60),
         lambda: ugm.linear_sum_assignment(ONES, maximize=True),
         lambda: ugm.synchronise(CHAIN, [200] * 31),
