@@ -14,6 +14,8 @@ class Alignment {
   // The quick attempts: a repair of the start and a grown matching, or on a small problem a step of
   // the local search.
   void begin();
+  // Offers one of the graphs' labelings, and what a descent makes of it.
+  void polish(const Labeling& labeling);
   // Goes on until the gap is closed, or the solve has done this much work.
   void improve_until(double work);
 
@@ -23,7 +25,6 @@ class Alignment {
   bool has_gap() const { return !task_.monitor.bounds().closed(); }
   double spent() const { return static_cast<double>(task_.monitor.budget.spent()); }
   void offer(const Labeling& labeling);
-  void polish(const Labeling& labeling);
   void repair(const Labeling& start, std::vector<int> witnesses);
   void anneal();
   std::size_t slots() const;

@@ -144,6 +144,8 @@ inline constexpr Work kWorkPerOffer = 10;
 inline constexpr double kSlotWorkPerCube = 400;  // work per nodes^2 * labels, if dense
 inline constexpr double kSlotWorkPerLink = 2e4;  // work per flow, if sparse
 inline constexpr double kLeastSlotWork = 1e7;    // work on top of either
+// A difference first has its overlap aligned, with the work of so many annealings, up to a limit.
+inline constexpr double kOverlapAnnealings = 7, kMostOverlapWork = 2e9;
 // Before the Gilmore-Lawler bound, the heuristics get this multiple of its work, since on graphs it
 // seldom adds to the first bound.
 inline constexpr double kBeforeGilmoreLawler = 4;

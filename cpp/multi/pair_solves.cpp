@@ -8,6 +8,21 @@ namespace ugm::multi {
 
 using namespace tuning::multi;
 
+namespace {
+
+// The iterations on networks differ too much in their work to serve as a limit.
+Result solve_pair(const Model& model, const Options& options, int pairs) {
+  if (!model.networks || options.time_limit) return ugm::solve(model, options);
+  const double least = kLeastNetworkWork + kNetworkWorkPerAssignment * candidate_count(model);
+  Monitor monitor(model, options);
+  monitor.budget.set_limits(kInfinity,
+                            std::max(kSharedNetworkWork / pairs,
+                                     std::min(static_cast<Work>(least), tuning::kDefaultWork)));
+  return solve_with(model, options, monitor);
+}
+
+}  // namespace
+
 PairSolves::PairSolves(const MultiProblem& graphs, const Options& options, Budget& budget)
     : graphs_(graphs),
       options_(options),
@@ -25,9 +40,7 @@ Options PairSolves::options_for(const Model& model, double seconds, double deadl
     options.time_limit = ample ? std::min(seconds, left) : left;
     if (!ample) options.max_iterations = kLeastIterations;
   } else if (model.networks) {
-    options.max_iterations =
-        std::max(kLeastAlignmentIterations, kSharedAlignmentIterations / graphs_.pairs()) +
-        static_cast<Work>(candidate_count(model) / kAssignmentsPerIteration);
+    options.max_iterations = kEndless;  // `solve_pair` limits the work
   } else if (const Work share = std::max(kLeastIterations, kSharedIterations / graphs_.pairs());
              share < tuning::kDefaultWork / work) {
     options.max_iterations = share;
@@ -47,10 +60,11 @@ void PairSolves::solve(const std::vector<int>& pairs, double seconds, double dea
         options_for(model, (end - budget_.elapsed()) / static_cast<double>(turns), deadline);
     options.threads = static_cast<int>(std::max<std::size_t>(1, options_.threads / pairs.size()));
     options.interrupted = stopped;
-    Result result = ugm::solve(model, options);
+    Result result = solve_pair(model, options, graphs_.pairs());
     matchings_[p] = std::move(result.labels);
     outcomes_[p] = {result.energy, std::max(result.lower_bound, outcomes_[p].lower_bound),
-                    result.status, iteration_work(model) * result.iterations};
+                    result.status,
+                    model.networks ? result.stats.work : iteration_work(model) * result.iterations};
   };
   run_batch(pairs.size(), options_.threads, job, options_.interrupted);
 }

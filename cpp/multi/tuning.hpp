@@ -10,10 +10,10 @@ namespace ugm::tuning::multi {
 inline constexpr Work kSharedIterations = 50'000;
 inline constexpr Work kLeastIterations = 10;  // per pair: enough for a good matching, if no proof
 inline constexpr Work kSetUpIterations = 25;  // cost as much as setting a solve up
-// The heuristics for networks count longer iterations, and need more before they anneal the whole.
-inline constexpr Work kAlignmentIteration = 500'000;  // work
-inline constexpr Work kSharedAlignmentIterations = 6000, kLeastAlignmentIterations = 100;
-inline constexpr double kAssignmentsPerIteration = 1e4;  // for each further one
+// Pairs of networks share work instead, but each gets enough to anneal all its nodes twice.
+inline constexpr Work kSharedNetworkWork = 2'000'000'000;
+inline constexpr double kLeastNetworkWork = 2e7, kNetworkWorkPerAssignment = 1000;
+inline constexpr Work kAlignmentIteration = 500'000;  // work, at least
 // Under a time limit, the pairs of a spanning forest are solved first, and then the others.
 inline constexpr double kForestShare = 0.3;  // of the time that is left
 inline constexpr double kPairsShare = 0.6;   // of the time that is left then

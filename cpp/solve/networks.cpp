@@ -70,6 +70,25 @@ Grid::Extent extent_of_networks(const Model& model, const Options& options, Moni
           1, scale};
 }
 
+// Squared differences of weights that vary widely have deep local optima, in which heavy edges lie
+// on each other by chance. Their overlap has far fewer, so its best matching is a good start.
+void start_from_overlap(const Model& model, const align::Aligner& aligner, const Options& given,
+                        Monitor& monitor, Alignment& alignment) {
+  using namespace tuning::align;
+  const Networks& networks = *model.networks;
+  const double work = kOverlapAnnealings * aligner.step_work() * aligner.first_annealing().steps;
+  if (networks.score != Score::kDifference || !aligner.graphs.weighted || aligner.dense ||
+      aligner.small || !model.implicit || given.initial || work > kMostOverlapWork ||
+      monitor.bounds().closed())
+    return;
+  Model overlap = model;
+  overlap.dense_qap.reset();
+  overlap.networks = std::make_shared<Networks>(networks.flow, networks.distance, Score::kOverlap);
+  const InnerResult found =
+      solve_inside(overlap, inner_options(given), kInfinity, monitor, static_cast<Work>(work));
+  if (found.labeling) alignment.polish(aligner.graphs.from_model(*found.labeling));
+}
+
 void solve_written_out(const Model& model, const std::optional<Selection>& allowed,
                        const Options& options, Monitor& monitor, const ImproverFactory& improvers) {
   Model plain = expanded(model, monitor.budget);
@@ -129,6 +148,7 @@ void solve_networks(const Model& model, const Options& options, Monitor& monitor
   Alignment alignment(task, aligner);
   if (fresh) {
     alignment.begin();
+    start_from_overlap(model, aligner, options, monitor, alignment);
     if (model.implicit && candidate_count(model) > kMostLinearCells)
       alignment.improve_until(kInfinity);
     if (!aligner.small)
