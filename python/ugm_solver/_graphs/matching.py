@@ -105,7 +105,7 @@ def _by_kind(
     if len(sides[0]) * len(sides[1]) > _MAX_KIND_PAIRS[part]:
         raise ValueError(
             f"{len(sides[0])} x {len(sides[1])} pairs of unlike {part}s are too many for "
-            f"{part}_cost: the limit is {_MAX_KIND_PAIRS[part]}; Problem.from_qap takes weights"
+            f"{part}_cost: the limit is {_MAX_KIND_PAIRS[part]}; from_networks takes weights"
         )
     function = (lambda *_: default) if cost is None else cost
     return evaluate(f"{part}_cost", function, _LOWEST_COST, *sides), rows, columns
