@@ -64,7 +64,7 @@ def _planted(kind: str, seed: int) -> tuple[Reals, Reals, Indices]:
     large = 1.0 * (rng.random((150, 150)) < np.where(community[:, None] == community, 0.6, 0.08))
     large *= rng.lognormal(0, 0.7, large.shape) if kind == "weighted" else 1
 
-    def shaped(matrix: Any) -> Reals:
+    def shaped(matrix: Any) -> Any:
         upper = np.triu(matrix, 1)
         return upper + (np.tril(matrix, -1) if kind == "directed" else upper.T)
 
