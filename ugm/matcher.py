@@ -75,6 +75,7 @@ class Matcher:
         image, box = given.image, given.box
         if near is not None and box is not None:
             raise ValueError("give either a box or the keypoints that an object was near")
+        near = near if near is not None and near.seen.any() else None
         name = self._class_of(image, box, category if near is None else near.category)
         finder = self._finder(image, name)
         if near is not None or box is not None:
@@ -98,6 +99,7 @@ class Matcher:
         """
         if objects is not None and (not isinstance(objects, Integral) or objects < 1):
             raise ValueError(f"objects must be a whole number from 1 on, not {objects!r}")
+        near = [each for each in near if each.seen.any()]
         image, wanted = as_image(image), objects or len(near)
         known: dict[str, list[Object]] = defaultdict(list)
         for each in near:

@@ -10,6 +10,7 @@ from pathlib import Path
 from .data.samples import Dataset, Sample, reading
 from .io.files import replacing
 from .io.images import read_image
+from .progress import progress
 
 
 def _digest(content: bytes) -> str:
@@ -52,27 +53,31 @@ class Record:
             self.files[file] = _digest(repr(image.size).encode() + image.tobytes())
         return self.files[file]
 
+    def _pictures(self, samples: Iterable[Sample]) -> dict[Path, str]:
+        paths = dict.fromkeys(sample.image for sample in samples)
+        return {path: self.picture(path) for path in progress(paths, "recognising pictures")}
+
     def extended(self, train: Sequence[Sample], test: Sequence[Sample] = ()) -> "Record":
         """A picture that has trained once stays so."""
-        trained = self.trained | {self.picture(i): own for i, own in _annotations(train).items()}
-        tested = {*self.tested, *map(self.picture, _annotations(test))} - trained.keys()
+        pictures = self._pictures(train)
+        trained = self.trained | {pictures[i]: own for i, own in _annotations(train).items()}
+        tested = {*self.tested, *self._pictures(test).values()} - trained.keys()
         return Record(trained, sorted(tested), self.files)
 
     def untrained(self, samples: Sequence[Sample]) -> list[Sample]:
         """Those on pictures that have not trained."""
-        fresh = {i for i in _annotations(samples) if self.picture(i) not in self.trained}
-        return [sample for sample in samples if sample.image in fresh]
+        pictures = self._pictures(samples)
+        return [sample for sample in samples if pictures[sample.image] not in self.trained]
 
     def changed(self, samples: Sequence[Sample]) -> list[Sample]:
         """Those on pictures that have not trained, or did with other annotations."""
-        notes = _annotations(samples).items()
-        fresh = {image for image, own in notes if self.trained.get(self.picture(image)) != own}
-        return [sample for sample in samples if sample.image in fresh]
+        pictures, notes = self._pictures(samples), _annotations(samples)
+        return [s for s in samples if self.trained.get(pictures[s.image]) != notes[s.image]]
 
     def dealt(self, dataset: Dataset) -> Dataset:
         """Known pictures keep their part, wherever the set's own split would put them now."""
         samples, tests = dataset.train + dataset.test, {sample.image for sample in dataset.test}
-        pictures, tested = {i: self.picture(i) for i in _annotations(samples)}, set(self.tested)
+        pictures, tested = self._pictures(samples), set(self.tested)
         tests = {
             image
             for image, own in pictures.items()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -145,7 +145,11 @@ def check(
     matcher: Matcher, dataset: Dataset, category: str | None = None, objects: int | None = None
 ) -> Check:
     """Nothing that is annotated is told to the matcher, not even a box."""
-    if not {sample.category for sample in dataset.train + dataset.test} & set(matcher.classes):
+    named = {sample.category for sample in dataset.train + dataset.test}
+    if len(named) == len(matcher.classes) == 1:  # a TPS set's is named after its first file
+        parts = dataset.train, dataset.test
+        dataset = Dataset(*([replace(s, category=matcher.classes[0]) for s in p] for p in parts))
+    elif not named & set(matcher.classes):
         raise ValueError(f"the data has none of the run's classes: {', '.join(matcher.classes)}")
     pictures = defaultdict(list)
     result = Check(several=category is None and len(matcher.classes) > 1)

@@ -62,7 +62,7 @@ def with_priors(
 
 
 def add_missing_priors(run: Run, head: Head, samples: Sequence[Sample]) -> None:
-    """To a finished run whose priors were learned from no object. Its weights stay as they are."""
+    """To a finished run whose priors have no held-out errors. Its weights stay as they are."""
     blank = not any(len(prior.errors) for prior in head.priors.values())
     if blank and set(by_category(samples)) == set(head.exemplars):
         write_head(with_priors(head, samples, run.seed), run.model)

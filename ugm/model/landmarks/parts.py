@@ -17,6 +17,7 @@ _WIDTH = 0.13  # a part's deviation, as such a share
 _LEAST_WIDTH = 0.45
 _TURNS = 24
 _SHAPELESS = 2.5  # a shorter object shows too little of its pose for that many
+_BATCH = 4096  # centres that are tried at once
 _NEAR = 0.3  # in lengths, and in their logarithm
 _SAME = 0.6  # the share of one object's parts that lie on another's if the two are one
 
@@ -81,7 +82,9 @@ def _peaks(maps: Reals, parts: Places, length: float, least: float) -> Iterator[
     count = _TURNS if length > _SHAPELESS else _TURNS // 3
     turns = length * np.exp(2j * np.pi * np.arange(count) / count)
     offsets = np.concatenate([side[:, None] * turns for side in (parts, parts.conj())], 1)
-    found = _strengths(maps, offsets[..., None] + centres, length).reshape(2, count, -1)
+    batches = np.array_split(centres, -(-len(centres) // _BATCH))
+    found = np.hstack([_strengths(maps, offsets[..., None] + own, length) for own in batches])
+    found = found.reshape(2, count, -1)
     best = np.zeros(tried.shape)
     best[tried] = found.max((0, 1))
     for k in np.flatnonzero(((best == maximum_filter(best, 3)) & (best >= least))[tried]):
