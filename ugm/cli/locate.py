@@ -14,7 +14,7 @@ import numpy as np
 from ..data.landmarks import Landmarks
 from ..data.writers import WRITERS
 from ..evaluation.suggesting import suggestions
-from ..progress import progress
+from ..progress import progress, say
 from ..record import Record
 from ..runs import Run
 from ..tracks import Tracker, track_name
@@ -124,12 +124,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     matcher.any_pose = not args.upright
     if args.category is not None:
         matcher.names(args.category)  # refuses an unknown one
-    if not run.pictures().exists() and not any(
-        len(matcher.prior(n).errors) for n in matcher.classes
-    ):
+    if not (run.pictures().exists() or any(len(matcher.prior(n).errors) for n in matcher.classes)):
         say(
             f"{run.folder} has no detector and no measured errors, so it finds one object in a "
-            f"picture and guesses the radii. To add them: python -m ugm.train --out {run.folder} --resume"
+            "picture and guesses the radii. "
+            f"To add them: python -m ugm.train --out {run.folder} --resume"
         )
     if args.check:
         from ..evaluation.placing import check

@@ -77,8 +77,7 @@ class Finder:
 
     def in_box(self, box: Box | None) -> Object | None:
         """The one object that fills a box, or the picture."""
-        views = chain([View.upright(self.image, box)], self._other_poses(box))
-        found = self.followed(self._best(views, AT_HOME))
+        found = self.followed(self._in_any_pose(box))
         return found if found[0].quality >= _FAINT else None
 
     def everywhere(self, expected: int = 0, known: Sequence[Object] = ()) -> list[Object]:
@@ -126,7 +125,7 @@ class Finder:
         upright = View.upright(self.image, box)
         if not (self.any_pose and self.prior.usual):
             return seen(upright)
-        best = self._best(chain([upright], self._other_poses(upright.box)), AT_HOME)
+        best = self._in_any_pose(box)
         if best.view == upright:
             return seen(upright)
         return max(seen(upright), seen(self.followed(best)[0].view), key=_fit)
@@ -134,7 +133,8 @@ class Finder:
     def candidate(self, view: View, expected: Places | None = None) -> Candidate:
         """What the network sees in a view. Where the object is expected keeps it off others."""
         prior, around = self.prior, None
-        (maps,) = self.head.coarse_pass([view.show(self.image, self.head.backbone.size)])
+        size = self.head.frame_size if view.box else self.head.backbone.size  # as matching shows it
+        (maps,) = self.head.coarse_pass([view.show(self.image, size)])
         if expected is not None and not prior.loose:
             around = view.positions(points_of(prior.reach(expected)))
         found = Candidate(view, picks := pick(self.head, maps, len(prior.names), around), 1)
@@ -173,7 +173,9 @@ class Finder:
     def _whole(self) -> list[Object]:
         """Where the detector has proposed nothing, the network must be the surer."""
         first = self.candidate(View.upright(self.image, None))
-        real = first.quality >= AT_HOME or self._is_confirmed([first])
+        real = first.quality >= (FOUND if self.prior.loose else AT_HOME) or self._is_confirmed(
+            [first]
+        )
         return [self.followed(first)] if real else []
 
     def _is_confirmed(self, views: Object) -> bool:
@@ -215,6 +217,11 @@ class Finder:
         poses = pose, *[rival] * (not self.prior.sided), pose.after(Pose(-1))
         turned = (view for each in poses if (view := self.roomy(each(shape))))
         return chain(upright, turned) if self.prior.loose else chain(turned, upright)
+
+    def _in_any_pose(self, box: Box | None) -> Candidate:
+        """A nearly symmetric object's mirror image passes for it, so that takes a better view."""
+        views = chain([View.upright(self.image, box)], self._other_poses(box))
+        return self._best(views, FOUND if self.prior.sided or self.prior.loose else AT_HOME)
 
     def _other_poses(self, box: Box | None) -> Iterator[View]:
         """Of the object in a box. Without a detector, the box is turned in steps of 45 degrees."""
