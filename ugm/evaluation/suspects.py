@@ -9,7 +9,7 @@ from ..io.images import as_image
 from ..matcher import Matcher
 from ..model.confidence import doubts
 from ..model.head import Head
-from ..model.landmarks.finder import Finder
+from ..model.landmarks.finder import Finder, graph_in
 from ..model.landmarks.views import View
 from ..progress import progress
 
@@ -57,8 +57,11 @@ def _examine(matcher: Matcher, sample: Sample, judge: Head | None) -> Iterator[S
         raise ValueError(
             f"{sample.image} has keypoints that the run's {head.network.size} do not cover"
         )
-    prior = head.priors.get(sample.category) if matcher.any_pose else None
-    (found,) = head.label([Finder(head, prior, image, sample.box).graph(sample.points)])
+    if prior := head.priors.get(sample.category):
+        graph = Finder(head, prior, image, matcher.any_pose).graph(sample.points, sample.box)
+    else:
+        graph = graph_in(head, image, view, sample.points)
+    (found,) = head.label([graph])
     seen = dict(zip(sample.ids.tolist(), found.nodes.tolist(), strict=True))
     against = doubts(found.image, sample.ids, head.rules)
     for index, (keypoint, other) in enumerate(seen.items()):

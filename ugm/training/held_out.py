@@ -28,7 +28,7 @@ from .learner import Learner
 Reader = Callable[[Path], Image]
 
 _FOLDS, _OBJECTS = 3, 48  # the most
-_STEPS, _STEPS_PER_OBJECT, _PAIRS = 120, 5, 2  # of a fold, whose steps are at most the run's
+_STEPS, _STEPS_PER_OBJECT, _PAIRS = 100, 5, 2  # of a fold, whose steps are at most the run's
 _RATE = 0.008  # of learning, for so few steps
 _SHIFT, _TURN = 0.04, 0.08  # how far off a detection is: in lengths; in radians and in log size
 _PULLS = 0, 0.3, 0.6, 1

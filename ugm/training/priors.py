@@ -19,7 +19,7 @@ from .detecting import learn_detector
 from .held_out import Reader, with_errors, with_new_errors
 from .views import feature_folder
 
-_TRIED = 3  # objects per class, to learn what a training object scores
+_TRIED = 2  # objects per class, to learn what a training object scores
 _LEAST_USUAL = 4  # a head that scores less on its own objects cannot tell one pose from another
 _VIEWS, _FEWEST_VIEWS = 96, 32  # for the detectors of all classes together, and for each
 

@@ -6,6 +6,7 @@ training object, and then once more where its own keypoints say. So training nee
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -63,6 +64,12 @@ def _merit(views: Object, detection: Detection) -> float:
     return (min(views[0].quality, 1) + min(detection.strength, 1)) / 2
 
 
+def graph_in(head: Head, image: Image, view: View, points: Points) -> Data:
+    """Of given points, as a view shows them."""
+    (maps,) = head.fine_pass([view.show(image, head.frame_size)])
+    return head.graph(maps, view.positions(points))
+
+
 def _fit(graph: Data) -> float:
     """How much its points look like keypoints."""
     return float(graph.x.clamp(min=0).amax(1).sum())
@@ -117,11 +124,7 @@ class Finder:
 
     def graph(self, points: Points, box: Box | None) -> Data:
         """Of given points, in the pose that is found, unless they fit the upright view better."""
-
-        def seen(view: View) -> Data:
-            (maps,) = self.head.fine_pass([view.show(self.image, self.head.frame_size)])
-            return self.head.graph(maps, view.positions(points))
-
+        seen = partial(graph_in, self.head, self.image, points=points)
         upright = View.upright(self.image, box)
         if not (self.any_pose and self.prior.usual):
             return seen(upright)
