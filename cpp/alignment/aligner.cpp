@@ -1,9 +1,9 @@
 #include "alignment/aligner.hpp"
 
 #include "alignment/beam.hpp"
-#include "alignment/rough.hpp"
 #include "alignment/swaps.hpp"
 #include "alignment/tabu.hpp"
+#include "core/rough.hpp"
 
 namespace ugm::align {
 namespace {

@@ -1,6 +1,6 @@
 #include "alignment/crowding.hpp"
 
-#include "alignment/rough.hpp"
+#include "core/rough.hpp"
 
 namespace ugm::align {
 

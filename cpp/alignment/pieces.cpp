@@ -1,6 +1,6 @@
 #include "alignment/pieces.hpp"
 
-#include "alignment/rough.hpp"
+#include "core/rough.hpp"
 #include "model/transform.hpp"
 
 namespace ugm::align {

@@ -4,7 +4,7 @@
 #include "alignment/fusion.hpp"
 #include "alignment/growth.hpp"
 #include "alignment/pieces.hpp"
-#include "alignment/rough.hpp"
+#include "core/rough.hpp"
 
 namespace ugm::align {
 

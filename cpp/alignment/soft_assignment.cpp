@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "alignment/rough.hpp"
+#include "core/rough.hpp"
 
 namespace ugm::align {
 namespace {

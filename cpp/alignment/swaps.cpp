@@ -1,7 +1,7 @@
 #include "alignment/swaps.hpp"
 
-#include "alignment/rough.hpp"
 #include "alignment/tuning.hpp"
+#include "core/rough.hpp"
 
 namespace ugm::align {
 namespace {

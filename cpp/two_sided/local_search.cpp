@@ -120,6 +120,28 @@ void LocalSearch::apply(const Move& move) {
   assert(total_ == expected);
 }
 
+bool LocalSearch::try_move(int assignment, Total allowed) {
+  const int node = assignments_.node[assignment], old = choice_[node];
+  const int rival = holder_[assignments_.label[assignment]];
+  if (rival == node) return false;
+  Move move{assignment, kNone, cost_[assignment] - cost_[old]};
+  if (rival != kNone) {
+    const int label = assignments_.label[old];
+    if (label < terms_.model_labels) move.answer = terms_.find(rival, label);
+    const bool swap = move.answer != kNone;
+    if (!swap) move.answer = terms_.find(rival, terms_.model_labels + rival);
+    if (move.answer == kNone) return false;
+    move.change += cost_[move.answer] - cost_[choice_[rival]];
+    if (move.change >= allowed) return false;  // the terms between the two seldom decide
+    budget_.spend(30);
+    move.change += terms_.between(old, choice_[rival]) + terms_.between(assignment, move.answer);
+    if (!swap) move.change -= terms_.between(move.answer, old);
+  }
+  if (move.change >= allowed) return false;
+  apply(move);
+  return true;
+}
+
 void LocalSearch::descend() {
   for (int node = 0, idle = 0; idle < assignments_.nodes; node = (node + 1) % assignments_.nodes) {
     const Move move = best_move(node);

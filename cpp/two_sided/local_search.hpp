@@ -19,6 +19,10 @@ class LocalSearch {
   // Takes an assignment in place of those on its node and on its label.
   void force(int assignment);
 
+  // The node takes this assignment, and one that it displaces takes its label or none, if that
+  // changes the total by less than `allowed`. Returns whether it did. It reports no work if not.
+  bool try_move(int assignment, Total allowed);
+
   // Gives every node without an assignment one. Returns false if that is impossible.
   bool complete();
 

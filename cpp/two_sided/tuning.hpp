@@ -51,6 +51,37 @@ inline constexpr double kDiveShareRange = 0.4;  // of them, added at random
 inline constexpr int kDiveRuns = 2;             // per stage
 // A kick moves up to this many nodes. A descent undoes fewer, and cannot mend many more.
 inline constexpr int kMostKicked = 6;
+
+// Where the gap is wide and the terms are few, dives know too little. There, runs of belief
+// propagation and annealing begin once the other heuristics have cost much, or one dive would.
+inline constexpr double kWideGap = 0.25;             // share of the best matching's total
+inline constexpr Work kFewTerms = 64;                // per assignment
+inline constexpr Work kMostBeliefTerms = 1'000'000;  // each takes 56 bytes in every slot
+inline constexpr Work kBeforeBeliefs = 10'000'000;   // work
+inline constexpr Work kDiveWork = 500;               // per assignment and reward, roughly
+inline constexpr Work kBeliefsToOthers = 4;          // their work, as a multiple of the others'
+inline constexpr Work kWideGapStep = 8'000'000;      // work, after which a run is interrupted
+// Logarithms are to base 2. A run draws that of a typical reward's factor from this range.
+inline constexpr double kWarmBeliefs = 8, kColdBeliefs = 11;
+// An assignment's weight is multiplied by a power of its last chance, which rises to this over the
+// logarithm that was drawn.
+inline constexpr double kReinforcement = 2.3;
+inline constexpr int kBeliefSweeps = 70, kSweepsPerRounding = 7;  // it rounds in the second half
+inline constexpr float kBeliefStep = 0.8f;    // share of the way to a message's new value
+inline constexpr double kBeliefNoise = 0.15;  // in the logarithms; it makes runs differ
+// Assignments whose chance has a logarithm below these are given up, or left out in rounding.
+inline constexpr float kHopeless = -16, kUnlikely = -7;
+inline constexpr int kSweepsWithAll = 6;
+// An annealing gets half as much work as all runs before it, within these limits.
+inline constexpr Work kShortestAnnealing = 2'000'000, kLongestAnnealing = 50'000'000;
+// While each node has one move, so many go well uphill, at first and at last.
+inline constexpr double kHotUphill = 0.15, kColdUphill = 0.03;
+inline constexpr double kSteep = 3;         // temperatures that a move loses to be well uphill
+inline constexpr double kFirstHeat = 0.16;  // share of a typical reward
+inline constexpr int kStageMoves = 4096;    // between two changes of the temperature,
+inline constexpr double kHeatStep = 0.01;   // which are at most this share of it
+inline constexpr int kBlindEvery = 32;      // one move in so many offers any assignment
+
 // In branching, an assignment without rewards counts as earning this share of a typical one.
 inline constexpr double kLeastEarned = 0.01;
 

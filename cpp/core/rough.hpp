@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
-namespace ugm::align {
+namespace ugm {
 
 // For powers within 126 of 0.
 inline float rough_exp2(double power) {
@@ -21,4 +21,4 @@ inline float rough_log2(float value) {
   return static_cast<float>(bits - (127 << 23)) * 0x1p-23f;
 }
 
-}  // namespace ugm::align
+}  // namespace ugm
