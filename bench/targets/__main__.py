@@ -25,6 +25,7 @@ from . import (
     qaplib,
     release,
     small_calls,
+    stopping,
     subgraphs,
     throughput,
 )
@@ -61,6 +62,7 @@ ON_FILES: list[Check] = [
     alternatives.all_margins,
     alternatives.counted,
     long_proofs.slices,
+    stopping.forecasts,
 ]
 ON_GRAPHS: list[Check] = [
     graphs.tiny_graphs,
@@ -89,11 +91,12 @@ ON_COLLECTIONS: list[Check] = [
 ]
 ON_SUBGRAPHS: list[Check] = [subgraphs.arg, subgraphs.solnon, subgraphs.all_of_solnon]
 ON_MOLECULE_PAIRS: list[Check] = [subgraphs.scaffolds]
-AGAINST_RELEASE: list[Check] = [release.no_slower]
+AGAINST_RELEASE: list[Check] = [release.no_slower, stopping.dense_stop, stopping.sparse_stop]
 # Too long for a routine run.
 ON_REQUEST: list[Check] = [
     large_networks.repair,
     qaplib.longer_qaplib_proofs,
+    stopping.still_proven,
     long_proofs.shared_proofs,
     long_proofs.simulated_clusters,
 ]

@@ -3,6 +3,7 @@
 #include "alignment/growth.hpp"
 #include "alignment/realigner.hpp"
 #include "alignment/votes.hpp"
+#include "core/tuning.hpp"
 #include "search/tuning.hpp"
 
 namespace ugm {
@@ -19,6 +20,7 @@ Alignment::Alignment(const Task& task, const align::Aligner& aligner)
       annealing_(aligner.first_annealing()),
       annealing_due_(kInfinity) {
   using namespace tuning::align;
+  if (aligner.within) task.monitor.outlook.be_patient(tuning::kDefaultWork);
   if (!aligner.small && aligner.whole_fits(kWholeBytes))
     annealing_due_ =
         aligner.dense ? 0 : spent() + kBeforeAnnealing * aligner.step_work() * annealing_.steps;
@@ -114,6 +116,7 @@ std::size_t Alignment::slots() const {
 }
 
 void Alignment::improve_until(double work) {
+  if (work >= tuning::kDefaultWork) task_.monitor.outlook.expect(Forecast::never());
   while (has_gap() && spent() < work && (work == kInfinity || !task_.monitor.hurried())) {
     if (spent() >= annealing_due_) {
       anneal();

@@ -46,8 +46,10 @@ class PythonCalls final : Workers {
   std::function<bool(const Progress&)> callback(py::handle function) {
     if (function.is_none()) return {};
     return [this, function](const Progress& p) {
-      return guarded(
-          [&] { return function(p.seconds, p.lower_bound, p.energy, p.iterations).cast<bool>(); });
+      return guarded([&] {
+        return function(p.seconds, p.lower_bound, p.energy, p.iterations, p.proof_seconds)
+            .cast<bool>();
+      });
     };
   }
 

@@ -42,7 +42,7 @@ UGM_RECORD(Subproblem, UGM_FIELD(taken), UGM_FIELD(banned), UGM_FIELD(bound), UG
 UGM_RECORD(SavedSearch, UGM_FIELD(problem), UGM_FIELD(incumbent), UGM_FIELD(open),
            UGM_FIELD(closed), UGM_FIELD(engine), UGM_FIELD(work));
 UGM_RECORD(Stats, UGM_FIELD(engines), UGM_FIELD(subproblems), UGM_FIELD(work),
-           UGM_FIELD(matching_by), UGM_FIELD(bound_by));
+           UGM_FIELD(matching_by), UGM_FIELD(bound_by), UGM_FIELD(proof_seconds));
 UGM_RECORD(Workers::Report, UGM_FIELD(share), UGM_FIELD(left), UGM_FIELD(iterations),
            UGM_FIELD(stats));
 UGM_RECORD(Result, UGM_FIELD(labels), UGM_FIELD(energy), UGM_FIELD(lower_bound), UGM_FIELD(status),

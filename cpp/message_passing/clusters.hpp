@@ -34,6 +34,9 @@ class Clusters {
       const bool searched = advance();
       prover_.report(bound(), "clusters");
       if (prover_.done()) return false;
+      prover_.look_ahead();
+      if (prover_.done()) return false;
+      if (searched && task_.monitor.outlook.calls_for_trial()) break;
       if (searched) continue;
       const States x = optima();
       if (!coupling_.join_where_strained(x, budget_)) {

@@ -66,12 +66,15 @@ class Schedule final : public Attempt {
       if (too_coarse()) return prover_.outcome();
       searched_gap_ = prover_.gap();
       turn_ = (has_clusters() ? kFirstClusterTurn : kFirstTurn) * sweep_work_;
+      if (work < kEndless && gains_nothing_on_networks()) return std::nullopt;
     }
     const Work end = std::min(kEndless, budget_.spent() + work);
     for (; !prover_.done(); turn_ = std::min(2 * turn_, kEndless / kSearchTurns)) {
       if (!std::exchange(searched, false)) {
         search(ascent_pays_ ? turn_ : kSearchTurns * turn_, ascent_pays_, end);
-        if (!prover_.done() && !clusters_ && budget_.spent() >= end) return std::nullopt;
+        const bool over =
+            (!clusters_ && budget_.spent() >= end) || task_.monitor.outlook.calls_for_trial();
+        if (!prover_.done() && over) return std::nullopt;
       }
       ascend_for_a_turn();
     }
@@ -88,6 +91,11 @@ class Schedule final : public Attempt {
     if (prover_.gap() > kRenewGap * searched_gap_) return;
     searched_gap_ = prover_.gap();
     prover_.renew_tree();
+  }
+
+  // Their own bounds were as good, so another engine's trial need not wait.
+  bool gains_nothing_on_networks() const {
+    return task_.specialist && !prover_.done() && prover_.relative_gap() >= 1;
   }
 
   // A search that had come to its tree had given clusters up.

@@ -25,13 +25,27 @@ void Tree::explore(Stack& stack, Goal& aim, Quota& quota) const {
     bool open = subproblem.bound < aim.limit();
     if (open && !subproblem.warm) warm_up(subproblem);
     if (open && !subproblem.warm->parts.empty()) {
+      const Work start = quota.budget.spent();
       next_part(subproblem, aim).dive(quota);
+      subproblem.work += quota.budget.spent() - start;
       open = collect_part(subproblem, aim);
     } else if (open) {
       open = iterate(stack, aim, quota);
     }
-    if (!open) stack.pop_back();
+    if (open) continue;
+    record(stack.back(), true, aim);
+    stack.pop_back();
   }
+}
+
+// Of a subproblem that has been closed, or has branched.
+void Tree::record(OpenSubproblem& subproblem, bool closed, Goal& aim) {
+  const Total gap = aim.gap_above(subproblem.inherited);
+  const Total gain = std::max(subproblem.reached - subproblem.inherited, closed ? gap + 1 : 0);
+  if (!subproblem.path.empty() && subproblem.work > 0)
+    aim.size.add({{gap, subproblem.took()}, gain, subproblem.work});
+  subproblem.inherited = subproblem.reached;
+  subproblem.work = 0;
 }
 
 void Tree::warm_up(OpenSubproblem& subproblem) const {
@@ -47,7 +61,10 @@ bool Tree::iterate(Stack& stack, Goal& aim, Quota& quota) const {
   if (!warm.parts.empty()) return true;
   const Total paid = warm.solved.total - warm.unproven;
   quota.count_iteration();
+  const Work start = quota.budget.spent();
   const bool rising = warm.relaxation->ascend(aim.limit() - paid, quota.budget);
+  subproblem.work += quota.budget.spent() - start;
+  subproblem.reached = std::max(subproblem.reached, paid + warm.relaxation->bound());
   if (!raise(subproblem, paid + aim.precision.round_up(warm.relaxation->bound()), aim))
     return false;
   return rising || branch(stack, aim, quota);
@@ -109,7 +126,9 @@ bool Tree::branch(Stack& stack, Goal& aim, Quota& quota) const {
     subproblem.symmetric = !orbit.rigid;
   }
   budget.spend(300 + static_cast<Work>(warm.relaxation->bytes() / 16));
-  OpenSubproblem child{subproblem.path, subproblem.bound, subproblem.symmetric};
+  record(subproblem, false, aim);
+  OpenSubproblem child{subproblem.path, subproblem.bound, subproblem.symmetric, subproblem.reached,
+                       subproblem.reached};
   child.warm.reset(new OpenSubproblem::Warm{
       warm.relaxation->clone(), {}, 0, warm.solved, warm.unproven, warm.ties});
   child.path.push_back({*assignment, true});

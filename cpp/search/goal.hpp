@@ -5,6 +5,7 @@
 
 #include "costs/grid.hpp"
 #include "search/relaxation.hpp"
+#include "search/tree_size.hpp"
 
 namespace ugm {
 
@@ -40,6 +41,7 @@ struct Goal {
   Total ceiling = kNoMatching;  // only totals below this are wanted
   std::optional<Matching> best;
   Ties ties;
+  TreeSize size;
 
   // A subproblem at or above the limit holds nothing of interest. One at or above the cutoff holds
   // nothing that is better on this grid.
@@ -49,6 +51,12 @@ struct Goal {
                                                                    : 1 - precision.objective_step));
   }
   Total cutoff() const { return best ? std::min(best->total, ceiling) : ceiling; }
+
+  // How far a bound may rise, before it is rounded up, with its subproblem still open.
+  Total gap_above(Total bound) const {
+    const Total closing = std::min(limit(), cutoff() - precision.slack);
+    return std::max<Total>(0, precision.round_up(closing) - precision.objective_step - bound);
+  }
 
   // Of the subproblems that are closed.
   Total bound() const { return precision.round_up(std::min(cutoff(), ties.bound())); }

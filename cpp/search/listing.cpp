@@ -24,6 +24,7 @@ void Tree::start_from(const std::vector<Subproblem>& subproblems, const Grid& gr
   for (const Subproblem& given : subproblems) {
     const Total bound = goal.precision.round_up(grid.at_most(given.bound));
     OpenSubproblem open{{}, std::max(root.bound, bound), root.symmetric && given.symmetric};
+    open.inherited = open.reached = open.bound;
     for (Assignment assignment : given.taken) open.path.push_back({assignment, true});
     for (Assignment assignment : given.banned) open.path.push_back({assignment, false});
     frontier_.push_back(std::move(open));

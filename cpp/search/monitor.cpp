@@ -46,6 +46,7 @@ bool Monitor::offer(const Labeling& labeling, std::string_view method) {
     bounds_.lower_energy(energy);
     for (Bounds& outer : outer_) outer.lower_energy(energy);
     ledger.found_matching(method);
+    outlook.found_matching();
     record();
   }
   budget.spend(energy_work());
@@ -84,6 +85,12 @@ void Monitor::count_iterations(std::int64_t count) {
   iterations_ += count;
 }
 
+// An outer solve decides for itself, and whoever saves or shares a search wants the proof.
+void Monitor::watch_outlook() {
+  if (parent_ || options_.resume) return;
+  outlook.begin(model_, !options_.time_limit && !options_.max_iterations && !saved());
+}
+
 void Monitor::charge(const Result& inner) {
   iterations_ += inner.iterations;
   budget.take_over(inner.stats.work);
@@ -91,7 +98,8 @@ void Monitor::charge(const Result& inner) {
 }
 
 Progress Monitor::progress() const {
-  return {budget.elapsed(), whole().lower_bound(), whole().energy().value(), iterations_};
+  return {budget.elapsed(), whole().lower_bound(), whole().energy().value(), iterations_,
+          outlook.proof_seconds()};
 }
 
 void Monitor::record() {
@@ -138,6 +146,7 @@ Result Monitor::result(Status status) {
   result.iterations = iterations_;
   result.history = std::move(history_);
   result.stats = ledger.close();
+  result.stats.proof_seconds = last.proof_seconds;
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include "model/subproblem.hpp"
 #include "search/bounds.hpp"
 #include "search/ledger.hpp"
+#include "search/outlook.hpp"
 
 namespace ugm {
 
@@ -45,7 +46,9 @@ class Monitor {
   // Limits.
   std::int64_t iterations_left() const;
   void count_iterations(std::int64_t count = 1);  // halts if there are not so many left
-  void poll();                                    // halts if the user has stopped the solve
+  // From here until the outlook's `end`, a solve without a limit may give up early.
+  void watch_outlook();
+  void poll();  // halts if the user has stopped the solve
   // Counts what another solve has done for this one. The next check of the limits may halt.
   void charge(const Result& inner);
 
@@ -72,6 +75,7 @@ class Monitor {
 
   Budget budget;
   Ledger ledger{budget};
+  Outlook outlook{budget, bounds_};
 
  private:
   const Bounds& whole() const { return outer_.empty() ? bounds_ : outer_.front(); }

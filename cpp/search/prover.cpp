@@ -22,7 +22,10 @@ Prover::Prover(const Task& task, std::shared_ptr<Relaxation> root, ImproverFacto
       heuristics_(task, std::move(improvers)),
       scheduler_(task, heuristics_),
       context_{hint_, nullptr, task.options.tree_bytes},
-      first_bound_(task.grid.beyond(monitor_.bounds().bound())) {}
+      start_(monitor_.budget.spent()),
+      first_bound_(task.grid.beyond(monitor_.bounds().bound())) {
+  monitor_.outlook.expect(std::nullopt);
+}
 
 bool Prover::ascend() {
   monitor_.count_iterations();
@@ -33,6 +36,7 @@ bool Prover::ascend() {
 }
 
 bool Prover::improve(double share) {
+  look_ahead();
   if (done() || !heuristics_.step(share)) return false;
   report(bound_);
   return true;
@@ -56,6 +60,7 @@ void Prover::publish(const std::vector<Assignment>& assignments, const char* met
 
 void Prover::report(Total bound, const char* method) {
   bound = precision_.round_up(bound);
+  reported_ = std::max(reported_, bound);
   monitor_.raise_bound(bound < limit() ? task_.grid.energy(bound) : kInfinity, method);
 }
 
@@ -68,6 +73,7 @@ void Prover::plant_tree() {
   const bool symmetric = !symmetry_->trivial() && (task_.original || !monitor_.has_branched());
   if (symmetric) context_.symmetry = &*symmetry_;
   hint_ = monitor_.incumbent();
+  planted_at_ = monitor_.budget.spent() - hunted_;
   tree_ = std::make_shared<Tree>(root_, context_, precision_, symmetric);
   if (task_.options.resume) tree_->start_from(monitor_.open_subproblems(), task_.grid);
   monitor_.ledger.count_subproblems(1);
@@ -116,6 +122,8 @@ void Prover::search(Work work) {
     if (done()) return;
     scheduler_.settle();
     monitor_.pause_if_due(in_tree_ += monitor_.budget.spent() - before);
+    look_ahead();
+    if (monitor_.outlook.calls_for_trial()) return;
   }
 }
 

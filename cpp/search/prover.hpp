@@ -17,6 +17,9 @@ class Prover {
   void accept(const std::optional<Matching>& matching, const char* method = "rounding");
   // Goes on with the tree for about this much work.
   void search(Work work);
+  // Tells the outlook what a proof still needs, if that is due. If it is out of reach, the
+  // heuristics hunt for a while.
+  void look_ahead();
   // The root has improved so much that waiting subproblems should start from it again.
   void renew_tree();
 
@@ -49,6 +52,8 @@ class Prover {
 
  private:
   void publish(const std::vector<Assignment>& assignments, const char* method);
+  void forecast(Work basis);
+  std::optional<double> work_by_trend(Work work);
   void plant_tree();
   void let_monitor_track();
 
@@ -62,7 +67,10 @@ class Prover {
   Labeling hint_;
   TreeContext context_;
   std::shared_ptr<Tree> tree_;  // the monitor may list it after a limit has ended the attempt
-  Work in_tree_ = 0;
+  Work in_tree_ = 0, hunted_ = 0, looked_at_ = 0;
+  Work start_, planted_at_ = 0;  // the solve's work without hunting, at the start and at the tree's
+  Total reported_ = 0;           // the best bound from any move
+  std::vector<std::pair<Work, Total>> trend_;    // that bound, by the work since the start
   Total first_bound_, bound_ = 0;                // before any ascent, and the root's best
   std::optional<std::vector<Assignment>> ties_;  // once the search has ended
 };

@@ -9,6 +9,7 @@ Tree::Tree(std::shared_ptr<const Relaxation> root, const TreeContext& context, P
            bool symmetric)
     : goal{precision}, root_(std::move(root)), context_(context), frontier_(1) {
   frontier_[0].bound = precision.round_up(root_->bound());
+  frontier_[0].inherited = frontier_[0].reached = std::max<Total>(0, root_->bound());
   frontier_[0].symmetric = symmetric;
   if (std::optional<Matching> hinted = root_->restriction(context.hint); hinted && allows(*hinted))
     goal.offer(std::move(*hinted));
@@ -25,6 +26,18 @@ Total Tree::bound() const {
   Total least = goal.bound();
   for (const OpenSubproblem& subproblem : frontier_) least = std::min(least, subproblem.bound);
   return least;
+}
+
+std::optional<double> Tree::work_left(Work spent) const {
+  if (frontier_.size() == 1 && frontier_[0].warm && !frontier_[0].warm->parts.empty())
+    return frontier_[0].warm->parts.back()->work_left(spent);
+  std::vector<TreeSize::Start> open;
+  for (const OpenSubproblem& subproblem : frontier_)
+    open.push_back({goal.gap_above(subproblem.inherited), subproblem.took()});
+  const std::optional<double> below = goal.size.work_below(open);
+  if (!below) return std::nullopt;
+  const double overhead = static_cast<double>(spent) / static_cast<double>(goal.size.work());
+  return *below * std::clamp(overhead, 1.0, tuning::forecast::kMostOverhead);
 }
 
 std::size_t Tree::OpenSubproblem::bytes() const {
@@ -66,6 +79,7 @@ std::vector<Assignment> Tree::advance(Scheduler& scheduler) {
     dealt_.clear();
     for (std::size_t k = 0; k < stacks.size(); ++k) {
       if (aims[k].best) goal.offer(std::move(*aims[k].best));
+      goal.size.add(aims[k].size);
       std::move(stacks[k].begin(), stacks[k].end(), std::back_inserter(frontier_));
     }
     for (const Goal& aim : aims)

@@ -40,6 +40,9 @@ class Tree {
 
   bool finished() const { return frontier_.empty(); }
   Total bound() const;
+  // An estimate, if there is one yet. All that goes on beside the tree is thought to grow with it,
+  // and `spent` is the work of both so far.
+  std::optional<double> work_left(Work spent) const;
   std::size_t bytes() const;
 
   Goal goal;
@@ -55,6 +58,10 @@ class Tree {
     Total bound = 0;
     bool symmetric = false;  // some symmetry may keep the path's assignments in place
 
+    // For the estimate: the bound before rounding, as inherited and by now, and the work between.
+    Total inherited = 0, reached = 0;
+    Work work = 0;
+
     // What follows can be worked out again from the path.
     struct Warm {
       std::unique_ptr<Relaxation> relaxation;    // null once only parts are left
@@ -67,6 +74,7 @@ class Tree {
     std::unique_ptr<Warm> warm;
 
     std::size_t bytes() const;
+    bool took() const { return !path.empty() && path.back().take; }
   };
   using Stack = std::vector<OpenSubproblem>;
 
@@ -77,6 +85,7 @@ class Tree {
   bool collect_part(OpenSubproblem& subproblem, Goal& aim) const;
   bool raise(OpenSubproblem& subproblem, Total bound, Goal& aim) const;
 
+  static void record(OpenSubproblem& subproblem, bool closed, Goal& aim);
   void warm_up(OpenSubproblem& subproblem) const;
   void split(OpenSubproblem& subproblem, Goal& aim, Quota& quota) const;
   Tree& next_part(OpenSubproblem& subproblem, const Goal& aim) const;

@@ -52,4 +52,42 @@ inline constexpr std::size_t kWideFrontier = 4096;  // subproblems
 inline constexpr double kBestFirstMemory = 0.1;     // share of the memory that the frontier may use
 }  // namespace tree
 
+// These decide when a solve without a limit gives up. `python -m bench.targets` checks them.
+namespace forecast {
+inline constexpr Work kFirst = 20'000'000;  // work; a shorter solve makes no forecast
+inline constexpr Work kPerDoubling =
+    5;  // the next comes once the work has grown by one part in so many
+inline constexpr double kNever = 1e30;  // work; no forecast is higher
+// Without a tree, the bound is thought to go on rising with the logarithm of the work.
+inline constexpr Work kFirstTrend = 200'000'000;  // work
+
+// The size of a tree is worked out at so many gaps,
+inline constexpr int kBands = 32;
+inline constexpr int kLeastVisits = 32;            // each from at least so many visits.
+inline constexpr std::size_t kVisitsPerBand = 64;  // that are kept
+// Where bounds seldom rise, the visits may speak of an endless tree. So of two children, at most
+// this many are thought to stay in their band.
+inline constexpr double kMostAgain = 0.8;
+inline constexpr double kMostOverhead = 3;  // all work, as a multiple of that in the tree
+
+// A proof is out of reach if its forecast exceeds the default limit by a margin: kLeastMargin, plus
+// (kMature / work so far) ^ kYouthPower.
+inline constexpr double kLeastMargin = 3, kMature = 9e8;
+inline constexpr int kYouthPower = 4;
+// Where the relative gap is narrow, as between molecules, one better matching shrinks the tree by
+// many orders. There the margin is multiplied by (kWideGap / relative gap) ^ kNarrownessPower.
+inline constexpr double kWideGap = 0.3;
+inline constexpr int kNarrownessPower = 16;
+
+// The heuristics have dried up once the work is this multiple of that up to their last gain.
+inline constexpr double kPatience = 1.3;
+inline constexpr double kLeastGain = 0.03;  // share of the gap, for a gain to count
+// But a solve of n nodes and labels gets kSmallPatience * n^6 work up to n = 40, kMiddlePatience up
+// to n = 230, and then kLargePatience * n^2. A hunt gets at least a share of that.
+inline constexpr double kSmallPatience = 0.22, kMiddlePatience = 9.2e8, kLargePatience = 17'500;
+inline constexpr double kHuntShare = 0.27;
+inline constexpr Work kHuntToOthers =
+    4;  // a hunt's work, as a multiple of all other work meanwhile
+}  // namespace forecast
+
 }  // namespace ugm::tuning

@@ -95,8 +95,10 @@ InnerResult CountPricing::solve_priced(const Subproblem& subproblem, const Label
   if (start) options.initial = *start;
   const auto share = static_cast<Work>(tuning::counts::kShareOfSpent *
                                        static_cast<double>(monitor_.budget.spent()));
-  return solve_inside(model_, std::move(options), monitor_.bounds().wanted(), monitor_,
-                      std::max(least_work_, share));
+  InnerResult inner = solve_inside(model_, std::move(options), monitor_.bounds().wanted(), monitor_,
+                                   std::max(least_work_, share));
+  monitor_.outlook.expect(inner.forecast);
+  return inner;
 }
 
 // A matching with the most matches, or the fewest. Nothing if there is no matching.

@@ -188,8 +188,9 @@ class Comparison {
     if (options_.initial && model.energy(*options_.initial) < kInfinity)
       own.initial = options_.initial;
     if (own.max_iterations) *own.max_iterations /= 2;
+    own.time_limit = budget_.seconds_left() / (work == kEndless ? 1 : 2);
     Monitor monitor(model, own);
-    monitor.budget.set_limits(budget_.seconds_left() / (work == kEndless ? 1 : 2), work);
+    monitor.budget.set_limits(*own.time_limit, work);
     bool stopped = false;
     double seen = kInfinity;
     own.callback = [&](const Progress& now) {

@@ -76,12 +76,13 @@ Result overlay(const subgraph::Pair& pair, const Options& given, Work work) {
     options.threads = given.threads;
     options.interrupted = given.interrupted;
     options.cutoff = cutoff;
+    options.time_limit = budget.seconds_left() / parts;
     if (given.max_iterations)
       options.max_iterations = (*given.max_iterations - laid.iterations) / parts;
     const Subproblem rules = transposed(subproblem_of(given));  // without the unmatched nodes
     impose(turned ? rules : transposed(rules), options);
     Monitor monitor(model, options);
-    monitor.budget.set_limits(budget.seconds_left() / parts, budget.work_left() / parts);
+    monitor.budget.set_limits(*options.time_limit, budget.work_left() / parts);
     const Result result = solve_with(model, options, monitor);
     laid.iterations += result.iterations;
     budget.owe(result.stats.work);

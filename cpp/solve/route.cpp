@@ -101,6 +101,7 @@ std::optional<Outcome> try_rival(const Engine& rival, const Task& task, const Su
   if (std::optional<Outcome> outcome = attempt->run(0)) return outcome;
   const double gap = bounds.wanted() - grid.energy(attempt->root_bound());
   if (!(gap < kWinningGap * (bounds.wanted() - bound))) return std::nullopt;
+  task.monitor.outlook.await_trial(false);
   return attempt->run(kEndless);
 }
 
@@ -163,11 +164,14 @@ Outcome attempt(const Engine& engine, const Task& task) {
   const std::unique_ptr<Attempt> first = engine.start(task);
   const Work work = &engine == &kMessagePassing ? before_trial(task) : kEndless;
   monitor.may_pause = work == kEndless;  // workers make no trial
+  monitor.outlook.await_trial(work < kEndless);
   if (std::optional<Outcome> outcome = first->run(work)) return std::move(*outcome);
   monitor.may_pause = true;
   if (std::optional<Outcome> outcome =
           try_rival(kTwoSided, task, task.grid.energy(first->root_bound())))
     return std::move(*outcome);
+  monitor.outlook.expect(std::nullopt);
+  monitor.outlook.await_trial(false);
   return *first->run(kEndless);
 }
 

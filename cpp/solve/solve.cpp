@@ -85,12 +85,14 @@ Status search(const Model& model, const Options& options, Monitor& monitor) {
   if (options.initial) check_initial(model, options);
   monitor.resume();
   if (options.save && !options.resume) options.save(monitor.snapshot());
+  monitor.watch_outlook();
   Status status;
   try {
     status = search_here_or_on_workers(model, options, monitor);
   } catch (const Halt& halt) {
     status = halt.status;
   }
+  monitor.outlook.end();
   monitor.set_transposed(false);
   if (options.save) options.save(monitor.snapshot());
   return status;
@@ -138,6 +140,7 @@ InnerResult solve_inside(const Model& model, Options options, const Sum& wanted,
     Result result = monitor.result(search(model, options, monitor));
     outer.charge(result);
     inner.status = result.status;
+    if (!inner.finished()) inner.forecast = monitor.outlook.forecast();
     inner.energy = monitor.bounds().energy();
     if (monitor.bounds().has_matching()) inner.labeling = std::move(result.labels);
     if (!(wanted < monitor.bounds().bound())) inner.bound = monitor.bounds().bound();

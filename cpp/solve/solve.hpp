@@ -28,6 +28,7 @@ struct InnerResult {
   Sum energy = kInfinity;
   Sum bound = kInfinity;  // infinite if there is no matching up to `wanted`
   Status status = Status::kOptimal;
+  std::optional<Forecast> forecast;  // if it has not finished
 
   // No limit has cut it short.
   bool finished() const {

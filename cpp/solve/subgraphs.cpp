@@ -59,7 +59,9 @@ void offer_trimmed(subgraph::Context& context, Labeling labeling, const char* me
 void take_turns_with_free_shapes(subgraph::Context& context, subgraph::Rounds& rounds) {
   constexpr Work kFirstTurn = 20'000'000, kLonger = 4;
   Monitor& monitor = context.monitor;
-  if (rounds.run(monitor.is_share() ? kEndless : before_free_shapes(context.instance))) return;
+  const Work alone = monitor.is_share() ? kEndless : before_free_shapes(context.instance);
+  if (alone < kEndless) rounds.rival.reset();
+  if (rounds.run(alone)) return;
   const subgraph::Pair& pair = context.instance.pair();
   const EditCosts nodes = costs_of(pair.nodes, 0), edges = costs_of(pair.edges, 1);
   const EditProblem problem(*pair.one, *pair.two, nodes, edges);
@@ -71,6 +73,7 @@ void take_turns_with_free_shapes(subgraph::Context& context, subgraph::Rounds& r
     const InnerResult found = solve_inside(model, options, wanted, monitor, work);
     if (found.labeling) offer_trimmed(context, *found.labeling, "free shapes");
     monitor.raise_bound(problem.constant() + found.bound, "free shapes");
+    rounds.rival = found.finished() ? Forecast::never() : found.forecast;
     if (found.finished() || rounds.run(work / 2)) return;
   }
 }

@@ -32,24 +32,51 @@ bool Descent::load(const std::vector<Assignment>& taken) {
   return true;
 }
 
+inline Descent::Move Descent::descend(int best) {
+  const Step step = bound_ > best ? space_.next(best) : kDeadEnd;
+  space_.work += 10;
+  if (step.bound <= best) return Move::kDeadEnd;
+  bound_ = std::min(bound_, step.bound);
+  const auto [node, label] = step.choice;
+  if (node == Step::kLeaf) return Move::kLeaf;
+  ++branches;
+  path_.push_back({step.choice, bound_, Kind::kTaken, space_.work});
+  node_of_[label_of_[node] = label] = node;
+  space_.take(step.choice);
+  return Move::kDown;
+}
+
 bool Descent::advance(int best, Work until) {
   if (std::exchange(at_leaf_, false)) backtrack();
   while (busy_ && space_.work < until) {
-    const Step step = bound_ > best ? space_.next(best) : kDeadEnd;
-    space_.work += 10;
-    if (step.bound <= best) {
-      backtrack();
-      continue;
-    }
-    bound_ = std::min(bound_, step.bound);
-    const auto [node, label] = step.choice;
-    if (node == Step::kLeaf) return at_leaf_ = true;
-    ++branches;
-    path_.push_back({step.choice, bound_, Kind::kTaken, space_.work});
-    node_of_[label_of_[node] = label] = node;
-    space_.take(step.choice);
+    const Move move = descend(best);
+    if (move == Move::kLeaf) return at_leaf_ = true;
+    if (move == Move::kDeadEnd) backtrack();
   }
   return false;
+}
+
+double Descent::probe(int best, int nodes, int labels, Random& random, Work work) {
+  using namespace tuning::subgraph;
+  double total = 0, paths = 1;  // that this one stands for
+  const Work until = space_.work + work;
+  for (Branch branch; total < kVastTree && space_.work < until;) {
+    start(std::move(branch), nodes, labels);
+    const Work begun = space_.work;
+    double weights = 0, chosen = 0;
+    for (int k = 0; k < kMostSiblings && busy_ && space_.work < until; ++k) {
+      if (descend(best) != Move::kDown) break;
+      const double room = bound_ - best, weight = room * room * room;
+      if (random.uniform() * (weights += weight) <= weight)
+        branch = before(path_.size()), chosen = weight;
+      backtrack();
+    }
+    total += paths * static_cast<double>(space_.work - begun);
+    if (chosen == 0) break;
+    paths *= weights / chosen;
+  }
+  busy_ = false;
+  return total;
 }
 
 template <class IsFree, class Visit>

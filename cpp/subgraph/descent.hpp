@@ -33,12 +33,18 @@ class Descent {
   // The largest branch that waits, which this search will then leave out.
   std::optional<Branch> give_away(int best);
 
+  // A guess at the work of searching all that the rules allow (Knuth 1975). It follows one random
+  // path and goes through the siblings at each level. It is unbiased, unless it ends early and too
+  // low: after this much work, or because the tree is vast.
+  double probe(int best, int nodes, int labels, Random& random, Work work);
+
   // If they are set, which may be at any time, the mirror images of a matching are left out.
   const Mirrors* mirrors = nullptr;
   std::int64_t branches = 0;  // that were searched
 
  private:
   enum class Kind : char { kTaken, kOnlyTaken, kBanned };
+  enum class Move { kDown, kLeaf, kDeadEnd };
   struct Decision {
     Assignment assignment;
     int bound;
@@ -47,6 +53,7 @@ class Descent {
   };
 
   bool load(const std::vector<Assignment>& taken);
+  Move descend(int best);
   void backtrack();
   Branch before(std::size_t end) const;
   Branch alternative(std::size_t position) const;

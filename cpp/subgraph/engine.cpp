@@ -78,6 +78,7 @@ bool Rounds::run(Work work) {
         (resumed_ + searched_) / tuning::subgraph::kSearchPerSymmetry >=
             mirrors_work(instance_.pair()))
       mirrors_.emplace(instance_.pair(), context_.rules, monitor.budget);
+    if (monitor.outlook.due()) look_ahead();
     deal();
     const bool brief = plan_round() < tuning::subgraph::kWorkForThreads;
     const std::size_t count = searchers_.size();
@@ -91,6 +92,22 @@ bool Rounds::run(Work work) {
     gather();
   }
   return true;
+}
+
+void Rounds::look_ahead() {
+  Monitor& monitor = context_.monitor;
+  if (context_.limit > 0 || monitor.is_share()) return;
+  if (!probes_) probes_.emplace(instance_.pair(), spaces_.make(), context_.rules);
+  const Work spent = monitor.budget.spent();
+  const std::optional<double> whole =
+      probes_->estimate(best(), mirrors_ ? &*mirrors_ : nullptr, spent, monitor.budget);
+  // What was searched for a worse incumbent may have been more than the whole is now.
+  const double searched = static_cast<double>(resumed_ + searched_);
+  if (!whole || !rival || *whole <= searched) return monitor.outlook.expect(std::nullopt);
+  const Forecast own =
+      Forecast::of((*whole - searched) * (1 + tuning::subgraph::kDiveShare), spent);
+  monitor.outlook.expect(
+      Forecast{std::min(own.likely, rival->likely), std::min(own.least, rival->least)});
 }
 
 // The lanes share the branches that wait. One that has none gets some of another's.
@@ -127,6 +144,11 @@ Work Rounds::plan_round() {
   Work work = 0;
   for (const auto& lane : searchers_) work += lane->slice = lane->busy() ? slice : 0;
   if (divers_.empty()) return work;
+  if (context_.monitor.outlook.hunting()) {
+    for (const auto& lane : searchers_) lane->slice /= kHuntingCut;
+    for (const auto& lane : divers_) lane->slice = slice;
+    return slice * static_cast<Work>(divers_.size());
+  }
   const double share = instance_.question().embedding ? kRestartShare : kDiveShare;
   const Work due = static_cast<Work>(share * static_cast<double>(searched_ + work)) +
                    std::min(searched_, kEarlyDives + kPatience * dived_at_gain_) - dived_;

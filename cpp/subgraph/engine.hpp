@@ -4,6 +4,7 @@
 
 #include "search/monitor.hpp"
 #include "subgraph/dives.hpp"
+#include "subgraph/probes.hpp"
 
 namespace ugm::subgraph {
 
@@ -31,6 +32,9 @@ class Rounds : public std::enable_shared_from_this<Rounds> {
   bool run(Work work);
   std::vector<Branch> open() const;
 
+  // Of another search that may end this one, or nothing if there is no telling.
+  std::optional<Forecast> rival = Forecast::never();
+
  private:
   struct Lane {
     std::unique_ptr<Space> space;
@@ -47,6 +51,7 @@ class Rounds : public std::enable_shared_from_this<Rounds> {
   };
 
   int best() const;
+  void look_ahead();
   void deal();
   Work plan_round();
   void work_on(Lane& lane, bool diving, int best);
@@ -56,6 +61,7 @@ class Rounds : public std::enable_shared_from_this<Rounds> {
   const Instance& instance_;
   const Spaces spaces_;
   std::optional<Mirrors> mirrors_;
+  std::optional<Probes> probes_;
   std::vector<Branch> waiting_;  // the last is searched first
   std::vector<std::unique_ptr<Lane>> searchers_, divers_;
   Valued incumbent_;

@@ -31,11 +31,20 @@ inline constexpr Work kWorkPerLane = 10'000'000;  // another one opens after eac
 inline constexpr Work kShortestSlice = 200'000, kLongestSlice = 2'000'000;
 inline constexpr Work kWorkForThreads = 2'000'000;  // a shorter round is not worth starting any
 
+// Probes estimate the size of the tree.
+inline constexpr Work kSearchPerProbing = 50;      // the search's work, as a multiple of theirs
+inline constexpr Work kSearchPerProbe = 20;        // and of the longest one's,
+inline constexpr Work kLongestProbe = 20'000'000;  // which a time limit has to wait for
+inline constexpr int kLeastProbes = 4;      // for a forecast, unless one has found the tree vast
+inline constexpr double kVastTree = 1e18;   // work, at which a probe ends
+inline constexpr int kMostSiblings = 1000;  // that it goes through
+
 // Dives get a share of the search's work. Beyond that, they get up to as much as the search: for
 // a while, and for a multiple of what they took to find their last gain.
 inline constexpr Work kBeforeDives = 300'000;
 inline constexpr double kDiveShare = 0.1, kRestartShare = 0.5;
 inline constexpr Work kEarlyDives = 5'000'000, kPatience = 2;
+inline constexpr Work kHuntingCut = 20;  // divides the searchers' slices while the dives hunt
 // The length of one, which grows with the work of valuing a matching.
 inline constexpr Work kDiveWork = 10'000, kDiveWorkPerValue = 5, kRestartWork = 100'000;
 inline constexpr int kPatiencePerNode = 20;  // dives without a rise, before a fresh start

@@ -57,6 +57,14 @@ class Answer:
         self.__post_init__()
 
 
+def roughly(seconds: float) -> str:
+    """An estimate in words. Up to an hour it is in seconds, as a limit is."""
+    if seconds >= 365 * 86400:
+        return "over a year"
+    length, unit = (1, "s") if seconds < 3600 else (3600, "h") if seconds < 2e5 else (86400, "days")
+    return f"about {float(f'{seconds / length:.2g}'):g} {unit}"
+
+
 @dataclass(frozen=True, eq=False)
 class Stats(Answer):
     """What a search has done. A finder is an engine, a method, or "engine: method"."""
@@ -73,6 +81,8 @@ class Stats(Answer):
     """Who found the best matching."""
     bound_by: str = ""
     """Who found the lower bound."""
+    proof_seconds: float | None = None
+    """About the `time_limit` that a proof needs. None if there is a proof, or no estimate yet."""
 
     def __str__(self) -> str:
         parts = {
@@ -80,6 +90,7 @@ class Stats(Answer):
             "subproblems": self.subproblems,
             "matching by": self.matching_by,
             "bound by": self.bound_by,
+            "a proof needs": self.proof_seconds and roughly(self.proof_seconds),
         }
         return "; ".join(f"{name} {value}" for name, value in parts.items() if value)
 

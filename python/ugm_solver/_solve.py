@@ -25,8 +25,9 @@ def solve(costs: Any, **options: Any) -> Result:
             are the published algorithms.
         tighten: Add triplet factors where the relaxation is loose.
         branch: Close the remaining gap by branch and bound.
-        time_limit: In seconds, for the whole call. With no limit at all, a fixed amount of work is
-            the limit, and the answer is repeatable. `math.inf` runs until the optimum is proven.
+        time_limit: In seconds, for the whole call. With no limit at all, the solve ends after a
+            fixed amount of work, or sooner if no proof is in reach, and the answer is repeatable.
+            `math.inf` runs until the optimum is proven.
         max_iterations: The most sweeps of the relaxation, those in the search tree included.
         tolerance: The gap that counts as optimal, relative to an ordinary difference between two
             costs. Where the costs are multiples of a unit, such as integers, "optimal" is exact.

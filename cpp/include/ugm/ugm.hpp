@@ -68,15 +68,18 @@ struct SavedSearch {
 struct Progress {
   double seconds, lower_bound, energy;
   std::int64_t iterations;
+  std::optional<double> proof_seconds = {};  // as in Stats
 };
 
 class Workers;
 
 struct Options {
   Method method = Method::kAuto;
-  bool tighten = true;               // add triplet factors where the relaxation is loose
-  bool branch = true;                // close the remaining gap by branch and bound
-  std::optional<double> time_limit;  // seconds; with neither limit, a fixed amount of work is one
+  bool tighten = true;  // add triplet factors where the relaxation is loose
+  bool branch = true;   // close the remaining gap by branch and bound
+  // With neither limit, a solve ends after a fixed amount of work, or sooner if no proof is in
+  // reach.
+  std::optional<double> time_limit;  // seconds
   std::optional<std::int64_t> max_iterations;
   double tolerance = 1e-6;  // the gap that is optimal, relative to an ordinary cost difference
   std::optional<Labeling> initial;         // the result is never worse
@@ -114,6 +117,8 @@ struct Stats {
   std::int64_t subproblems = 0;                         // that were searched in a tree
   std::int64_t work = 0;                                // counted; a unit takes about a nanosecond
   std::string matching_by, bound_by;                    // "engine" or "engine: method"
+  // An estimate of the time limit that a proof needs, if the gap is open and there is one yet.
+  std::optional<double> proof_seconds;
 };
 
 struct Result {

@@ -18,10 +18,16 @@ def hook_for(
     if callback is None and line is None:
         return None
 
-    def hook(seconds: float, lower_bound: float, energy: float, iterations: int) -> bool:
+    def hook(
+        seconds: float,
+        lower_bound: float,
+        energy: float,
+        iterations: int,
+        proof_seconds: float | None,
+    ) -> bool:
         progress = Progress(before + seconds, lower_bound, energy, iterations)
         if line:
-            line(progress)
+            line(progress, proof_seconds)
         return callback is not None and bool(callback(progress))
 
     return hook

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from .._result import MultiResult, Progress, Result
+from .._result import MultiResult, Progress, Result, roughly
 
 
 class ProgressLine:
@@ -16,11 +16,13 @@ class ProgressLine:
         self._due = 0.0
         self._drawn = 0
 
-    def __call__(self, progress: Progress) -> None:
+    def __call__(self, progress: Progress, proof_seconds: float | None = None) -> None:
         if progress.seconds < self._due:
             return
         self._due = progress.seconds + (0.1 if self._live else 1.0)
         line = _describe(progress)
+        if proof_seconds is not None:
+            line += f"  proof: {roughly(proof_seconds)}"
         if self._live:
             line = line[: shutil.get_terminal_size().columns - 1].ljust(self._drawn)
             self._drawn = len(line)
