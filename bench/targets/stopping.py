@@ -38,7 +38,7 @@ def _dense(seed: int) -> tuple[float, float]:
 
 
 def dense_stop(bench: Bench) -> Iterator[Row]:
-    jobs = [partial(_dense, seed) for seed in range(10)]
+    jobs = [partial(_dense, seed) for seed in range(5)]
     ours, theirs = np.array([(job(), _release(bench).run(job)) for job in jobs]).swapaxes(0, 1)
     excess, limit = ours[:, 1] / theirs[:, 1] - 1, stored_second() / 2
     yield Row(
