@@ -156,7 +156,7 @@ def test_two_objects_are_followed_through_a_video(run, matcher, tmp_path, capsys
     options = ["--class", "house", "--objects", "2", "--plot", str(tmp_path / "sheet.png")]
     locate.main([str(run), str(path), *options, "--out", str(tmp_path / "a.csv")])
     assert (
-        "Found 8 objects in 4 frames, of which 0 show none. Tracks: 2." in capsys.readouterr().err
+        "Found 8 objects in 4 frames. Frames without any: 0. Tracks: 2." in capsys.readouterr().err
     )
     written = read_landmarks(tmp_path / "a.csv")
     for name in "individual1", "individual2":

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..data.landmarks import Landmarks
+from ..data.landmarks import Found, Landmarks
 from ..data.writers import WRITERS
 from ..evaluation.suggesting import suggestions
 from ..progress import progress, say
@@ -56,9 +56,7 @@ def _placed(matcher: "Matcher", films: Films, args: argparse.Namespace) -> Itera
     locate_all = partial(matcher.locate_all, category=args.category)
     category = args.category or matcher.classes[0]
     names = matcher.names(category)
-    nothing = Landmarks(
-        None, np.full((len(names), 2), np.nan), names, np.zeros(len(names)), category
-    )
+    nothing = Found(np.full((len(names), 2), np.nan), names, np.zeros(len(names)), category)
     for film, frames in groupby(progress(films, "placing", films.total), lambda each: each.film):
         place = (
             Tracker(locate_all, args.objects) if film else partial(locate_all, objects=args.objects)
@@ -89,14 +87,14 @@ def _summary(objects: Sequence[Landmarks]) -> str:
     unsure = sum(o.confidence is not None and any(o.confidence[o.seen] < _UNSURE) for o in found)
     pictures = "frames" if any(o.frame is not None for o in objects) else "pictures"
     tracks = {(o.individual, o.frame is not None and o.image) for o in found if o.individual}
-    return (
-        f"Found {len(found)} objects in {len({(o.image, o.frame) for o in objects})} {pictures}, "
-        f"of which {len(objects) - len(found)} show none. "
-        + f"Tracks: {len(tracks)}. "
-        * bool(tracks)
-        + f"Placed {placed} of their {count} keypoints, and left out {count - placed}. "
-        f"Objects with a confidence below {_UNSURE}: {unsure}."
-    )
+    lines = [
+        f"Found {len(found)} objects in {len({(o.image, o.frame) for o in objects})} {pictures}.",
+        f"{pictures.capitalize()} without any: {len(objects) - len(found)}.",
+        *([f"Tracks: {len(tracks)}."] if tracks else []),
+        f"Placed {placed} of the objects' {count} keypoints, and left out {count - placed}.",
+        f"Objects with a keypoint of confidence below {_UNSURE}: {unsure}.",
+    ]
+    return " ".join(lines)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

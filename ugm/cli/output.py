@@ -44,7 +44,7 @@ class Output:
     def rehearse(self, films: Films, names: Sequence[str], notes: Any) -> None:
         """Refuses, before any work, what the format cannot hold."""
         points = np.full((len(names), 2), np.nan)
-        blank = Landmarks(None, points, names, size=(1, 1), **notes)
+        blank: Landmarks = Landmarks(None, points, names, size=(1, 1), **notes)
         frames = ((path, 1 if films.has_frames(path) else None) for path in films.paths)
         self._content([replace(blank, image=path, frame=frame) for path, frame in frames])
 
