@@ -27,14 +27,18 @@ class MatchingLayer(torch.nn.Module):
     """Solves a batch of `Problem.from_graphs` problems, and passes gradients back to their costs.
 
     The backward pass solves again, with the costs moved by `strength` times the incoming gradient,
-    and returns the change of the matching over `strength`.
+    and returns the change of the matching over `strength`. Solves run on the CPU, on every core.
 
     Args:
-        strength: The paper's lambda. Too small a value changes no matching, and gives no gradient.
-        unmatched_cost: The price of leaving a node unmatched, or one for each node. It may be a
-            `Parameter`, which is then learned. `None` matches the smaller side.
+        strength: The lambda of Vlastelica et al. If all gradients are zero, raise it. A loss that
+            is a mean needs more than a sum.
+        unmatched_cost: The price of leaving a node unmatched, or one for each node. A tensor gets a
+            gradient, and a `Parameter` is learned. None matches the whole smaller side.
         max_iterations: For each solve.
-        options: For `solve_batch`, such as `threads`.
+        **options: For `solve_batch`, such as `threads`.
+
+    Raises:
+        ValueError: `strength` is not positive, or asks for a gradient.
     """
 
     def __init__(
@@ -66,9 +70,19 @@ class MatchingLayer(torch.nn.Module):
 
         Args:
             node_costs: (n, m) per item.
-            edges1, edges2: Directed edges, (E1, 2) and (E2, 2). Rows of -1 are padding.
+            edges1: (E1, 2), directed edges: the transpose of an `edge_index`. Rows of -1 are
+                padding. The three arguments about edges may be left out together.
+            edges2: (E2, 2), the second graph's.
             edge_costs: (E1, E2), paid when the one edge is mapped onto the other.
             sizes: Each item's true (n, m), if `node_costs` is padded.
+
+        Returns:
+            `nodes` and `edges`: zeros and ones that say which costs are paid, with the costs'
+                shapes, type and device. Without edges, the second is None.
+
+        Raises:
+            ValueError: The shapes do not fit, a cost is NaN, or an item has no matching. The
+                message names the item.
         """
         count = len(node_costs)
         if len({edges1 is None, edges2 is None, edge_costs is None}) > 1:

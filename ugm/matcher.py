@@ -36,7 +36,12 @@ _SEARCHED = 8  # classes; of more, only the one that a whole picture looks like 
 
 
 class Matcher:
-    """Points are (x, y) in pixels from the top left corner of the image as a viewer shows it."""
+    """A trained run, which matches keypoints and places them. Make one with `load`.
+
+    An image is a path, a PIL image, or an array of shape (height, width) or (height, width, 1, 3 or
+    4), with values as for `read_image`. Points are x and y in pixels from the top left corner of
+    the image as a viewer shows it. A box is an object's (x, y, width, height).
+    """
 
     def __init__(self, run: Run, device: torch.device, any_pose: bool = True) -> None:
         self.run, self.device, self.any_pose = run, device, any_pose
@@ -49,7 +54,17 @@ class Matcher:
         return [name for head in self.heads for name in head.exemplars]
 
     def names(self, category: str | None = None) -> list[str]:
-        """The keypoints' names, by universe node. The class matters only if classes differ."""
+        """The keypoints' names: those of the annotations, or else "1", "2" and so on.
+
+        Args:
+            category: The class. It matters only if the classes differ in their names.
+
+        Returns:
+            The names, by universe node.
+
+        Raises:
+            ValueError: The run has no such class, or the classes differ and none is named.
+        """
         if category is not None:
             return self._head_of(category).names(category)
         first, *others = (self.names(name) for name in self.classes)
@@ -58,7 +73,17 @@ class Matcher:
         return first
 
     def prior(self, category: str) -> ShapePrior:
-        """What the run keeps of a class besides its weights."""
+        """What the run keeps of a class besides its weights.
+
+        Args:
+            category: The class.
+
+        Returns:
+            Its shapes and templates, in a form that may change between releases.
+
+        Raises:
+            ValueError: The run has no such class.
+        """
         return self._head_of(category).priors[category]
 
     def locate(
@@ -69,8 +94,22 @@ class Matcher:
         category: str | None = None,
         near: Landmarks[Any] | None = None,
     ) -> Found:
-        """Places the keypoints of the surest object, or of the one in `box`, or of the one that
-        was `near` in the last frame. Its class is told from the image, unless named."""
+        """Places the keypoints of one object: by default, the surest.
+
+        Args:
+            image: The picture.
+            box: The object's, if it is known.
+            category: Its class; by default, told from the image.
+            near: What was found in the last frame. The object is looked for there.
+
+        Returns:
+            Its keypoints, which are all NaN if there is no object.
+
+        Raises:
+            ValueError: The image or the box is faulty, the class is unknown, or both `box` and
+                `near` are given.
+            OSError: The image's file cannot be opened.
+        """
         given = checked(image, [], box, "")
         image, box = given.image, given.box
         if near is not None and box is not None:
@@ -92,10 +131,22 @@ class Matcher:
         objects: int | None = None,
         near: Sequence[Landmarks[Any]] = (),
     ) -> list[Found]:
-        """Places every object, or the surest so many `objects`. The surest comes first.
+        """Places the keypoints of every object.
 
-        Those of the last frame are looked for `near` their keypoints. The whole picture is then
-        searched only if one is lost, or more `objects` are expected.
+        Args:
+            image: The picture.
+            category: Their class. By default any, but of more than eight classes only the one that
+                the whole picture resembles.
+            objects: At most so many. It tries harder while it has fewer.
+            near: What was found in the last frame. They are looked for there first, and the whole
+                picture is searched only if one is lost or more `objects` are expected.
+
+        Returns:
+            The objects, the surest first. There may be none.
+
+        Raises:
+            ValueError: The image is faulty, the class is unknown, or `objects` is below 1.
+            OSError: The image's file cannot be opened.
         """
         if objects is not None and (not isinstance(objects, Integral) or objects < 1):
             raise ValueError(f"objects must be a whole number from 1 on, not {objects!r}")
@@ -122,8 +173,20 @@ class Matcher:
     def track(
         self, video: Any, *, category: str | None = None, objects: int | None = None
     ) -> Iterator[list[Found]]:
-        """The objects of each frame, with their tracks' names as `individual`. `video` is the path
-        of a video or a stack, or an iterable of images. `objects` is how many there are."""
+        """Follows objects through a film.
+
+        Args:
+            video: The path of a video or a stack, or any iterable of images, such as a camera's.
+            category: As for `locate_all`.
+            objects: How many there are, if that is known. There are then no more tracks than that.
+
+        Returns:
+            An iterator with each frame's objects. They have their `frame`, and their track's name
+                as `individual`.
+
+        Raises:
+            ValueError: The film cannot be read, or as for `locate_all`.
+        """
         return tracked(Tracker(partial(self.locate_all, category=category), objects), video)
 
     def match(
@@ -136,7 +199,25 @@ class Matcher:
         box1: Any = None,
         box2: Any = None,
     ) -> Match:
-        """Matches two objects of one class. A box is (x, y, width, height) around the object."""
+        """Matches the keypoints of two objects of one class, which it is not told.
+
+        Args:
+            image1: The first picture.
+            points1: (n, 2) with at most 1,000 rows, or a file for `read_points`. Keypoints may be
+                missing, and some points may be wrong.
+            image2: The second picture.
+            points2: Its points.
+            box1: The first object's. Give it if the run was trained on boxes; otherwise such a run
+                takes the points' extent plus a tenth on each side, which outliers distort.
+            box2: The second object's.
+
+        Returns:
+            The matching, and which keypoint each point is.
+
+        Raises:
+            ValueError: An image, a box or the points are faulty, or the points are not in pixels.
+            OSError: A file cannot be opened.
+        """
         objects = [(image1, points1, box1, "1"), (image2, points2, box2, "2")]
         (first, second), names = self._label(objects)
         return Match.between(first, second, names)
@@ -144,7 +225,20 @@ class Matcher:
     def match_many(
         self, images: Sequence[Any], points: Sequence[Any], *, boxes: Sequence[Any] | None = None
     ) -> list[Ids]:
-        """One universe labeling for each of several objects of one class."""
+        """Matches several objects of one class, so that the matchings agree around every cycle.
+
+        Args:
+            images: The pictures.
+            points: Each one's points, as for `match`.
+            boxes: Each one's box, likewise.
+
+        Returns:
+            For each picture, its points' universe nodes. Points with equal nodes match, and -1 is
+                an outlier.
+
+        Raises:
+            ValueError: The lists differ in length, or as for `match`.
+        """
         objects = listed(images, points, boxes)
         return [labeling.nodes for labeling in self._label(objects)[0]] if objects else []
 
@@ -219,10 +313,21 @@ def load(
     backbone: str | os.PathLike[str] | None = None,
     any_pose: bool = True,
 ) -> Matcher | UntrainedMatcher:
-    """Opens a run folder, on a CUDA device if there is one and no other is named.
+    """Opens a trained run, which needs no network. Without a run, it gives an untrained matcher.
 
-    Without a run it gives a matcher that needs no training, on DINOv2 or another `backbone`.
-    Without `any_pose`, a run never looks for a turned or mirrored object.
+    Args:
+        run: The folder that `python -m ugm.train` wrote. Nothing in it is unpickled.
+        device: By default, a CUDA device if there is one.
+        backbone: For the untrained matcher, a name on the Hugging Face hub or a folder. By default
+            "facebook/dinov2-small", which the first use downloads.
+        any_pose: Whether a run looks for turned and mirrored objects too.
+
+    Returns:
+        A `Matcher`, or without a run an `UntrainedMatcher`.
+
+    Raises:
+        ValueError: The folder holds no finished run, a damaged one or one of a newer format; the
+            device is not there; or both a run and a backbone are given.
     """
     if run is None:
         return UntrainedMatcher(str(backbone or untrained.BACKBONE), pick_device(device))

@@ -20,21 +20,41 @@ Given = tuple[Any, Any, Any, str]  # an image, its points and box, and what erro
 
 @dataclass(frozen=True, eq=False)
 class Match:
+    """The matching of two pictures' points.
+
+    Attributes:
+        labels: For each point of the first image, its index among the second's points, or -1.
+        universe1: Which of the class's keypoints each point of the first image is, or -1 for an
+            outlier.
+        universe2: The same for the second image.
+        energies1: For each point of the first image: the higher, the less it looks like any
+            keypoint.
+        energies2: The same for the second image.
+        confidence: For each of `labels`, from 0 to 1, and 0 where there is no match. It ranks
+            matches, and is not a calibrated probability.
+        names: The keypoints' names, by universe node. There are none without a run.
+    """
+
     labels: Ids
-    """For each point of the first image, its index among the second's points, or -1."""
     universe1: Ids
-    """The universe node of each point of the first image, or -1 for an outlier."""
     universe2: Ids
     energies1: Reals
-    """The higher, the less a point looks like any keypoint."""
     energies2: Reals
     confidence: NDArray[np.float64]
-    """For each of `labels`, from 0 to 1. It is 0 where there is no match."""
     names: Sequence[str] = ()
-    """The keypoints' names, by universe node. There are none without a run."""
 
     @classmethod
     def between(cls, a: Labeling, b: Labeling, names: Sequence[str] = ()) -> "Match":
+        """Joins two pictures' labelings, as a matcher makes them.
+
+        Args:
+            a: The first picture's.
+            b: The second's.
+            names: The keypoints' names.
+
+        Returns:
+            The matching of the points that have the same universe node.
+        """
         labels = compose(a.nodes, b.nodes)
         confidence = a.sure * np.r_[b.sure, 0][labels]
         return cls(labels, a.nodes, b.nodes, a.image.energies, b.image.energies, confidence, names)

@@ -14,9 +14,10 @@ from .pairing import Match, checked, listed
 
 
 class UntrainedMatcher:
-    """Matches the points of any object. It has no run, and so knows no class and no keypoint.
+    """Matches the points of any object, without a run. Make one with `load()`.
 
-    The first image's points are its universe, and any point without a partner gets a new node.
+    It knows no class and no keypoint. The first image's points are its universe, and any point
+    without a partner gets a new node.
     """
 
     def __init__(self, backbone: str, device: torch.device) -> None:
@@ -33,13 +34,31 @@ class UntrainedMatcher:
         box1: Any = None,
         box2: Any = None,
     ) -> Match:
-        """A box is (x, y, width, height) around the object."""
+        """Matches the points of two pictures.
+
+        The arguments are those of `Matcher.match`.
+
+        Returns:
+            The matching. It has no names and no outliers, only points without a partner.
+
+        Raises:
+            ValueError: As for `Matcher.match`.
+        """
         return self._pair(checked(image1, points1, box1, "1"), checked(image2, points2, box2, "2"))
 
     def match_many(
         self, images: Sequence[Any], points: Sequence[Any], *, boxes: Sequence[Any] | None = None
     ) -> list[Ids]:
-        """For each point, which of the first image's points it matches, or -1."""
+        """Matches each picture to the first.
+
+        The arguments are those of `Matcher.match_many`.
+
+        Returns:
+            For each picture, which of the first's points each of its points matches, or -1.
+
+        Raises:
+            ValueError: As for `Matcher.match_many`.
+        """
         if not (objects := listed(images, points, boxes)):
             return []
         first = checked(*objects[0])

@@ -20,41 +20,54 @@ from ._solve import problem_for
 
 @dataclass(frozen=True, eq=False)
 class Matchings(Answer):
-    """The best matchings that were found, the best first."""
+    """The best matchings that were found, the best first.
+
+    Attributes:
+        labels: A row for each matching, with the label of each node or -1.
+        energies: The energy of each.
+        lower_bound: No matching that is not listed has a lower energy.
+        status: "optimal" if none is missing, and otherwise as for `Result`.
+        seconds: Of the whole call.
+        stats: What ran.
+    """
 
     __module__ = "ugm_solver"
 
     labels: NDArray[np.int64] = field(repr=False)
-    """A row for each matching, with the label of each node or -1."""
     energies: Reals
     lower_bound: float
-    """No matching that is not listed has a lower energy."""
     status: Status
-    """It is "optimal" if none is missing."""
     seconds: float
     stats: Stats = field(default=NO_STATS, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
 class Margins(Answer):
-    """For each node, how much dearer the best matching is in which it has another label."""
+    """For each node, how much dearer the best matching is in which it has another label.
+
+    Attributes:
+        labels: The matching that the margins are of.
+        energy: Its energy.
+        lower: (n,). No margin is below this.
+        upper: (n,). Nor above this. The two meet, within the tolerance, once a margin is proven. It
+            is `inf` if the node can have no other label.
+        alternatives: (n, k), each node's likeliest other labels. The first is that of `upper`.
+        extra: (n, k), how much dearer a matching with each alternative is. Where a node has no
+            more, this is `inf` and the alternative is -1.
+        status: "optimal" if every margin is proven, and otherwise as for `Result`.
+        seconds: Of the whole call.
+        stats: What ran.
+    """
 
     __module__ = "ugm_solver"
 
     labels: NDArray[np.int64]
-    """The matching that the margins are of."""
     energy: float
     lower: Reals
-    """No margin is below this."""
     upper: Reals
-    """Nor above this. A margin is inf if the node can have no other label."""
     alternatives: NDArray[np.int64] = field(repr=False)
-    """A row for each node, with its likeliest other labels, the likeliest first."""
     extra: Reals = field(repr=False)
-    """How much dearer a matching with each alternative is. Where a node has no more, this is inf
-    and the alternative is -1."""
     status: Status
-    """It is "optimal" if every margin is proven."""
     seconds: float
     stats: Stats = field(default=NO_STATS, repr=False)
 
@@ -63,16 +76,23 @@ class Margins(Answer):
 def best_matchings(
     costs: Any, k: int | None = None, *, within: float | None = None, **options: Any
 ) -> Matchings:
-    """The k best matchings, or all that are nearly as good as the best.
+    """The k best matchings, or all that are nearly as good as the best. Give either or both.
 
     Args:
-        costs, options: Those of `solve`. `checkpoint` and `executor` serve the search for the best.
+        costs: As for `solve`.
         k: At most so many. The limit is 1,000,000, and 50,000,000 labels in all.
         within: Only those whose energy is at most this much above the optimum.
+        **options: Those of `solve`. `checkpoint` and `executor` serve only the search for the
+            optimum. With no limit, the alternatives get the default amount of work anew.
+
+    Returns:
+        The matchings, or after a limit the best that were found.
 
     Raises:
         InfeasibleError: No matching exists.
-        KeyboardInterrupt, MemoryError: Its `result` attribute holds the best matchings so far.
+        ValueError: An argument is faulty, or the list would be too long. If `within` alone reaches
+            the limit, the error's `result` holds the first matchings.
+        KeyboardInterrupt: Its `result` holds the best matchings so far, as does a `MemoryError`'s.
     """
     given, listing = Options(**options), Listing(k, within)
     deadline = Deadline(given.time_limit)
@@ -96,15 +116,20 @@ def margins(costs: Any, labels: Any = None, *, k: int = 1, **options: Any) -> Ma
     """For each node, how much dearer the best matching is in which it has another label.
 
     Args:
-        costs, options: Those of `solve`. `checkpoint` and `executor` serve the search for the best
-            matching. With `max_iterations=0`, there is little more than the cheapest exchanges.
+        costs: As for `solve`.
         labels: The matching that the margins are of; by default, the best. A margin is negative
             where a better matching gives the node another label.
         k: How many alternatives to give for each node. The limit is 50,000,000 in all.
+        **options: As for `best_matchings`. With `max_iterations=0`, there is little more than the
+            cheapest exchanges. With a `cutoff`, margins are proven only up to that energy.
+
+    Returns:
+        A lower and an upper bound on each margin, and the alternatives.
 
     Raises:
         InfeasibleError: No matching exists.
-        KeyboardInterrupt, MemoryError: Its `result` attribute holds what is known so far.
+        ValueError: An argument is faulty, or `k` is too large.
+        KeyboardInterrupt: Its `result` holds what is known so far, as does a `MemoryError`'s.
     """
     given, k = Options(**options), positive("k", k)
     deadline = Deadline(given.time_limit)

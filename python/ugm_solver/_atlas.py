@@ -33,25 +33,27 @@ _MAX_NAMES, _MAX_ROWS = 20_000, 5_000_000  # the second in all specimens togethe
 
 @dataclass(frozen=True, eq=False)
 class Naming(Result):
-    """`labels` has, for each point, its index in the atlas's names or -1.
+    """A `Result` whose `labels` have each point's index in the atlas's names, or -1.
 
     The pose and the bend are found by a heuristic, and the costs follow from them. `energy`,
-    `lower_bound` and `status` speak of those costs alone: "optimal" does not prove the pose right.
-    `evidence` and `margin` say how far to trust it.
+    `lower_bound` and "optimal" speak of those costs alone.
+
+    Attributes:
+        names: For each point its name, or None.
+        confidence: For each point, the probability that its name is right. It is 0 without one.
+        expected: For each of the atlas's names, where the fitted atlas puts it among the points.
+        evidence: The logarithm of how much likelier the points are as a specimen than as clutter.
+            Below 4, nothing is named.
+        margin: The pose's lead in evidence over a wholly different one. Near 0, that fits as well.
     """
 
     __module__ = "ugm_solver"
 
     names: tuple[str | int | None, ...] = field(repr=False)
-    """For each point its name, or None."""
     confidence: NDArray[np.float64] = field(repr=False)
-    """For each point, how likely its name is right. It is 0 without a name."""
     expected: NDArray[np.float64] = field(repr=False)
-    """For each of the atlas's names, where the fitted atlas puts it among the points."""
     evidence: float
-    """The logarithm of how much likelier the points are as a specimen than as clutter."""
     margin: float
-    """The pose's lead in evidence over a wholly different one. Near 0, that fits as well."""
 
 
 class Atlas:
@@ -74,11 +76,17 @@ class Atlas:
 
         Args:
             specimens: Arrays of shape (k, 2) or (k, 3), whose rows are the same k things. A row of
-                NaN is missing.
+                NaN is missing, and each needs 3 that are not. The limits are 20,000 for k, and 5
+                million rows in all.
             names: k different strings or integers. By default, the rows' numbers.
             time_limit: In seconds.
 
+        Returns:
+            The atlas.
+
         Raises:
+            ValueError: The specimens differ in shape or are past a limit, a row is missing from all
+                of them, or the names do not fit.
             TimeoutError: The time limit came first.
         """
         deadline = Deadline(time_limit)
@@ -94,15 +102,34 @@ class Atlas:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Atlas":
-        """Reads what `save` wrote. No code in the file is run."""
+        """Reads what `save` wrote. No code in the file is run.
+
+        Args:
+            path: The file.
+
+        Returns:
+            The atlas.
+
+        Raises:
+            ValueError: The file is damaged, or is no atlas.
+            OSError: It cannot be opened.
+        """
         return cls(*atlas_file.read(path))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a NumPy .npz archive, under exactly this name."""
+        """Writes a NumPy archive of plain arrays.
+
+        Args:
+            path: The file, to whose name nothing is added.
+
+        Raises:
+            OSError: It cannot be written.
+        """
         atlas_file.write(path, self._names, self._knowledge)
 
     @property
     def names(self) -> tuple[str | int, ...]:
+        """The names, in the order of a specimen's rows."""
         return self._names
 
     @takes_options()
@@ -119,12 +146,21 @@ class Atlas:
         """Names points that come in any order, pose and scale, some missing and some spurious.
 
         Args:
-            mirror: By default, a mirror image is taken where it fits decisively better, or merely
-                better if the specimens had some. True is the latter, and False never takes one.
-            time_limit: In seconds, for the whole call.
+            points: (n, 2) or (n, 3), like the specimens.
+            mirror: As for `match_points`. If some specimens were mirror images, the default is
+                True.
+            time_limit: As for `match_points`.
             initial: Labels to start from.
             fixed: Maps points to their indices in `names`, or to -1. They also guide the pose.
-            options: Any other of `solve`.
+            **options: Any other of `solve`. `forbidden` cannot have the label -1.
+
+        Returns:
+            Each point's name, and how far to trust it.
+
+        Raises:
+            ValueError: A coordinate is not finite, the dimension is not the atlas's, or an option
+                is faulty.
+            InfeasibleError: `fixed` gives two points one name, or no naming keeps the rules.
         """
         deadline, k = Deadline(time_limit), len(self._names)
         template, mirror = self._knowledge.template, mirror_option(mirror)

@@ -39,20 +39,29 @@ def solve_batch(
     progress: bool = False,
     **options: Any,
 ) -> list[Result]:
-    """Solves each problem as `solve` would with these options, several at a time.
-
-    Limits apply to each problem, with its reading. A callback is called where it is solved.
+    """Solves each problem as `solve` would, several at a time, without the interpreter lock.
 
     Args:
-        threads: None is every core that the process may run on, or with an executor, one thread
+        problems: Anything that `solve` takes, or an array with the matrices stacked.
+        threads: By default every core that the process may run on, or with an executor, one thread
             for each chunk.
-        executor: Any `concurrent.futures.Executor`, such as a Dask client's. Its workers read the
-            problems that are given as paths.
-        chunksize: How many problems an executor gets at once. By default it suits their number.
+        executor: Any `concurrent.futures.Executor`, such as a Dask client's. It is left open. Its
+            workers read the problems that are given as paths. At most 4,096 chunks, or 1 GB of
+            them, are under way at a time.
+        chunksize: How many problems a worker gets at once. By default a 256th of their number, and
+            at most three times its square root.
         progress: Show a progress bar on standard error.
+        **options: Those of `solve`, but for `checkpoint`. Limits apply to each problem, with its
+            reading. A callback is called where its problem is solved.
 
-    An exception that ends the solving, Ctrl-C included, has the results so far in its `result`
-    attribute, with None for the problems that were not reached.
+    Returns:
+        One result for each problem, in their order.
+
+    Raises:
+        InfeasibleError: A problem has no matching. The message has its index.
+        ValueError: A problem or an option is faulty.
+        KeyboardInterrupt: Like any exception that ends the solving, its `result` holds the results
+            so far, with None for the problems that were not reached.
     """
     if isinstance(problems, str | os.PathLike | Problem):
         raise ValueError("problems must be a sequence of problems; use solve for a single one")

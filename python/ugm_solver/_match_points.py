@@ -19,24 +19,29 @@ from ._running.deadline import Deadline, unsolved
 
 @dataclass(frozen=True, eq=False)
 class PointMatching(Result):
-    """`labels` has, for each point of the first set, its match in the second or -1.
+    """A `Result` whose `labels` have each first point's row in the second set, or -1.
 
     The pose and the bend are found by a heuristic, and the costs follow from them. `energy`,
-    `lower_bound` and "optimal" speak of those costs alone. `evidence` and `margin` say how far to
-    trust the pose.
+    `lower_bound` and "optimal" speak of those costs alone.
+
+    Attributes:
+        transform: `transform(points)` takes points from the first set's space to the second's.
+        mirrored: Whether the pose mirrors.
+        evidence: The logarithm of how much likelier the sets are under the transform than
+            unrelated. Below 4, nothing is matched.
+        margin: The pose's lead in evidence over a wholly different one, or over none. Near 0, that
+            fits as well. It is 0 too if the mirror image fits clearly better, but not decisively.
+        confidence: For each point of the first set, the probability that its match is right. It is
+            0 without one, and about a half at most if the margin is 0.
     """
 
     __module__ = "ugm_solver"
 
     transform: Transform = field(repr=False)
-    """`transform(points)` takes points from the first set's space to the second's."""
     mirrored: bool
     evidence: float
-    """The logarithm of how much likelier the sets are under the transform than unrelated."""
     margin: float
-    """The pose's lead in evidence over a wholly different one. Near 0, that fits as well."""
     confidence: NDArray[np.float64] = field(repr=False)
-    """For each point of the first set, how likely its match is right. It is 0 without one."""
 
 
 @takes_options()
@@ -54,16 +59,40 @@ def match_points(
     fixed: Mapping[int, int] | None = None,
     **options: Any,
 ) -> PointMatching:
-    """Matches two sets of up to 200,000 points in 2-D or 3-D, in any order and pose.
+    """Matches two sets of points in 2-D or 3-D, in any order and pose.
 
-    Either set may have outliers. Sets that fit no better than by chance get no matches.
+    One set is laid on the other, and bent smoothly where the points show a bend. A match is then
+    rewarded for lying within the noise, and for each neighbour that moves the same way. Either set
+    may have outliers, and sets that fit no better than by chance get no matches. A point that is
+    listed several times counts once for the pose, and its copies are matched to the other set's
+    copies.
 
     Args:
-        motion, mirror, candidates, slack, unmatched_cost: As for `Problem.from_points`.
-        time_limit: In seconds, for the whole call.
+        points1: (n, 2) or (n, 3), with at most 200,000 rows.
+        points2: The other set, likewise.
+        motion: What to search for: "rigid" (rotation and shift), "similarity" (scale as well),
+            "affine", or "none" if the sets are roughly aligned already.
+        mirror: By default, the mirror image is taken where it fits decisively better. With True it
+            need only fit better, and with False it is never taken.
+        candidates: How many of the nearest points a point may match. Six times n times its square
+            may be 200 million.
+        slack: How differently two neighbours may move, in median distances from a point to the
+            next. By default, estimated.
+        unmatched_cost: Higher gives more matches; a neighbour's support is worth up to 1. None
+            matches the whole smaller side, even if the sets seem unrelated.
+        time_limit: In seconds, for the whole call. The pose gets at most 70%. If it is cut short,
+            it may be wrong, and the status is "time_limit".
         initial: Labels to start from.
         fixed: Maps points of the first set to their matches, or to -1. They also guide the pose.
-        options: Any other of `solve`.
+        **options: Any other of `solve`.
+
+    Returns:
+        The matching, the transform, and how far to trust them.
+
+    Raises:
+        ValueError: A coordinate is not finite, the sets differ in dimension, an option is faulty,
+            or the input is past a limit.
+        InfeasibleError: No matching keeps the rules.
     """
     deadline = Deadline(time_limit)
     request = two_sets.Request.checked(

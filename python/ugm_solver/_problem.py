@@ -19,12 +19,27 @@ from ._running.deadline import Deadline
 class Problem:
     """Each of n nodes takes one of m labels or none (-1), and no label is taken twice.
 
-    `unary` is (n, m). `edges` is (E, 2) and `pairwise` is (E, m, m): `pairwise[e, s, t]` is paid
-    when node `edges[e, 0]` takes s and node `edges[e, 1]` takes t.
+    A problem holds a checked copy of its costs. It never changes, and can be pickled. These rules
+    hold for every constructor:
 
-    In every constructor, +inf forbids and repeated terms add up. A scipy sparse `unary` allows only
-    its stored entries. `unmatched_cost=None` matches the whole smaller side; a number, or one per
-    node, is the price of leaving a node unmatched. The costs are copied and never change.
+    - Any real array-like will do: lists, every dtype and layout, and torch tensors on any device.
+    - `inf`, or a cost above 1e290, forbids. Repeated and mirrored terms add up.
+    - The limits are 10 million nodes and as many labels; 200 million each of allowed assignments,
+      pair terms and ternary terms; and 1 billion entries in an array, or 200 million in a matrix
+      that is a broadcast view. Larger input is refused before it is copied.
+
+    Args:
+        unary: (n, m), the cost of giving each node each label. A scipy sparse matrix allows only
+            its stored entries, explicit zeros included.
+        edges: (E, 2), pairs of nodes.
+        pairwise: (E, m, m). `pairwise[e, s, t]` is paid when node `edges[e, 0]` takes s and node
+            `edges[e, 1]` takes t.
+        unmatched_cost: The price of leaving a node unmatched, or one for each node. None matches
+            the whole smaller side, as scipy does.
+
+    Raises:
+        ValueError: NaN, a cost below -1e290, a wrong shape, an index out of range, or input past a
+            limit. The message names the entry.
     """
 
     __slots__ = ("_model", "_shortlisted")
@@ -51,9 +66,21 @@ class Problem:
         *,
         unmatched_cost: Any = None,
     ) -> "Problem":
-        """Listed terms: a row (i, s, j, t) of `pairs` is paid when i takes s and j takes t.
+        """Costs that are listed one by one, for pairs and triples of assignments.
 
-        A row of `triples` has three such assignments.
+        Args:
+            unary: As for `Problem`.
+            pairs: (k, 4). A row (i, s, j, t) is paid when node i takes s and node j takes t.
+            pair_costs: (k,), the cost of each row of `pairs`.
+            triples: (k, 6), with three such assignments in a row.
+            triple_costs: (k,), the cost of each row of `triples`.
+            unmatched_cost: As for `Problem`.
+
+        Returns:
+            The problem.
+
+        Raises:
+            ValueError: As for `Problem`.
         """
         costs = builder("unary", unary, unmatched_cost)
         if _both("pairs", pairs, "pair_costs", pair_costs):
@@ -74,7 +101,21 @@ class Problem:
         *,
         unmatched_cost: Any = None,
     ) -> "Problem":
-        """Two directed graphs: `edge_costs[a, b]` is paid when edge a is mapped onto edge b."""
+        """Two directed graphs, with a cost for each pair of nodes and each pair of edges.
+
+        Args:
+            node_costs: (n, m), like `unary` of `Problem`.
+            edges1: (E1, 2), the first graph's edges. List an undirected edge both ways.
+            edges2: (E2, 2), the second graph's.
+            edge_costs: (E1, E2). `edge_costs[a, b]` is paid when edge a is mapped onto edge b.
+            unmatched_cost: As for `Problem`.
+
+        Returns:
+            The problem, whose labels are the second graph's nodes.
+
+        Raises:
+            ValueError: As for `Problem`.
+        """
         costs = builder("node_costs", node_costs, unmatched_cost)
         edges1, edges2 = indices("edges1", edges1, ("E1", 2)), indices("edges2", edges2, ("E2", 2))
         shape = (len(edges1), len(edges2))
@@ -85,8 +126,18 @@ class Problem:
     def from_qap(cls, flow: Any, distance: Any, *, unary: Any = None) -> "Problem":
         """The sum of `flow[i, j] * distance[p[i], p[j]]` and of `unary[i, p[i]]`.
 
-        `flow` is (n, n) and `distance` is (m, m), dense or sparse, and the whole smaller side is
-        matched. They may be two equally long lists of layers, whose energies add up.
+        The whole smaller side is matched. Layers and limits are those of `from_networks`.
+
+        Args:
+            flow: (n, n), dense or sparse, or a list of such layers.
+            distance: (m, m), or as many layers.
+            unary: (n, m), as for `Problem`. By default none.
+
+        Returns:
+            The problem. Its terms are not written out.
+
+        Raises:
+            ValueError: As for `from_networks`.
         """
         return cls._of(networks.model({"flow": flow, "distance": distance}, unary))
 
@@ -102,20 +153,32 @@ class Problem:
     ) -> "Problem":
         """Two networks to lay on each other. Give known pairs to `solve` as `fixed`.
 
-        The score is a sum over all i and j that are matched, of the weights `a[i, j]` and
-        `b[p[i], p[j]]`. A missing edge has the weight 0, and an undirected one counts both ways.
+        The score is a sum over all i and j that are matched, of the weights `a[i, j]` and `b[p[i],
+        p[j]]`. A missing edge has the weight 0, and an undirected one counts both ways.
+
+        Each network may store 200 million entries, of at most 1e140 in size. There may be 1,000
+        layers, and 200 million for layers times the ordered pairs of nodes that any layer links.
 
         Args:
-            a, b: Square matrices, dense or sparse; graphs, with nodes in the order of
-                `list(graph)`; or equally long lists of such layers, whose scores add up. An edge
-                weighs its `weight`, or else 1, and a bond of an RDKit molecule its order.
+            a: A square matrix, dense or sparse; a graph, with nodes in the order of `list(graph)`;
+                or a list of such layers, whose scores add up. An edge weighs its `weight` or else
+                1, in torch-geometric its `edge_weight`, and in an RDKit molecule its order.
+                Parallel edges add up.
+            b: The other network, of any size, with as many layers.
             score: "difference" minimises the squared differences, so that missing edges count too.
                 "product" maximises the products, and "overlap" the lesser of the two weights. The
                 energy is that sum, negated where it is maximised.
-            unary: Costs of shape (n, m). By default none, but 1 for two atoms that differ in
+            unary: (n, m), as for `Problem`. By default none, but 1 for two atoms that differ in
                 element or charge.
             unmatched_cost: By default, the whole smaller network is matched. Under "difference",
-                fewer matches never differ more, so it takes a positive cost to match any.
+                fewer matches never differ more, so it must be above what a right match costs.
+
+        Returns:
+            The problem, whose nodes are those of `a` and whose labels are those of `b`.
+
+        Raises:
+            ValueError: A matrix is not square, a weight is not finite, the layers do not pair up,
+                the score is unknown, or the input is past a limit.
         """
         return cls._of(adjacency.model(a, b, score, unary, unmatched_cost))
 
@@ -130,11 +193,24 @@ class Problem:
         n2max: int | None = None,
         unmatched_cost: Any = None,
     ) -> Any:
-        """pygmtools' matrix K, dense or sparse. The energy is minus `vec(X) @ K @ vec(X)`.
+        """pygmtools' affinity matrix. The energy is minus `vec(X) @ K @ vec(X)`.
 
-        `vec` stacks the columns of the (n1, n2) matching X. A batch of shape (B, N, N) gives a list
-        of problems; `n1` and `n2` may then have a size for each. `n1max` and `n2max` are the sizes
-        that K is padded to, by default the largest. Padding is never read.
+        `vec` stacks the columns of the (n1, n2) matching X.
+
+        Args:
+            K: (N, N), dense or sparse and perhaps asymmetric, or a batch (B, N, N). `-inf` forbids.
+                Padding is never read.
+            n1: The number of nodes, or one for each item of a batch.
+            n2: The number of labels, likewise.
+            n1max: The number of nodes that K is padded to, by default the largest of `n1`.
+            n2max: The same for labels.
+            unmatched_cost: As for `Problem`.
+
+        Returns:
+            The problem, or for a batch a list of them.
+
+        Raises:
+            ValueError: The sizes do not fit K, or as for `Problem`.
         """
         K = K if is_sparse(K) else as_array("K", K)
         models = affinity.models(K, n1, n2, n1max, n2max, unmatched_cost)
@@ -153,27 +229,22 @@ class Problem:
         unmatched_cost: Any = 0,
         time_limit: float | None = None,
     ) -> "Problem":
-        """Two sets of 2-D or 3-D points, either of which may have outliers.
+        """The costs of `match_points` alone, to solve later or among several graphs.
 
-        One set is laid on the other and bent smoothly. Then a match is rewarded for lying within
-        the noise, and for each neighbour that moves the same way. If the sets fit no better than by
-        chance, no match pays.
+        The pose and the bend are found here, by a heuristic. A solve's "optimal" speaks of the
+        costs that follow from them, and does not prove that no other pose is better.
 
-        The pose and the bend are found by a heuristic. A solve's "optimal" speaks of the costs that
-        follow from them, and does not prove that no other pose is better.
+        The other arguments are those of `match_points`.
 
         Args:
-            motion: What to search for first: "rigid" (rotation and shift), "similarity" (scale as
-                well), "affine", or "none" if the sets are roughly aligned already.
-            mirror: By default, the mirror image is taken where it fits decisively better. With
-                True it need only fit better, and with False it is never taken.
-            candidates: How many of the nearest points a point may match.
-            slack: How differently two neighbours may move, in median distances from a point to the
-                next. By default, estimated.
-            unmatched_cost: Higher gives more matches; a neighbour's support is worth up to 1.
             time_limit: In seconds.
 
+        Returns:
+            The problem, whose nodes are the rows of `points1` and whose labels are those of
+                `points2`.
+
         Raises:
+            ValueError: As for `match_points`.
             TimeoutError: The time limit came first.
         """
         deadline = Deadline(time_limit)
@@ -196,14 +267,32 @@ class Problem:
         edge_cost: matching.Cost = None,
         unmatched_cost: Any = None,
     ) -> "Problem":
-        """Two NetworkX graphs, with nodes and labels in the order of `list(graph)`.
+        """Two graphs, with costs of your own. By default, the best matching keeps the most edges.
 
-        The cost functions get the attributes of a node or edge of each graph. By default nodes cost
-        0 and an edge that is mapped onto an edge costs -1: the best matching keeps the most edges.
-        Of parallel edges, as many as possible are mapped onto each other, in the cheapest way.
+        The functions are called once for each distinct pair of attribute dictionaries. Where two
+        bundles of parallel edges meet, the smaller is mapped into the larger in the cheapest way.
+        Of RDKit molecules, by default only atoms of one element and charge are matched, others stay
+        unmatched for free, and only bonds of one order count.
 
-        Of RDKit molecules, by default only atoms of one element and charge are matched, others
-        stay unmatched for free, and only bonds of one order count.
+        The limits are those of `from_networks` if the edges' costs are finite and are a product of
+        whole weights, or tell at most 8 kinds of edge apart in one graph. Else each pair of edges
+        needs a term, and there may be 100 million pairs.
+
+        Args:
+            graph1: A graph, as for `graph_edit_distance`.
+            graph2: The other.
+            node_cost: Gets the attributes of a node of each graph, and returns a cost; by default
+                0.
+            edge_cost: The same for edges; by default -1. It is paid only when an edge is mapped
+                onto an edge, so make it negative for those that are alike.
+            unmatched_cost: As for `Problem`.
+
+        Returns:
+            The problem, with nodes and labels in the order of `list(graph)`.
+
+        Raises:
+            ValueError: Only one graph is directed, a function raises or gives no cost, or the
+                graphs are past a limit.
         """
         return cls._of(matching.model(graph1, graph2, node_cost, edge_cost, unmatched_cost))
 
@@ -226,13 +315,33 @@ class Problem:
         return self._model.shape
 
     def energy(self, labels: Any) -> float:
-        """The energy of a labeling: inf if it is forbidden, repeats a label or matches too few."""
+        """Adds up the costs of a labeling.
+
+        Args:
+            labels: (n,), the label of each node or -1.
+
+        Returns:
+            The energy: `inf` if the labeling is forbidden, repeats a label or matches too few.
+
+        Raises:
+            ValueError: The length is wrong, or a label is out of range.
+        """
         return self._model.energy(labeling("labels", labels, self.shape))
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Saves as .dd, as QAPLIB (.dat or .qap) or as an integer program (.lp), by the name.
+        """Saves the problem in the format that the name tells.
 
-        Add .gz or .xz to compress.
+        A file is replaced only once the new one is complete, and keeps its permissions. A pipe or a
+        device is written into.
+
+        Args:
+            path: Ends in .dd, .txt or no suffix; in .dat or .qap for QAPLIB; or in .lp for an
+                integer program. A further .gz or .xz compresses.
+
+        Raises:
+            ValueError: The suffix is unknown, the format cannot hold the problem, or `read` would
+                refuse its size.
+            OSError: The folder is missing, or the file is write-protected.
         """
         files.write(self._model, path)
 
@@ -262,7 +371,20 @@ class Problem:
 
 
 def read(path: str | os.PathLike[str]) -> Problem:
-    """Reads a .dd file, or a QAPLIB file if the name ends in .dat or .qap; plain, .gz or .xz."""
+    """Reads a problem file.
+
+    Args:
+        path: A QAPLIB file if the name ends in .dat or .qap, and otherwise a .dd file; plain, .gz
+            or .xz.
+
+    Returns:
+        The problem.
+
+    Raises:
+        ValueError: The file is faulty, cut short, past a limit, or of several graphs. The message
+            has the line and the cause.
+        OSError: It cannot be opened.
+    """
     first, *others = read_multi(path).values()
     if others:
         raise ValueError(
@@ -273,7 +395,18 @@ def read(path: str | os.PathLike[str]) -> Problem:
 
 
 def read_multi(path: str | os.PathLike[str]) -> dict[tuple[int, int], Problem]:
-    """Reads a .dd file of several graphs. The block below `gm i j` is under the key (i, j)."""
+    """Reads a .dd file of several graphs.
+
+    Args:
+        path: As for `read`.
+
+    Returns:
+        The problem below each line `gm i j`, under the key (i, j).
+
+    Raises:
+        ValueError: The file is faulty, cut short or past a limit.
+        OSError: It cannot be opened.
+    """
     return {graphs: Problem._of(model) for graphs, model in files.read(path).items()}
 
 

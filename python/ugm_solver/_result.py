@@ -15,13 +15,20 @@ _Answer = TypeVar("_Answer", bound="Answer")
 
 
 class InfeasibleError(ValueError):
-    """No matching exists."""
+    """No matching exists. It is a `ValueError`, and says why where it can."""
 
     __module__ = "ugm_solver"
 
 
 class Progress(NamedTuple):
-    """The state of a running solve, as a callback gets it."""
+    """The state of a running solve, as a callback gets it.
+
+    Attributes:
+        seconds: Since the call began.
+        lower_bound: No matching has a lower energy.
+        energy: Of the best matching so far, or `inf`.
+        iterations: Of the relaxation, so far.
+    """
 
     seconds: float
     lower_bound: float
@@ -30,6 +37,7 @@ class Progress(NamedTuple):
 
     @property
     def gap(self) -> float:
+        """The energy less the bound."""
         return self.energy - self.lower_bound
 
 
@@ -67,22 +75,26 @@ def roughly(seconds: float) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Stats(Answer):
-    """What a search has done. A finder is an engine, a method, or "engine: method"."""
+    """What a search has done. `str(stats)` puts it in one line.
+
+    Attributes:
+        engines: The seconds of each engine that ran, in the order in which they began.
+        subproblems: How many were searched by branch and bound.
+        work: As counted for the default limit. A unit takes about a nanosecond.
+        matching_by: Who found the best matching: an engine, a method, or "engine: method".
+        bound_by: Who found the lower bound.
+        proof_seconds: About the `time_limit` that a proof needs; give it three times that. None if
+            there is a proof, or if the search was too short to tell.
+    """
 
     __module__ = "ugm_solver"
 
     engines: dict[str, float] = field(default_factory=dict)
-    """The seconds of each engine that ran, in the order in which they began."""
     subproblems: int = 0
-    """How many were searched by branch and bound."""
     work: int = 0
-    """As counted for the default limit. A unit takes about a nanosecond."""
     matching_by: str = ""
-    """Who found the best matching."""
     bound_by: str = ""
-    """Who found the lower bound."""
     proof_seconds: float | None = None
-    """About the `time_limit` that a proof needs. None if there is a proof, or no estimate yet."""
 
     def __str__(self) -> str:
         parts = {
@@ -100,63 +112,101 @@ NO_STATS = Stats()  # of an answer that no search has made, or that was pickled 
 
 @dataclass(frozen=True, eq=False)
 class Result(Answer):
-    """A matching and what is known of its quality."""
+    """A matching and what is known of its quality. It is read-only, and can be pickled.
+
+    Attributes:
+        labels: The label of each node, or -1.
+        energy: Of `labels`, from the costs as given; `inf` if a limit came before any matching.
+        lower_bound: No matching has a lower energy, whatever the status. With integer costs it is
+            an integer.
+        status: "optimal" if the gap is closed. Otherwise "time_limit"; "iteration_limit" if
+            `max_iterations` ran out or a solve without a limit gave up; "stalled" if the bound
+            stopped rising without `branch`, or the tolerance is finer than the costs resolve;
+            "stopped" by the callback or Ctrl-C; or "cutoff" if the bound is above `cutoff`.
+        iterations: Of the relaxation, those in the search tree included.
+        seconds: Of the whole call.
+        history: Rows of (seconds, lower_bound, energy).
+        shape: The problem's numbers of nodes and of labels.
+        stats: What ran, and who found the matching and the bound.
+    """
 
     __module__ = "ugm_solver"
 
     labels: NDArray[np.int64]
-    """The label of each node, or -1."""
     energy: float
-    """Of `labels`; inf if a limit came before any feasible matching."""
     lower_bound: float
-    """No matching has a lower energy."""
     status: Status
     iterations: int
     seconds: float
     history: NDArray[np.float64] = field(repr=False)
-    """Rows of (seconds, lower_bound, energy)."""
     shape: tuple[int, int] = field(repr=False)
-    """The problem's numbers of nodes and of labels."""
     stats: Stats = field(default=NO_STATS, repr=False, kw_only=True)
 
     @property
     def gap(self) -> float:
-        """At most how much better the best matching is."""
+        """The energy less the bound: at most how much better the best matching is."""
         return self.energy - self.lower_bound
 
     def pairs(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """The matched nodes and their labels, like scipy's `row_ind` and `col_ind`."""
+        """The matches alone, like scipy's `row_ind` and `col_ind`.
+
+        Returns:
+            The matched nodes, and their labels.
+        """
         nodes = np.flatnonzero(self.labels >= 0).astype(np.int64)
         return nodes, self.labels[nodes]
 
     def matrix(self) -> NDArray[np.int64]:
-        """The matching as an (n, m) matrix of zeros and ones."""
+        """The matching as a matrix.
+
+        Returns:
+            (n, m), with 1 where a node takes a label and 0 elsewhere.
+        """
         return np.asarray(self.labels[:, None] == np.arange(self.shape[1]), np.int64)
 
 
 @dataclass(frozen=True, eq=False)
 class MultiResult:
-    """Cycle-consistent matchings, and what is known of their quality."""
+    """Matchings that agree around every cycle, and what is known of their quality.
+
+    Attributes:
+        labels: For each graph, a label per node. Nodes with equal labels match, and -1 matches
+            nothing.
+        energy: The sum over all pairs of graphs, with the prices of those that were overruled.
+        lower_bound: The sum of the pairs' own bounds, which know nothing of cycles.
+        status: "optimal" only if every pair is proven and the energy is the sum of their optima.
+            Otherwise "stalled", "time_limit" or, after Ctrl-C, "stopped".
+        seconds: Of the whole call.
+        overruled: The pairs without a veto that got a match which their problem does not list.
+    """
 
     __module__ = "ugm_solver"
 
     labels: list[NDArray[np.int64]]
-    """For each graph, a label per node. Nodes with equal labels match, and -1 matches nothing."""
     energy: float
-    """The sum over all pairs of graphs."""
     lower_bound: float
-    """The sum of the pairs' own bounds, which know nothing of cycles."""
     status: Status
     seconds: float
     overruled: tuple[tuple[int, int], ...] = field(default=(), repr=False)
-    """The pairs without a veto that got a match which their problem does not list."""
 
     @property
     def gap(self) -> float:
+        """The energy less the bound."""
         return self.energy - self.lower_bound
 
     def matching(self, i: int, j: int) -> NDArray[np.int64]:
-        """For each node of graph i, its match in graph j or -1."""
+        """The matching between two of the graphs.
+
+        Args:
+            i: The number of one graph.
+            j: That of another.
+
+        Returns:
+            For each node of graph i, its match in graph j or -1.
+
+        Raises:
+            IndexError: There is no such graph.
+        """
         return matching(self.labels[i], self.labels[j])
 
 

@@ -70,7 +70,21 @@ class QuadraticAssignment(NamedTuple):
 
 
 def linear_sum_assignment(cost_matrix: Any, maximize: bool = False) -> tuple[Indices, Indices]:
-    """The rows and columns of the best assignment. A sparse matrix allows only its entries."""
+    """The best linear assignment, in place of scipy's function of this name.
+
+    Args:
+        cost_matrix: (n, m), with any finite costs. `inf` forbids, or `-inf` when maximising. A
+            sparse matrix allows only its stored entries, zeros included.
+        maximize: Find the highest sum.
+
+    Returns:
+        The rows, in order, and their columns. Constant costs give the identity, as in scipy; other
+            ties may be broken differently.
+
+    Raises:
+        InfeasibleError: The smaller side cannot be matched in full.
+        ValueError: It is no matrix, or has NaN. The messages contain scipy's words.
+    """
     return _core.assign(cost_matrix, maximize) or _assign_any(cost_matrix, maximize)
 
 
@@ -148,11 +162,23 @@ def _invalid_entry(costs: Any, sign: float) -> ValueError:
 def quadratic_assignment(
     A: Any, B: Any, method: str = "faq", options: Mapping[str, Any] | None = None, **limits: Any
 ) -> QuadraticAssignment:
-    """The permutation p with the best sum of `A[i, j] * B[p[i], p[j]]`.
+    """The permutation p with the best sum of `A[i, j] * B[p[i], p[j]]`, in place of scipy's.
 
-    Of scipy's `options`, "maximize" and "partial_match" count. Its `method` and its other options
-    steer its own heuristics: they are checked, and have no effect. Further keywords, such as
-    `time_limit`, go to `solve`. That limit is for the whole call.
+    Args:
+        A: (n, n), dense or sparse.
+        B: The same.
+        method: scipy's "faq" or "2opt". It is checked, and has no effect.
+        options: scipy's. "maximize" and "partial_match" count. Those that steer its heuristics are
+            checked, and have no effect. An unknown one gives an `OptimizeWarning`.
+        **limits: Options of `solve`, such as a `time_limit` for the whole call, but for `fixed`.
+
+    Returns:
+        A named tuple, which also works as in `found["fun"]`. `col_ind` is p, `fun` its sum, and
+            `nit` the solver's iterations. No permutation's sum is better than `bound`, and `status`
+            is as for `Result`.
+
+    Raises:
+        ValueError: The matrices or the options are faulty. The messages contain scipy's words.
     """
     deadline = Deadline(limits.pop("time_limit", None))
     options, method = options or {}, str(method).lower()

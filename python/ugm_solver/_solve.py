@@ -19,37 +19,53 @@ from ._running.search import delivered, run
 def solve(costs: Any, **options: Any) -> Result:
     """Finds the matching of least energy, and a lower bound that proves it.
 
+    With no limit, it stops after a fixed amount of counted work, which takes about 6 s, or sooner
+    if no proof is in reach. Without a `time_limit`, the same input and seed give the same answer on
+    any number of threads. It releases the interpreter lock.
+
     Args:
-        costs: A `Problem`, a path, an (n, m) matrix, or an (n, m, n, m) tensor.
-        method: "gm", "amcf", "amp", "two-sided" or "auto". With `branch=False`, the first three
-            are the published algorithms.
-        tighten: Add triplet factors where the relaxation is loose.
-        branch: Close the remaining gap by branch and bound.
-        time_limit: In seconds, for the whole call. With no limit at all, the solve ends after a
-            fixed amount of work, or sooner if no proof is in reach, and the answer is repeatable.
-            `math.inf` runs until the optimum is proven.
-        max_iterations: The most sweeps of the relaxation, those in the search tree included.
+        costs: A `Problem`, a path, an (n, m) matrix, or an (n, m, n, m) tensor Q whose energy is
+            the sum of `Q[i, x[i], j, x[j]]` over all i and j, with i = j included.
+
+    Keyword Args:
+        time_limit: In seconds, for the whole call, reading included. `math.inf` runs until the
+            optimum is proven.
+        max_iterations: The most iterations of the relaxation, those in the search tree included.
         tolerance: The gap that counts as optimal, relative to an ordinary difference between two
-            costs. Where the costs are multiples of a unit, such as integers, "optimal" is exact.
+            costs; 1e-6 by default. Where the costs are multiples of a unit, such as integers,
+            "optimal" is exact.
         initial: A labeling to start from. The result is never worse.
-        fixed: Maps nodes to the labels they must take, or to -1.
+        fixed: Maps nodes to the labels that they must take, or to -1.
         forbidden: Pairs (node, label) that are not taken. A label of -1 forbids staying unmatched.
-        matches: How many nodes are matched: a number, or (least, most). It replaces the rule that
-            the whole smaller side is.
+        matches: How many nodes are matched: a number, or (least, most), of which either may be
+            None. It replaces the rule that the whole smaller side is. Staying unmatched then costs
+            the problem's `unmatched_cost`, or nothing.
         cutoff: Only an energy of at most this is wanted. Once the bound exceeds it, the status is
-            "cutoff".
-        seed: For the randomised searches.
+            "cutoff", and `labels` is the best that was seen, if any.
+        method: "auto" by default. "gm", "amcf" and "amp" are the three kinds of message passing,
+            and "two-sided" is the stronger bound. "gm" is refused if its tables exceed 2 GB.
+        branch: Close the gap by branch and bound; True by default. Without it, "gm", "amcf" and
+            "amp" are the published algorithms.
+        tighten: Add triplet factors where the relaxation is loose; True by default.
+        seed: For the randomised searches; 0 by default.
         callback: Gets a `Progress` at each improvement, and every 0.1 s. Returns True to stop.
         verbose: Show progress on standard error, and then what ran.
-        threads: How many may share a long search. None is every core, or one for each of an
-            executor's workers. The answer is the same.
-        checkpoint: A file. The open search is saved there every minute and at any stop, and goes
-            on from there if the file exists.
+        threads: How many may share a long search. By default every core, or one for each of an
+            executor's workers. A solve of a few milliseconds starts none.
+        checkpoint: A file. The open search is saved there every minute and at any stop, and goes on
+            from there if the file exists.
         executor: Any `concurrent.futures.Executor`, whose workers share this one search.
 
+    Returns:
+        The best matching that was found, with its bound and status. If the time runs out while a
+            large input is read, no node is matched and the energy is `inf`.
+
     Raises:
-        InfeasibleError: No matching exists.
-        KeyboardInterrupt, MemoryError: Its `result` attribute holds the best matching so far.
+        InfeasibleError: No matching exists, or none keeps the rules.
+        ValueError: The costs or an option are faulty, or the checkpoint is another problem's.
+        TypeError: An option is unknown.
+        OSError: A file cannot be read or written.
+        KeyboardInterrupt: Its `result` holds the best matching so far, as does a `MemoryError`'s.
     """
     given = Options(**options)
     deadline = Deadline(given.time_limit)

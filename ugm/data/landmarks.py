@@ -20,25 +20,45 @@ DECIMALS = 3  # of written positions and confidences
 
 @dataclass(frozen=True, eq=False)
 class Landmarks(Generic[Picture_co]):
-    """The keypoints of one object in one picture. A row of NaN is a keypoint that is not seen."""
+    """The keypoints of one object in one picture.
+
+    Attributes:
+        image: The picture's path.
+        points: (k, 2), x and y in pixels. A row of NaN is a keypoint that is not seen.
+        names: Of all its class's keypoints; empty if they are only numbered.
+        confidence: For each row, from 0 to 1.
+        category: Its class.
+        box: x, y, width and height; None for the whole picture.
+        size: The width and height of the picture that the points refer to, if stated.
+        place: Where in its file it was read.
+        individual: Which animal or track it is, where a picture may show several.
+        specimen: The `ID=` of a TPS file.
+        scale: The length of a pixel, in your unit.
+        frame: Counted from 0, in a video or a stack.
+        radius: For each row that a run has placed, in pixels. The place that you would annotate
+            lies within it nine times in ten.
+        mirrored: Whether it is a mirror image of the objects that trained.
+        mirror: Which keypoint each becomes in a mirror, if that is known.
+        subset: Which keypoints the rows are, unless they are all, in order.
+    """
 
     image: Picture_co
-    points: Points  # x and y in pixels
-    names: Sequence[str] = ()  # of all its class's keypoints; empty if they are only numbered
-    confidence: NDArray[np.floating] | None = None  # for each row, from 0 to 1
+    points: Points
+    names: Sequence[str] = ()
+    confidence: NDArray[np.floating] | None = None
     category: str = "object"
-    box: Box | None = None  # None for the whole picture
-    size: tuple[float, float] | None = None  # of the picture that the points refer to, if stated
-    place: str = ""  # where in its file it was read
-    individual: str = ""  # which animal it is, where a picture may show several
-    specimen: str = ""  # the ID of a TPS file
-    scale: float | None = None  # the length of a pixel, in the user's unit
-    frame: int | None = None  # counted from 0, if the picture is a stack
+    box: Box | None = None
+    size: tuple[float, float] | None = None
+    place: str = ""
+    individual: str = ""
+    specimen: str = ""
+    scale: float | None = None
+    frame: int | None = None
     _: KW_ONLY
-    radius: NDArray[np.floating] | None = None  # for each row, how far off it may be, in pixels
-    mirrored: bool = False  # it is the mirror image of the objects that trained
-    mirror: tuple[int, ...] | None = None  # what each keypoint becomes in a mirror, if known
-    subset: Ids | None = None  # which keypoints the rows are, unless they are all, in order
+    radius: NDArray[np.floating] | None = None
+    mirrored: bool = False
+    mirror: tuple[int, ...] | None = None
+    subset: Ids | None = None
 
     @property
     def ids(self) -> Ids:
@@ -52,6 +72,7 @@ class Landmarks(Generic[Picture_co]):
 
     @property
     def seen(self) -> NDArray[np.bool_]:
+        """For each row, whether it has a position."""
         return np.asarray(np.isfinite(self.points).all(1))
 
     @property
@@ -60,7 +81,11 @@ class Landmarks(Generic[Picture_co]):
         return self.names or numbered(self.count)
 
     def in_full(self) -> Self:
-        """With a row for every keypoint, in order."""
+        """Fills in the keypoints that `subset` leaves out.
+
+        Returns:
+            The object with a row for every keypoint, in order.
+        """
         if self.subset is None:
             return self
 
@@ -78,7 +103,14 @@ class Landmarks(Generic[Picture_co]):
         )
 
     def numbered_as(self, names: Sequence[str]) -> Self:
-        """With the ids of a run, whose data may have had more keypoints or another order."""
+        """Renumbers it for a run, whose data may have had more keypoints or another order.
+
+        Args:
+            names: The run's.
+
+        Returns:
+            The object with those names, or as it is if they do not hold its own.
+        """
         if not self.names or len(set(names)) < len(names) or not set(self.names) <= set(names):
             return self
         new = np.array([names.index(name) for name in self.names])
@@ -87,7 +119,17 @@ class Landmarks(Generic[Picture_co]):
         return replace(self, subset=new[self.ids], mirror=mirror, names=tuple(names))
 
     def image_from(self: "Landmarks", file: Path) -> str:
-        """The picture's path as `file` should give it: relative, unless they lie far apart."""
+        """The picture's path, as a file of landmarks should give it.
+
+        Args:
+            file: That file.
+
+        Returns:
+            A relative path, unless the two lie far apart.
+
+        Raises:
+            ValueError: The object has no `image`.
+        """
         if self.image is None:
             raise ValueError("landmarks that are to be written need an image")
         paths = Path(self.image).absolute(), file.absolute()
@@ -101,7 +143,15 @@ class Landmarks(Generic[Picture_co]):
 
 @dataclass(frozen=True, eq=False)
 class Found(Landmarks):
-    """Those that a run has placed, which always have names and confidences."""
+    """`Landmarks` that a run has placed, with a `radius` for each and a `box` around them.
+
+    Attributes:
+        image: The film's path from `track`, and otherwise None. `write_landmarks` needs one, which
+            `dataclasses.replace` can set.
+        names: Those of the annotations, or else "1", "2" and so on.
+        confidence: The probability that each landmark is in view and placed right: within three
+            times the run's median error, but from 2% to 10% of the object's length.
+    """
 
     image: Path | None = field(default=None, kw_only=True)
     names: list[str] = field()

@@ -41,10 +41,50 @@ def _stored(image: Any) -> Stored:
 
 
 def read_points(path: str | os.PathLike[str], image: Any = None) -> Points:
-    """The x and y of one object's points, in pixels from the top left corner.
+    """Reads the points of one object in one picture, from any of these:
 
-    TPS files and ml-morph's tables count from the bottom, so they need their picture: beside
-    them, or as `image`. DeepLabCut's and SLEAP's points are turned with it, by its EXIF rotation.
+    - **A spreadsheet** with columns `x` and `y`, in any order and case, or spelled as `X (px)`,
+      `x_pos` or `centerX`. Or just two columns of numbers: x, then y.
+    - **napari**: `axis-0` is y and `axis-1` is x. With more axes these are the last two, and the
+      others must not vary.
+    - **scikit-image**: `centroid-0` or `row` is y, and `centroid-1` or `col` is x.
+    - **ImageJ**: `X` and `Y`, or else `XM` and `YM`, without the four rows that Summarize adds.
+      Remove the picture's scale before you measure, since the table does not state its unit.
+    - **DeepLabCut**: the CSV of labels or predictions.
+    - **SLEAP**, and other tables with a row per object and columns such as `head.x`, `head.y` or
+      `X1`, `Y1`. The points come in the order of the columns.
+    - **ml-morph**: `id,X1,Y1,...`, with a picture's name as id. Its y counts from the bottom,
+      except in its predictions, which have `box_top`.
+    - **TPS**, from tpsDig or geomorph. Its y counts from the bottom.
+    - **ibug**: `.pts`, with `n_points` and the points between braces.
+    - **Label Studio**: JSON or JSON-MIN. Percentages become pixels, and boxes and ellipses are no
+      points. Keypoints belong to their parent region, or to one that a relation ties them to. If
+      names repeat without one, each control tag must hold one object.
+    - **JSON**: `[[x, y], ...]` or `[{"x": ..., "y": ...}, ...]`, alone or under "points" or
+      "keypoints"; or COCO with one annotation.
+    - **NumPy**: the array, as `.npy`.
+
+    Tables are UTF-8 text. Commas, semicolons, tabs, bars or spaces separate, and decimal commas are
+    understood. Titles, empty lines and `#` comments are skipped, but a row named `#1` is a point,
+    and a comment such as `# y x` is a header.
+
+    Args:
+        path: A file of up to 16 MB and 1,000 points.
+        image: Its picture. That is needed where y counts from the bottom, unless it lies where the
+            file says or beside it. Points of DeepLabCut, SLEAP and geomorph turn with its EXIF
+            rotation.
+
+    Returns:
+        (n, 2), x and y in pixels from the top left corner.
+
+    Raises:
+        ValueError: The file leaves room for doubt. That is a header that does not name the axes,
+            such as `u,v`; a unit other than pixels; a measurement such as `FeretX`; a row of
+            totals; a number such as `1,200` whose meaning is open; several objects or frames; or
+            points that mostly lie outside their picture. So is a point without a position, since
+            skipping it would renumber the others. Padding counts as that: `-1 -1`, a confidence of
+            -1, and `0 0` with a confidence of 0.
+        OSError: It cannot be opened.
     """
     path, picture = Path(path), None if image is None else _stored(image)
     with reading(path):

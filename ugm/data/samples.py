@@ -14,7 +14,8 @@ from .landmarks import Box, Ids, Landmarks, Points
 
 MAX_NODES = 160  # each ordered pair of them has an embedding: 133 train in 2 GB, 256 in 10 GB
 
-Sample = Landmarks[Path]  # an object of a data set, with rows for its seen keypoints only
+Sample = Landmarks[Path]
+"""An object of a data set: `Landmarks` with rows for its seen keypoints only."""
 
 
 def annotated(
@@ -38,15 +39,31 @@ def annotated(
 
 @dataclass(frozen=True)
 class Dataset:
+    """Annotated objects, each of which has rows for its seen keypoints only.
+
+    Attributes:
+        train: The objects that train.
+        test: Those that test.
+        left_out: What the files have and the set has not: for each kind of thing, a line on each.
+        dealt: The files do not say what tests, so every fifth picture does.
+    """
+
     train: list[Sample]
     test: list[Sample]
-    # What the files have and the set has not: for each kind of thing, a line on each.
     left_out: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    dealt: bool = False  # the files do not say what tests, so every fifth picture does
+    dealt: bool = False
 
     @classmethod
     def split(cls, samples: Sequence[Sample], tested: Container[Path] | None = None) -> "Dataset":
-        """Objects in the `tested` images test. By default, every fifth image of a class does."""
+        """Deals objects into those that train and those that test.
+
+        Args:
+            samples: All the objects.
+            tested: The pictures whose objects test. By default, every fifth of each class.
+
+        Returns:
+            The data set.
+        """
         if tested is None:
             groups = by_category(samples).values()
             tested = {i for group in groups for i in sorted({s.image for s in group})[4::5]}
@@ -54,7 +71,14 @@ class Dataset:
         return cls(train, [sample for sample in samples if sample.image in tested])
 
     def named_up_to(self, nodes: int) -> "Dataset":
-        """A stored run may have no nodes for a class's last keypoints, if no object shows them."""
+        """Fits the set to a stored run, which has no nodes for last keypoints that nothing shows.
+
+        Args:
+            nodes: How many the run has.
+
+        Returns:
+            The set without the later names.
+        """
         parts = self.train, self.test
         train, test = ([replace(s, names=s.names[:nodes]) for s in part] for part in parts)
         return replace(self, train=train, test=test)
@@ -66,6 +90,7 @@ class Dataset:
 
     @property
     def nodes(self) -> int:
+        """The most keypoints that a class has."""
         return max(sample.count for sample in self.train + self.test)
 
 

@@ -125,7 +125,36 @@ def read_frames(path: Name, first: int = 0) -> Iterator[Image.Image]:
 
 
 def read_image(path: Name) -> Image.Image:
-    """The picture in 8-bit RGB; upright, as a viewer shows it. Of a stack, the first."""
+    """Reads a picture, upright by its EXIF rotation. Of a stack, it reads the first frame.
+
+    Grey, palette and CMYK pictures become RGB, and alpha is dropped. A TIFF may have any byte
+    order, depth, compression and layout, and 0 may be its white. Three or four unnamed channels
+    show their first three. To choose white yourself, convert to 8 bits. Otherwise it is:
+
+    - The top of the depth, for 8 bits, a TIFF that states fewer than 16, CMYK, and colour in PPM,
+      JPEG 2000 or AVIF.
+    - For other whole numbers to 65,535, the top of 8, 10, 12, 14 or 16 bits, if the picture reaches
+      the upper half of that depth. So 12-bit data in a 16-bit TIFF has its ordinary brightness.
+      Between two depths white rises steadily, so that a film's brightness never jumps.
+    - 1 or 255, for floats from 0 to that.
+    - For any other range, the highest value; the lowest is black, and so is NaN. An array of such a
+      range is refused, since it may be normalised for a network already.
+
+    Glints do not count towards white. They are saturated spots of up to a tenth of the picture with
+    their halos, and the brightest 0.25% of a lit scene. On an empty dark field a small bright spot
+    is the subject, and only the brightest 0.01% is left out.
+
+    Args:
+        path: A picture of up to 178 million pixels.
+
+    Returns:
+        The picture in 8-bit RGB.
+
+    Raises:
+        ValueError: It is no picture, is cut short or too large, or is a TIFF with more unnamed
+            channels, raw sensor data, deep Lab colour or inks other than CMYK.
+        FileNotFoundError: There is no such file.
+    """
     with _opened(path) as file:
         if isinstance(file, tifffile.TiffFile):
             return _read_tiff(path, tiff.main_page(file))

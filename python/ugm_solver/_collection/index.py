@@ -32,33 +32,37 @@ _OF_THE_SOLVER = ["method", "tighten", "branch", "max_iterations", "tolerance", 
 
 @dataclass(frozen=True, eq=False)
 class Hits(Answer):
-    """The graphs that a search of a `GraphIndex` has found, by their positions in it."""
+    """The graphs that a search of a `GraphIndex` has found, by their positions in it.
+
+    Attributes:
+        indices: The nearest first, and the earlier of two that are as near.
+        distances: Each is proven. They are 0 for the graphs that contain a pattern.
+        undecided: Those that a limit left open. They may be hits, but are never among `indices`.
+        status: "optimal" if none is undecided, and otherwise the limit.
+        seconds: Of the whole call.
+    """
 
     __module__ = "ugm_solver"
 
     indices: NDArray[np.int64]
-    """The nearest first, and the earlier of two that are as near."""
     distances: NDArray[np.float64]
-    """Each is proven. They are 0 for the graphs that contain a pattern."""
     undecided: NDArray[np.int64]
-    """Those that a limit left open. They may be hits, but are never among `indices`."""
     status: Status
-    """It is "optimal" if none is undecided, and otherwise names the limit."""
     seconds: float = field(repr=False)
 
 
 class GraphIndex:
     """Graphs that are prepared once, to be searched by edit distance or for a pattern.
 
-    Args:
-        graphs: NetworkX graphs, RDKit molecules or torch-geometric `Data`, all directed or none.
-            They are read once, and may come from a generator. The limit is 10,000,000.
-        node_match, edge_match, and the costs: Those of `graph_edit_distance`. A distance is that
-            from the query to a graph of the index.
+    A distance is that from the query to a graph of the index. The other arguments are those of
+    `graph_edit_distance`.
 
-    A search takes `solve`'s options, but for those of a single problem, such as `fixed`. The time
-    limit is for the whole search. Without one, each pair gets a fixed amount of work. On Ctrl-C,
-    the exception's `result` holds the hits so far.
+    Args:
+        graphs: Up to 10,000,000, all directed or none. They may come from a generator, and are not
+            kept.
+
+    Raises:
+        ValueError: As for `graph_edit_distance`, or there are too many graphs.
     """
 
     __module__ = "ugm_solver"
@@ -98,7 +102,20 @@ class GraphIndex:
     def within(self, query: Any, distance: float, **options: Any) -> Hits:
         """All the graphs that `query` can be edited into for at most `distance`.
 
-        The limit is 30,000,000 pairs of edges between the query and one graph.
+        Args:
+            query: A graph. It may make 30,000,000 pairs of edges with one graph of the index, and
+                50,000,000 pairs of distinct attributes with all.
+            distance: It is compared as a float, so with costs such as 0.1, leave a little room.
+            **options: Of `solve`: `threads`, `seed`, `verbose`, and `time_limit`, which is for the
+                whole call. Without it, each pair gets a fixed amount of work. `method`, `tighten`,
+                `branch`, `max_iterations` and `tolerance` steer the pairs that reach the solver.
+
+        Returns:
+            The hits. A graph that only forbidden edits reach is never one.
+
+        Raises:
+            ValueError: The query is faulty or past a limit, or the distance is no number.
+            KeyboardInterrupt: Its `result` holds the hits so far.
         """
         if math.isnan(radius := number(distance)):
             raise ValueError(f"distance must be a number, not {distance!r}")
@@ -108,9 +125,20 @@ class GraphIndex:
     def nearest(
         self, query: Any, k: int = 1, *, upper_bound: float | None = None, **options: Any
     ) -> Hits:
-        """The `k` nearest graphs, of those that are no further than `upper_bound`.
+        """The nearest graphs. Of those that are as near, the earlier are taken.
 
-        Of graphs that are as near, the earlier are taken. The limit is that of `within`.
+        The other arguments are those of `GraphIndex.within`.
+
+        Args:
+            k: How many.
+            upper_bound: Only those that are no further than this.
+
+        Returns:
+            The hits.
+
+        Raises:
+            ValueError: The query is faulty or past a limit, or `k` is negative.
+            KeyboardInterrupt: Its `result` holds the hits so far.
         """
         if (count := whole("k", k)) < 0:
             raise ValueError(f"k must be from 0 up, not {k!r}")
@@ -118,10 +146,19 @@ class GraphIndex:
 
     @takes_options(also=["timeout"], but=[*_OF_ONE_PAIR, *_OF_THE_SOLVER])
     def containing(self, pattern: Any, induced: bool = False, **options: Any) -> Hits:
-        """All the graphs that have `pattern` as a subgraph, in their order.
+        """All the graphs that have a pattern as a subgraph, by the index's matches.
 
-        The index's matches must hold, and its costs play no part. With `induced`, a graph has no
-        further edges between the pattern's nodes. The limit is that of `within`.
+        Args:
+            pattern: A graph, within the limits of `within`. The index's costs play no part.
+            induced: A graph may have no further edges between the pattern's nodes.
+            **options: `threads`, `seed`, `verbose` and `time_limit`, as for `within`.
+
+        Returns:
+            The hits, in their order in the index.
+
+        Raises:
+            ValueError: The pattern is faulty or past a limit.
+            KeyboardInterrupt: Its `result` holds the hits so far.
         """
         given = self._packed.arguments
         # An edge that is inserted beside a parallel one is a further edge.
@@ -142,12 +179,37 @@ class GraphIndex:
         return self._run(search, Request(None, None, options.pop("timeout", None), options))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a file for `load`. It holds no code, so no match or cost that is a function."""
+        """Writes a NumPy archive for `load`, with no pickle in it.
+
+        It holds the matches that are names and the costs that are numbers, but no function. It also
+        holds the attributes that the costs may read, which with a function is all of them.
+
+        Args:
+            path: The file.
+
+        Raises:
+            ValueError: Such an attribute is not a number, a string, a NumPy array, or one of
+                Python's containers of these.
+            OSError: The file cannot be written.
+        """
         index_file.write(path, self._packed)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], **functions: Callable[..., Any]) -> "GraphIndex":
-        """Reads what `save` wrote. Matches and costs that were functions must be given again."""
+        """Reads what `save` wrote. No code in the file is run.
+
+        Args:
+            path: The file.
+            **functions: The matches and costs that were functions, by their names.
+
+        Returns:
+            The index.
+
+        Raises:
+            ValueError: The file is damaged or no index, or a function is missing. The message names
+                those to give.
+            OSError: It cannot be opened.
+        """
         for name, function in functions.items():
             if name not in COSTS:
                 raise TypeError(f"GraphIndex.load() got an unexpected keyword argument {name!r}")

@@ -51,13 +51,31 @@ def edit_distances(
 ) -> EditDistances:
     """The edit distance from each of `graphs` to each of `others`, or to each of `graphs`.
 
-    `threads`, `executor`, `chunksize` and `progress` are those of `solve_batch`, with pairs for
-    problems. The other arguments are those of `graph_edit_distance`, and apply to each pair,
-    whose time includes its share of the pricing. Cost functions are called from this thread, and a
-    callback where the pair is compared. The limit is 100,000,000 pairs of graphs.
+    Each pair gets one thread, and only half of the pairs are solved if the costs are symmetric.
+    Cost functions are called from this thread, so they may be lambdas even with an executor. The
+    limit is 100,000,000 pairs, whose answers fill 3.3 GB.
 
-    An exception that ends the comparing, Ctrl-C included, has the distances so far in its `result`
-    attribute, with inf for the pairs that were not reached.
+    The other arguments are those of `graph_edit_distance`, and apply to each pair.
+
+    Args:
+        graphs: Any iterable of graphs, or a torch-geometric data set or `Batch`.
+        others: The same, for the columns. By default, `graphs`.
+        threads: As for `solve_batch`.
+        executor: As for `solve_batch`. Its workers get the graphs as numbers.
+        chunksize: At most how many pairs a worker gets at once.
+        progress: Show a progress bar on standard error.
+        timeout: Seconds for each pair, with its share of the pricing. A pair that is not priced in
+            time gets the distance `inf`.
+        **options: But for `initial`, `forbidden`, `matches` and `checkpoint`. A callback is called
+            where its pair is compared, and only for pairs that reach the solver.
+
+    Returns:
+        Matrices of distances and bounds.
+
+    Raises:
+        ValueError: As for `graph_edit_distance`, or there are too many pairs.
+        KeyboardInterrupt: Like any exception that ends the comparing, its `result` holds the
+            distances so far, with `inf` for the pairs that were not reached.
     """
     call = Deadline()
     named = _named("graphs", graphs)

@@ -34,19 +34,29 @@ def common_subgraph(
 ) -> CommonSubgraph:
     """The most edges that two graphs share between matching nodes, and a bound that proves it.
 
-    The graphs, the matches and the options are those of `graph_edit_distance`, and so is the limit.
-    With any of the three switches, the limit is 2,000 and 3,000 nodes, or 800 and 30,000.
-    To a callback and to `cutoff`, the energy is how many edges of `graph1` are lost, or with
-    `induced` how many nodes.
+    The limit is 30,000,000 pairs of edges. With any of the three switches it is 2,000 and 3,000
+    nodes, or 800 and 30,000. Then these are refused: `matches`, `method`, `branch=False`, None in
+    `forbidden`, and parallel edges unless `induced`.
+
+    The other arguments are those of `graph_edit_distance`.
 
     Args:
-        connected: The subgraph is in one piece, whatever the edges' directions.
+        connected: The subgraph is in one piece, which holds the `fixed` nodes. Directions are
+            ignored.
         induced: Keep the most nodes between which both graphs have the same edges.
-        complete_rings: An edge on a cycle of its graph is kept only on a cycle of kept edges.
+        complete_rings: An edge on a cycle of its graph is kept only on a cycle of kept edges. A
+            cycle has at least three nodes, in any directions.
+        **options: To a callback and to `cutoff`, the energy is how many edges of `graph1` are lost,
+            or with `induced` how many nodes. An `initial` mapping is cut down until it has the
+            wanted shape.
+
+    Returns:
+        The subgraph, and a bound on its size.
 
     Raises:
         InfeasibleError: No subgraph keeps the rules, as when `fixed` pairs nodes that do not match.
-        KeyboardInterrupt, MemoryError: Its `result` attribute holds the largest subgraph so far.
+        ValueError: As for `graph_edit_distance`, or an option is refused.
+        KeyboardInterrupt: Its `result` holds the largest so far, as does a `MemoryError`'s.
     """
     request = Request(None, None, options.pop("timeout", None), options)
     wanted = Wanted(False, bool(induced), bool(connected), bool(complete_rings))
@@ -124,16 +134,24 @@ def find_subgraph(
 ) -> Embeddings:
     """Where a pattern lies in a graph. With no mappings, "optimal" proves that it does not.
 
-    The graphs, the matches and the options are those of `graph_edit_distance`. A function gets the
-    pattern's attributes first. The limit is 2,000,000,000 pairs of a node of each graph.
-
     Args:
+        pattern: A graph, as for `graph_edit_distance`.
+        target: The graph to search. The limit is 2,000,000,000 pairs of a node of each.
+        node_match: As for `graph_edit_distance`. A function gets the pattern's attributes first.
+        edge_match: Likewise.
         induced: The target may have no further edges between the pattern's nodes.
         limit: At most so many mappings, or all for None. Those that differ by a symmetry of the
-            pattern all count. The limit is 1,000,000, and 10,000,000 nodes in all.
+            pattern all count. The most is 1,000,000, with 10,000,000 nodes in all.
+        **options: As for `graph_edit_distance`, but for `matches`, `method`, `branch=False`,
+            `cutoff` and None in `forbidden`. `initial`, `checkpoint` and `executor` need `limit=1`.
+
+    Returns:
+        The mappings that were found.
 
     Raises:
-        KeyboardInterrupt, MemoryError: Its `result` attribute holds the mappings so far.
+        ValueError: As for `graph_edit_distance`, or an option is refused. If there are too many
+            mappings, the error's `result` holds the first.
+        KeyboardInterrupt: Its `result` holds the mappings so far, as does a `MemoryError`'s.
     """
     count = math.inf if limit is None else positive("limit", limit)
     request = Request(None, 0, options.pop("timeout", None), options)

@@ -28,21 +28,32 @@ def solve_multi(
     threads: int | None = None,
     veto: bool | None = None,
 ) -> MultiResult:
-    """Solves each pair, makes the matchings agree, and improves them by local search.
+    """Solves each pair, makes the matchings agree around every cycle, and improves them.
+
+    The limits are 500 graphs, and 10 million nodes in all.
 
     Args:
-        problems: A path, or for pairs (i, j) the problem whose nodes are graph i's and whose labels
-            are graph j's. A missing pair costs nothing. Every node must be free to stay unmatched,
-            but in networks without an `unmatched_cost` the whole smaller one is matched.
-        time_limit: In seconds, for the whole call. Without one the answer is repeatable.
+        problems: The path of a .dd file with `gm` blocks. Or for pairs (i, j), the problem whose
+            nodes are graph i's and whose labels are graph j's. A missing pair costs nothing. Every
+            node needs a finite `unmatched_cost`, except in problems of `from_networks` and
+            `from_qap`: without one, their smaller graph is matched in full.
+        time_limit: In seconds, for the whole call. The first answer may take 0.1 s under any limit.
+            Without one, the answer is repeatable.
         seed: For the randomised searches.
-        threads: For the pairs' solves; by default, every core.
-        veto: Whether a pair forbids the matches that its problem does not list. If not, the other
-            pairs may overrule it, at the price of the node's dearest option in that problem. By
-            default every problem has a veto, except those of `from_points`.
+        threads: For the pairs' own solves; by default, every core.
+        veto: Whether a pair forbids the matches that its problem does not list. By default all do,
+            but for those of `from_points`. If not, such a match costs as much as the node's dearest
+            option in that problem, and takes part in no pair term. An infinite pair term always
+            forbids.
+
+    Returns:
+        One labeling for each graph. Its energy is `inf` only if the time ran out first, or if no
+            way was found to match networks in full without a forbidden match.
 
     Raises:
-        KeyboardInterrupt, MemoryError: Its `result` attribute holds the best matchings so far.
+        ValueError: The problems disagree about a graph's size, a pair is there twice, a node cannot
+            stay unmatched, or the input is past a limit.
+        KeyboardInterrupt: Its `result` holds the best matchings so far, as does a `MemoryError`'s.
     """
     deadline = Deadline(time_limit)
     if isinstance(problems, str | os.PathLike):

@@ -29,14 +29,21 @@ def synchronise(
 ) -> list[Labels]:
     """Labels each graph's nodes so that equal labels agree with the matchings as far as they can.
 
+    This is a heuristic, and gives no bound. Labels mean nothing between graphs that no chain of
+    matches connects.
+
     Args:
         matchings: `matchings[i, j]` has, for each node of graph i, its match in graph j or -1.
             Pairs may be missing, and matches wrong.
         sizes: Each graph's number of nodes.
-        universe: The number of labels. The default is the largest size.
+        universe: The number of labels, by default the largest size. The time grows with its square,
+            and its product with the sum of `sizes` may be 100 million.
 
     Returns:
         For each graph, its nodes' labels. A node that no match supports gets -1.
+
+    Raises:
+        ValueError: A matching does not fit the sizes, or they are past the limit.
     """
     sizes = [whole(f"sizes[{k}]", size) for k, size in enumerate(sizes)]
     count = max(sizes, default=0) if universe is None else whole("universe", universe)

@@ -32,7 +32,7 @@ class Bend(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Transform:
-    """Call it on points of the first set's space to get their places in the second's."""
+    """Lays one point set on another. Make one with `match_points`, and call it on points."""
 
     __module__ = "ugm_solver"
 
@@ -45,6 +45,14 @@ class Transform:
 
     @classmethod
     def identity(cls, dimensions: int) -> "Transform":
+        """The transform that moves nothing.
+
+        Args:
+            dimensions: 2 or 3.
+
+        Returns:
+            The transform.
+        """
         frame = Frame(np.zeros(dimensions), 1.0)
         return cls(frame, frame, Pose(np.eye(dimensions), np.zeros((1, dimensions))))
 
@@ -59,6 +67,7 @@ class Transform:
 
     @property
     def shift(self) -> Reals:
+        """(d,), which is added after `linear`."""
         return self._target.left(self._pose.shift[0]) - self._source.origin @ self.linear
 
     @property
@@ -67,6 +76,17 @@ class Transform:
         return self._bend is not None
 
     def __call__(self, points: Any) -> Reals:
+        """Takes points from the first set's space to the second's.
+
+        Args:
+            points: (..., d), any points at all.
+
+        Returns:
+            Their places, in the same shape.
+
+        Raises:
+            ValueError: They have another dimension.
+        """
         given, d = as_array("points", points), len(self._pose.linear)
         if given.size and given.shape[-1:] != (d,):
             raise ValueError(f"points must have shape (n, {d}), not {given.shape}")

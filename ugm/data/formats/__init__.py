@@ -75,7 +75,18 @@ def placed(source: Source, found: list[Written], picture: Stored | None = None) 
 
 
 def read_landmarks(path: str | os.PathLike[str]) -> list[Landmarks]:
-    """Every object in a file of any format, with NaN for keypoints that are not seen."""
+    """Reads every object in a file.
+
+    Args:
+        path: In any format of `read_points`.
+
+    Returns:
+        The objects, with NaN for keypoints that are not seen.
+
+    Raises:
+        ValueError: The file is faulty or leaves room for doubt, as for `read_points`.
+        OSError: It cannot be opened.
+    """
     path = Path(path)
     with reading(path):
         source = Source(path, Folder(path.parent, deep=False))

@@ -40,7 +40,40 @@ def format_of(path: Path, format: str | None = None) -> str:
 def write_landmarks(
     path: str | os.PathLike[str], objects: Iterable[Landmarks], format: str | None = None
 ) -> None:
-    """The file gets all of them, or stays as it was."""
+    """Writes objects for an annotation tool. The file gets all of them, or stays as it was.
+
+    - **csv** has a row per keypoint: `image,name,x,y,confidence`. The columns `frame`, `object`,
+      `class`, `scale` and `radius` appear where they are needed. An unseen keypoint has empty x and
+      y.
+    - **coco** has keypoint annotations, with confidences under `keypoint_scores`. An unseen
+      keypoint has the visibility 0.
+    - **tps** is for geomorph and ktch: y from the bottom, `ID=`, `SCALE=`, the names in a
+      `COMMENT=`, and no confidences. An unseen keypoint is `NaN NaN`.
+    - **tpsdig** is the same for tpsDig, with `-1 -1`. A point left of or below the picture moves to
+      its edge.
+    - **dlc** is DeepLabCut's CSV of predictions, or of labels if it is called
+      `CollectedData_SCORER.csv`. Positions are on the stored pixels, before any EXIF rotation. The
+      row `individuals` appears if animals are named or a picture has several. Labels must lie in
+      their frames' folder in `labeled-data`, and have the individuals and body parts of
+      `config.yaml`. A folder called `01`, which DeepLabCut would read as 1, is written `./01`.
+    - **sleap** has predicted instances, with individuals as tracks. Lone pictures are the frames of
+      one video, and paths are absolute. It needs the package sleap-io.
+
+    Other formats name pictures relative to the file, if they lie near it. Names stay text: in a
+    plain CSV, one that a spreadsheet would take for a formula, a date or another number gets an
+    apostrophe, which reading removes. DeepLabCut's tables do so only for formulas. Such a path gets
+    `./` instead.
+
+    Args:
+        path: The file, which is replaced if it is there.
+        objects: Each needs its `image`.
+        format: One of the above. By default, that of the suffix: .csv, .json, .tps or .slp.
+
+    Raises:
+        ValueError: The format is unknown or cannot hold the objects. Only csv, dlc and sleap can
+            name the frames of a film.
+        OSError: The file cannot be written.
+    """
     path = Path(path)
     content = landmark_bytes(path, objects, format_of(path, format))
     with replacing(path) as file:
