@@ -13,9 +13,3 @@ class Answer:
     lower_bound: float = math.nan
     proven: bool = False
     history: Reals | None = None  # rows (seconds, lower bound, energy)
-
-    def time_to(self, energy: float) -> float:
-        """When a matching this good was first known; infinite if never."""
-        assert self.history is not None
-        seconds, _, energies = self.history.T
-        return float(seconds[energies <= energy].min(initial=math.inf))

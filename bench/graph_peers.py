@@ -7,8 +7,6 @@ import numpy as np
 import scipy.sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-import ugm_solver
-
 from .graphs import Pair
 
 
@@ -16,25 +14,6 @@ class Outcome(NamedTuple):
     value: float  # a distance, or a number of edges
     proven: bool
     seconds: float
-
-
-def earlier(pairs: list[Pair], limit: float) -> list[Outcome]:
-    """For a release without `graph_edit_distance`. Substitutions earn what they save."""
-    return [_from_networkx(pair, limit) for pair in pairs]
-
-
-def _from_networkx(pair: Pair, limit: float) -> Outcome:
-    costs, start = pair.costs, perf_counter()
-    problem = ugm_solver.Problem.from_networkx(
-        pair.graph1,
-        pair.graph2,
-        node_cost=lambda a, b: costs.node_relabel * (a["label"] != b["label"]) - 2 * costs.node,
-        edge_cost=lambda a, b: costs.edge_relabel * (a["label"] != b["label"]) - 2 * costs.edge,
-        unmatched_cost=0,
-    )
-    result = ugm_solver.solve(problem, time_limit=limit)
-    seconds = perf_counter() - start
-    return Outcome(pair.cost({}) + result.energy, result.status == "optimal", seconds)
 
 
 def fori(pair: Pair, limit: float) -> Outcome:

@@ -74,25 +74,12 @@ def read(folder: Path, name: str) -> Pair:
     return Pair(name, one, two if directed else two + two.T, truth, directed)
 
 
-def _across(folder: Path, name: str, size: int) -> list[Any]:
-    return [_matrix(_rows(folder, name, f"{way}.edges"), size) for way in ("a-to-b", "b-to-a")]
-
-
-def mirrored(folder: Path, name: str) -> Pair:
-    """A whole connectome against itself, where each neuron must go to the other side."""
-    sides = read(folder, name)
-    n = sides.nodes
-    there, back = _across(folder, name, n)
-    whole = sparse.block_array([[sides.one, there], [back, sides.two]], format="csr")
-    left = np.arange(2 * n) < n
-    unary = np.where(left[:, None] == left, np.inf, 0)
-    return Pair(name, whole, whole, sides.truth + np.array([0, n]), True, unary)
-
-
 def guided(folder: Path, name: str, labels: Indices) -> Pair:
     """Side against side, with the edges across the midline as similarities under these labels."""
     sides = read(folder, name)
-    there, back = _across(folder, name, sides.nodes)
+    there, back = (
+        _matrix(_rows(folder, name, f"{way}.edges"), sides.nodes) for way in ("a-to-b", "b-to-a")
+    )
     return replace(sides, unary=-(there[:, labels] @ back.T + back[labels].T @ there).toarray())
 
 

@@ -1,7 +1,6 @@
 """The solvers by name. Each returns None for an instance that it cannot take."""
 
 import importlib.util
-import inspect
 import time
 from collections.abc import Callable
 from functools import partial
@@ -13,19 +12,18 @@ from . import peers
 from .answer import Answer
 from .instance import Instance, Qap
 
-# Ratios are on one thread. The first release, which this module also runs on, has no other.
-ONE_THREAD: dict[str, Any] = (
-    {"threads": 1} if "threads" in inspect.signature(ugm_solver.solve).parameters else {}
-)
 
-
-def ours(instance: Instance | Qap, seconds: float, **options: Any) -> Answer:
+def ours(
+    instance: Instance | Qap, seconds: float, threads: int | None = 1, **options: Any
+) -> Answer:
     if isinstance(instance, Instance):
         _ = instance.unary  # the arrays are ready before the clock starts
     start = time.perf_counter()
     problem = instance.problem()
     built = time.perf_counter() - start
-    result = ugm_solver.solve(problem, time_limit=max(0, seconds - built), **ONE_THREAD | options)
+    result = ugm_solver.solve(
+        problem, time_limit=max(0, seconds - built), threads=threads, **options
+    )
     spent = time.perf_counter() - start
     history = result.history.copy()
     history[:, 0] += built

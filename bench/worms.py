@@ -1,6 +1,5 @@
 """The worms task from end to end: from raw coordinates of nuclei to the cells' names."""
 
-import argparse
 import csv
 import lzma
 from collections import defaultdict
@@ -12,12 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
-from ugm_solver import Atlas, Problem, Result, solve
+from ugm_solver import Atlas, Result
 
 from .instance import Indices, Reals
-from .plain_atlas import PlainAtlas
 from .points import rotation
-from .tables import duration, markdown
 
 Labeller = Callable[[Reals], Result | Indices]
 
@@ -76,17 +73,6 @@ class Score(NamedTuple):
     sure: Reals  # names with a confidence above 0.99
     sure_and_right: Reals
 
-    def __str__(self) -> str:
-        return (
-            f"{self.right.mean():.2%} right (median {np.median(self.right):.1%}, least "
-            f"{self.right.min():.1%}); median {duration(float(np.median(self.seconds)))}, slowest "
-            f"{duration(self.seconds.max())}; {self.proven.sum():.0f} of {len(self.right)} proven"
-        ) + (
-            f"; {self.sure_and_right.sum() / sure:.1%} right of {sure:.0f} above 0.99"
-            if (sure := self.sure.sum())
-            else ""
-        )
-
 
 def score(label: Labeller, animals: Sequence[Animal]) -> Score:
     rows = []
@@ -110,12 +96,6 @@ def by_atlas(specimens: Reals) -> Labeller:
     return lambda points: atlas.label(points, threads=1)
 
 
-def by_one_worm(worms: Worms, motion: str) -> Labeller:
-    """`from_points`, against each training animal in turn."""
-    others = iter(np.resize(worms.training, (len(worms.test), *worms.training.shape[1:])))
-    return lambda points: solve(Problem.from_points(points, next(others), motion=motion), threads=1)
-
-
 def picture(worms: Worms, animal: Animal, path: Path) -> None:
     atlas = Atlas.fit(worms.training, worms.names)
     figure = Figure((11, 4.6), layout="constrained")
@@ -135,34 +115,3 @@ def picture(worms: Worms, animal: Animal, path: Path) -> None:
     axes.set_xlabel("x (voxels)")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
     figure.savefig(path, dpi=110)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser("python -m bench.worms", description=__doc__)
-    parser.add_argument("nuclei", type=Path, help="a CSV table of nuclei, plain or .xz")
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="test every Nth animal")
-    parser.add_argument("--only", nargs="+", metavar="ROW", help="by default, every row")
-    parser.add_argument("--plot", type=Path, metavar="PNG", help="draw the first test animal")
-    args = parser.parse_args()
-    worms = load(args.nuclei)
-    cluttered = worms.test[:: args.every]
-    clean = [animal.without_clutter() for animal in cluttered]
-    rows: dict[str, tuple[Labeller, list[Animal]]] = {
-        "atlas": (by_atlas(worms.training), clean),
-        "plain": (PlainAtlas(worms.training).label, clean),
-        "atlas-clutter": (by_atlas(worms.training), cluttered),
-        "plain-clutter": (PlainAtlas(worms.training).label, cluttered),
-        "atlas-of-10": (by_atlas(worms.training[:10]), clean),
-        "atlas-of-1": (by_atlas(worms.training[:1]), clean),
-        "affine": (by_one_worm(worms, "affine"), clean),
-        "similarity": (by_one_worm(worms, "similarity"), clean),
-    }
-    if unknown := set(args.only or ()) - set(rows):
-        parser.error(f"no row is called {unknown.pop()}; choose from {', '.join(rows)}")
-    if args.plot:
-        picture(worms, worms.test[0], args.plot)
-    print(markdown(["row", "measured"], ([k, str(score(*rows[k]))] for k in args.only or rows)))
-
-
-if __name__ == "__main__":
-    main()

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from bench import worms
-from bench.points import Crowd, f1, notched_grid, rotation
-from ugm_solver import Atlas, InfeasibleError, Result
+from bench.points import f1, rotation
+from point_sets import Crowd, notched_grid
+from ugm_solver import Atlas, InfeasibleError, Problem, Result, solve
 from ugm_solver._running.deadline import Deadline
 
 
@@ -255,4 +256,8 @@ def test_real_worms(shared):
     data = worms.load(shared("data/labs/rapcat/nuclei.csv.xz"))
     held_out = [worms.Animal(points, np.arange(558)) for points in data.training[-2:]]
     assert worms.score(worms.by_atlas(data.training[:-2]), held_out).right.mean() > 0.94
-    assert worms.score(worms.by_one_worm(data, "affine"), held_out[:1]).right.mean() > 0.7
+
+    def by_one_worm(points):
+        return solve(Problem.from_points(points, data.training[0], motion="affine"), threads=1)
+
+    assert worms.score(by_one_worm, held_out[:1]).right.mean() > 0.7

@@ -4,15 +4,15 @@ import csv
 import subprocess
 import sys
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from bench import files, generate, runs
+from bench import compare, files, generate, results, runs
 from bench.answer import Answer
-from bench.earlier import release_in
+from bench.figures import __main__ as figures
+from bench.figures.measuring import Figure, require
 from ugm_solver import read, solve
 
 
@@ -71,11 +71,56 @@ def test_a_bound_above_the_energy_is_caught():
     assert replace(run, energy=-5.001).false_bound
 
 
-def test_an_earlier_release_runs_in_its_own_process(tmp_path):
-    with pytest.raises(ValueError, match="has no release"), release_in(tmp_path):
-        pass
-    (tmp_path / "ugm_solver").mkdir()
-    (tmp_path / "ugm_solver/__init__.py").write_text("seconds = 7.0")
-    job = partial(eval, "getattr(__import__('ugm_solver'), 'seconds', 2.0)")
-    with release_in(tmp_path) as release:
-        assert release.in_turns(job) == (2, 7)
+@pytest.fixture
+def measure(monkeypatch, tmp_path):
+    """Runs some of three made-up measurements, and gives the exit status and the file's rows."""
+    values = iter(range(1, 10))
+
+    def counted(bench):
+        yield Figure("a, b", next(values) / 4, "s")
+
+    def wrong(bench):
+        yield Figure("too early", 1)
+        require(False, "the bound is too high")
+
+    made_up = {"first": counted, "second": counted, "wrong": wrong}
+    monkeypatch.setattr(figures, "MEASUREMENTS", figures.MEASUREMENTS | made_up)
+
+    def run(*names):
+        status = figures.main(["--out", str(tmp_path), "--only", *names])
+        return status, [row[:4] for row in results.read(tmp_path / "figures.csv")]
+
+    return run
+
+
+def test_a_measurement_replaces_only_its_own_figures(measure):
+    assert measure("first", "second")[0] == 0
+    assert measure("first") == (0, [("second", "a, b", 0.5, "s"), ("first", "a, b", 0.75, "s")])
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("wrong", "the bound is too high"), ("imdb", "needs graphs/ged")]
+)
+def test_a_failed_measurement_leaves_no_figure_and_stops_no_other(measure, capsys, name, cause):
+    assert measure(name, "first") == (1, [("first", "a, b", 0.25, "s")])
+    assert cause in capsys.readouterr().err
+
+
+def test_two_result_files_are_compared(tmp_path, capsys):
+    old = [("m", "time", 0.004, "s"), ("m", "lost", 0, "of 3"), ("m", "gone", 2, "x")]
+    new = [("m", "time", 0.001, "s"), ("m", "lost", 1, "of 3"), ("n", "time", 2, "s")]
+    for side, rows in ("old", old), ("new", new):
+        results.write([results.Result(*row, "here", side) for row in rows], tmp_path / side)
+    compare.main([str(tmp_path / "old"), str(tmp_path / "new")])
+    lines = capsys.readouterr().out.splitlines()
+    assert [line.strip() for line in lines[2:6]] == [
+        "| m | time | 4 ms | 1 ms | 0.25 |",
+        "| m | lost | 0 of 3 | 1 of 3 |  |",
+        "| n | time |  | 2 s |  |",
+        "| m | gone | 2 x |  |  |",
+    ]
+    assert lines[-1] == "new: commit new on here"
+    (tmp_path / "new").write_text("family,instance\n")
+    with pytest.raises(SystemExit, match="1"):
+        compare.main([str(tmp_path / "old"), str(tmp_path / "new")])
+    assert "is no result file" in capsys.readouterr().err

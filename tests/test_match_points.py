@@ -8,7 +8,8 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from bench.points import LAYOUTS, Overlap, Scene, f1, moved, notched_grid, scattered
+from bench.points import LAYOUTS, Scene, f1, moved, scattered
+from point_sets import Overlap, notched_grid
 from ugm_solver import Atlas, Problem, Result, _core, match_points, solve
 from ugm_solver._points.fit import Fitter
 from ugm_solver._running import deadline

@@ -8,7 +8,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from bench.points import Scene, f1, notched_grid, rotation
+from bench.points import Scene, f1, rotation
+from point_sets import notched_grid
 from ugm_solver import Problem, _core, solve
 from ugm_solver._points.cloud import Cloud
 

@@ -52,7 +52,7 @@ inline constexpr std::size_t kWideFrontier = 4096;  // subproblems
 inline constexpr double kBestFirstMemory = 0.1;     // share of the memory that the frontier may use
 }  // namespace tree
 
-// These decide when a solve without a limit gives up. `python -m bench.targets` checks them.
+// These decide when a solve without a limit gives up. `python -m bench.figures` checks them.
 namespace forecast {
 inline constexpr Work kFirst = 20'000'000;  // work; a shorter solve makes no forecast
 inline constexpr Work kPerDoubling =

@@ -1,1 +1,0 @@
-"""The solver's speed, memory and quality targets, each measured against a peer or a reference."""
