@@ -30,8 +30,10 @@ class Maps(NamedTuple):
 
 def interpolate(maps: Tensor, positions: Tensor) -> Tensor:
     """(images, points, channels) at (images, points, 2), which are x and y from 0 to 1."""
-    grid = 2 * positions[:, None] - 1
-    values = grid_sample(maps.permute(0, 3, 1, 2).float(), grid, "bilinear", "border", False)
+    # Clamping to the outermost cells' centres is border padding, which Apple's GPUs may lack.
+    most = 1 - 1 / positions.new_tensor([maps.shape[2], maps.shape[1]])
+    grid = (2 * positions[:, None].nan_to_num() - 1).clamp(-most, most)
+    values = grid_sample(maps.permute(0, 3, 1, 2).float(), grid, align_corners=False)
     return values[:, :, 0].mT
 
 
