@@ -15,7 +15,7 @@ seeds = st.integers(0, 2**32)
 
 
 def check(terms, size=1.0, **options):
-    """`size` is that of the costs that matter."""
+    """`size` is above an ordinary difference of the costs that matter."""
     optimum, _ = terms.optimum(options.get("fixed"))
     try:
         result = solve(terms.problem(), **options)
@@ -29,7 +29,10 @@ def check(terms, size=1.0, **options):
         energy = terms.energy(result.labels)
         assert result.energy == pytest.approx(float(energy), rel=1e-14, abs=1e-14 * size)
         if result.status == "optimal":
-            assert energy - optimum <= 100 * size * options.get("tolerance", 1e-6)
+            allowed = size * options.get("tolerance", 1e-6)
+            assert energy - optimum <= allowed
+            # The heuristics seldom miss on such small problems, so a proof must be checked too.
+            assert result.gap <= allowed + 4 * math.ulp(result.energy)
     return result
 
 
@@ -76,7 +79,7 @@ def test_stopping_early_leaves_a_true_bound(seed, method, sweeps):
 
 @given(seeds, st.sampled_from(METHODS), st.sampled_from([1e-3, 0.02, 0.3]))
 def test_loose_tolerance_leaves_a_true_bound(seed, method, tolerance):
-    check(random_terms(seed, n=6, m=6), 5, method=method, tolerance=tolerance)
+    check(random_terms(seed, n=6, m=6), method=method, tolerance=tolerance)
 
 
 @given(seeds, st.data())
