@@ -14,7 +14,6 @@ if "PYTEST_XDIST_WORKER" in os.environ:  # else each worker's torch would spin o
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 SHARED = Path(os.environ.get("UGM_SHARED", Path(__file__).parents[2] / "shared"))
-RELEASES = sorted(path.parent.name for path in SHARED.glob("released/*/surface.json"))
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -37,7 +36,7 @@ def shared():
     return find
 
 
-@pytest.fixture(scope="session", params=RELEASES or ["COMMIT"])
-def release(request, shared):
+@pytest.fixture(scope="session", params=["f961a64", "ec78f58"])
+def release(request):
     """A folder with what one earlier release offered and stored."""
-    return shared(f"released/{request.param}")
+    return Path(__file__).parent / "released" / request.param

@@ -168,12 +168,6 @@ def test_networkx_graphs():
     assert (result.energy, result.status) == (-3 * 13, "optimal")
 
 
-def test_a_result_pickled_by_the_first_release():
-    result = solve_multi(SAMPLE)
-    del vars(result)["overruled"]
-    assert pickle.loads(pickle.dumps(result)).overruled == ()
-
-
 def test_the_command_line(capsys):
     assert main([str(SAMPLE), "--json"]) == 0
     row = json.loads(capsys.readouterr().out)

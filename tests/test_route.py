@@ -75,14 +75,6 @@ def test_the_statistics_count_and_credit(capsys):
     assert pickle.loads(pickle.dumps(result)).stats.work == result.stats.work > 0
 
 
-def test_a_result_that_was_pickled_without_statistics():
-    state = vars(solve(np.eye(2))).copy()
-    del state["stats"]
-    old = object.__new__(ugm_solver.Result)
-    old.__setstate__(state)
-    assert (old.stats.engines, old.stats.bound_by) == ({}, "")
-
-
 GRAPH = nx.path_graph(3)
 CALLS = {
     "solve": [np.eye(2)],

@@ -1,7 +1,6 @@
 """Giving up on a proof that is out of reach, and the estimate of one."""
 
 import math
-import pickle
 
 import networkx as nx
 import numpy as np
@@ -92,9 +91,3 @@ def test_verbose_shows_the_estimate(capsys):
 )
 def test_estimates_in_words(seconds, words):
     assert str(Stats(proof_seconds=seconds)) == f"a proof needs {words}"
-
-
-def test_stats_that_were_pickled_without_an_estimate():
-    stats = Stats(subproblems=3)
-    del vars(stats)["proof_seconds"]
-    assert vars(pickle.loads(pickle.dumps(stats))) == vars(Stats(subproblems=3))

@@ -309,18 +309,3 @@ def test_folds_find_a_swap_that_training_has_seen(matcher, monkeypatch):
     assert sorted(map(id, heads[0][1] + heads[1][1])) == sorted(map(id, samples))
     first = suspects(matcher, samples, heads)[0]
     assert (first.sample, first.verdict) == (samples[3], "swapped with 3")
-
-
-def test_runs_of_the_first_release(release, tmp_path):
-    folder = shutil.copytree(release, tmp_path / "copy")
-    for path in folder, *folder.rglob("*"):
-        path.chmod(0o700)
-    fish = load_dataset("coco", folder / "old").train[0]
-    for name in "best", "paper":
-        found = ugm.load(folder / name, "cpu").locate(fish.image, category=fish.category)
-        assert found.points.shape == (len(found.names), 2)
-    before = ugm.load(folder / "best", "cpu").match_many([fish.image], [fish.points])
-    train.main(["--out", str(folder / "best"), "--resume", "--data", str(folder / "old")])
-    matcher = ugm.load(folder / "best", "cpu", any_pose=False)
-    assert len(matcher.names("kite")) == 5
-    assert np.array_equal(matcher.match_many([fish.image], [fish.points]), before)

@@ -6,12 +6,16 @@ import shutil
 
 import numpy as np
 import pytest
+import torch
+from PIL import Image
+from safetensors.numpy import load_file, save_file
 
 import ugm
 from surface import check_flags, check_names
 from ugm import train
 from ugm.data import load_dataset
 from ugm.runs import Run
+from ugm.weights import read_heads
 
 
 def test_names_and_parameters(release):
@@ -26,10 +30,9 @@ def parsed(path):
     return json.loads(path.read_bytes())
 
 
-@pytest.fixture
-def copy(release, tmp_path):
-    """The release's folder, writable, with runs that know where their data now is."""
-    folder = shutil.copytree(release, tmp_path / "copy")
+def copied(source, folder):
+    """Writable, with runs that know where their data now is."""
+    shutil.copytree(source, folder)
     for path in folder, *folder.rglob("*"):
         path.chmod(0o700)
     for path in folder.glob("*/run.json"):
@@ -37,29 +40,80 @@ def copy(release, tmp_path):
     return folder
 
 
-def test_runs_give_their_recorded_answers(copy):
-    shutil.rmtree(copy / "tiny")  # a finished run has its own copy of the backbone
-    answers = parsed(copy / "answers.json")
+@pytest.fixture
+def trained(release, shared, tmp_path):
+    return copied(shared(f"released/{release.name}"), tmp_path / "trained")
+
+
+@pytest.fixture
+def copy(release, tmp_path):
+    """The release's runs with random numbers for their weights and pictures."""
+    folder, rng = copied(release, tmp_path / "copy"), np.random.default_rng(0)
+    for path in sorted(folder.rglob("*.header")):
+        header = parsed(path)
+        notes, tensors = header.pop("__metadata__"), {}
+        for name, entry in header.items():
+            kind = {"F32": np.float32, "I64": np.int64}[entry["dtype"]]
+            positive = name.startswith("guides/") or name.endswith(("var", "_sq", "step"))
+            values = rng.uniform(*(1, 2) if positive else (-0.1, 0.1), entry["shape"])
+            tensors[name] = np.array(values, kind)
+        save_file(tensors, path.with_suffix(".safetensors"), notes)
+        path.unlink()
+    for path in sorted(folder.glob("*/all.json")):
+        for image in parsed(path)["images"]:
+            cells = Image.fromarray(rng.integers(256, size=(12, 12, 3), dtype=np.uint8))
+            cells.resize((192, 192)).save(path.parent / image["file_name"], compress_level=0)
+    return folder
+
+
+def first_fish(folder):
+    return next(s for s in load_dataset("coco", folder / "old").train if s.category == "fish")
+
+
+def test_runs_give_their_recorded_answers(trained):
+    shutil.rmtree(trained / "tiny")  # a finished run has its own copy of the backbone
+    answers = parsed(trained / "answers.json")
     assert answers
     for answer in answers:
         (image1, points1), (image2, points2) = answer["views"]
-        matcher = ugm.load(copy / answer["run"], "cpu")
-        match = matcher.match(copy / image1, points1, copy / image2, points2)
+        matcher = ugm.load(trained / answer["run"], "cpu")
+        match = matcher.match(trained / image1, points1, trained / image2, points2)
         assert match.labels.tolist() == answer["labels"]
         assert match.universe1.tolist() == answer["universe1"]
         # Some processors run the backbone in bfloat16, and others do not.
         np.testing.assert_allclose(match.energies1, answer["energies1"], atol=0.1)
 
 
-@pytest.mark.parametrize("run", ["best", "paper"])
-def test_runs_place_keypoints_and_stay_as_they_are(copy, run):
-    files = {path: path.read_bytes() for path in (copy / run).rglob("*") if path.is_file()}
-    fish = next(s for s in load_dataset("coco", copy / "old").train if s.category == "fish")
-    found = ugm.load(copy / run, "cpu").locate(fish.image, category="fish")
+def test_a_trained_run_places_keypoints_and_learns_their_shapes(trained):
+    fish, matcher = first_fish(trained), ugm.load(trained / "best", "cpu")
+    found = matcher.locate(fish.image, category="fish")
+    assert np.nanmedian(np.linalg.norm(found.points[fish.ids] - fish.points, axis=1)) < 15
+    before = matcher.match_many([fish.image], [fish.points])
+    train.main(["--out", str(trained / "best"), "--resume", "--data", str(trained / "old")])
+    matcher = ugm.load(trained / "best", "cpu", any_pose=False)
+    assert len(matcher.names("kite")) == 5
+    assert np.array_equal(matcher.match_many([fish.image], [fish.points]), before)
+
+
+@pytest.mark.parametrize("name", ["best", "paper"])
+def test_every_stored_weight_is_read(copy, name):
+    paths = copy / name / "model.safetensors", *copy.glob(f"{name}/added/*.safetensors")
+    heads = read_heads(Run.open(copy / name), torch.device("cpu"))
+    for path, head in zip(paths, heads, strict=True):
+        read = head.network.state_dict() | {f"exemplars/{k}": v for k, v in head.exemplars.items()}
+        stored = {k: v for k, v in load_file(path).items() if not k.startswith("guides/")}
+        np.testing.assert_equal({key: value.numpy() for key, value in read.items()}, stored)
+
+
+@pytest.mark.parametrize("name", ["best", "paper"])
+def test_runs_answer_and_stay_as_they_are(copy, name):
+    shutil.rmtree(copy / "tiny")
+    files = {path: path.read_bytes() for path in (copy / name).rglob("*") if path.is_file()}
+    fish, matcher = first_fish(copy), ugm.load(copy / name, "cpu")
+    found = matcher.locate(fish.image, category="fish")
     assert found.names == [str(k + 1) for k in range(7)]
     assert found.points.shape == (7, 2)
-    if run == "best":
-        assert np.nanmedian(np.linalg.norm(found.points[fish.ids] - fish.points, axis=1)) < 15
+    assert np.isfinite(matcher.match(*[fish.image, fish.points] * 2).energies1).all()
     assert all(path.read_bytes() == content for path, content in files.items())
 
 
@@ -82,17 +136,33 @@ def test_a_run_keeps_its_added_classes(copy):
 
 
 def test_a_cut_run_resumes(copy):
-    before = parsed(copy / "cut/metrics.json")
+    before, notes = parsed(copy / "cut/metrics.json"), parsed(copy / "cut/run.json")
+    notes["recipe"] |= {"steps": 1, "views": 2}
+    (copy / "cut/run.json").write_text(json.dumps(notes))
+    stored = load_file(copy / "cut/checkpoint.safetensors")["weights/universe.edges.weight"]
     train.main(["--out", str(copy / "cut"), "--resume", "--device", "cpu"])
-    after, uncut = parsed(copy / "cut/metrics.json"), parsed(copy / "best/metrics.json")
+    after = parsed(copy / "cut/metrics.json")
+    assert after[:1] == before
+    assert [row["epoch"] for row in after] == [1, 2, 3]
+    (head,) = read_heads(Run.open(copy / "cut"), torch.device("cpu"))
+    np.testing.assert_allclose(head.network.state_dict()["edges.weight"], stored, atol=0.02)
+
+
+@pytest.mark.slow
+def test_a_cut_run_learns_on_as_if_it_had_not_been_cut(trained):
+    before = parsed(trained / "cut/metrics.json")
+    train.main(["--out", str(trained / "cut"), "--resume", "--device", "cpu"])
+    after, uncut = parsed(trained / "cut/metrics.json"), parsed(trained / "best/metrics.json")
     assert after[: len(before)] == before
     assert [row["epoch"] for row in after] == [row["epoch"] for row in uncut]
     # Starting afresh would give the first epoch's loss again.
     loss, expected = after[len(before)]["loss"], uncut[len(before)]["loss"]
     assert math.isclose(loss, expected, abs_tol=(before[-1]["loss"] - expected) / 4)
-    answer = parsed(copy / "answers.json")[0]
+    answer = parsed(trained / "answers.json")[0]
     (image1, points1), (image2, points2) = answer["views"]
-    match = ugm.load(copy / "cut", "cpu").match(copy / image1, points1, copy / image2, points2)
+    match = ugm.load(trained / "cut", "cpu").match(
+        trained / image1, points1, trained / image2, points2
+    )
     assert match.labels.tolist() == answer["labels"]
 
 
