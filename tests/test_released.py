@@ -126,5 +126,5 @@ def test_an_atlas_gives_the_names_that_it_gave(tmp_path):
     for folder in SECOND, tmp_path:
         naming = Atlas.load(folder / "atlas.npz").label(recorded["points"])
         assert naming.names == before.names
-        np.testing.assert_allclose(naming.expected, before.expected, atol=0.25)  # of 3 between cells
+        np.testing.assert_allclose(naming.expected, before.expected, atol=0.25)
         np.testing.assert_allclose(naming.confidence, before.confidence, atol=0.01)
