@@ -1,7 +1,6 @@
 """The commands for molecules, networks and points."""
 
 import json
-import re
 import shlex
 import sys
 from pathlib import Path
@@ -45,15 +44,6 @@ def run(capsys):
         return [tuple(row[name] for name in wanted.split()) for row in found] if wanted else found
 
     return rows
-
-
-def test_the_manuals_session(drugs, capsys):
-    page = (Path(__file__).parents[1] / "docs/command-line.md").read_text("utf-8")
-    line, shown = re.search(
-        r"(?s)```console\n\$ python -m ugm_solver (.*?)\n(.*?)```", page
-    ).groups()
-    assert main(shlex.split(line)) == 0
-    assert capsys.readouterr().out == shown
 
 
 def test_distance(drugs, run):

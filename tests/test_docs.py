@@ -1,91 +1,59 @@
 """The manual's examples run, and its map of the code holds."""
 
 import re
+import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
+from manual import follow, picture_of
 from ugm_solver import solve
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
 CORE = (DOCS / "code.md").read_text("utf-8").split("\n## ")[1]
-SECTIONS = (DOCS / "other-libraries.md").read_text("utf-8").split("\n## ")[1:]
+# Each page whose examples run by themselves, with the optional packages that they need.
+PAGES = {
+    "../README": ["networkx"],
+    "tutorials/vision-costs": ["matplotlib"],
+    "tutorials/molecules": ["rdkit", "matplotlib"],
+    "tutorials/networks": ["networkx", "matplotlib"],
+    "tutorials/point-sets": ["matplotlib"],
+    "solver": [],
+    "alternatives": [],
+    "edit-distance": ["rdkit", "torch_geometric"],
+    "subgraphs": ["networkx"],
+    "collections": ["networkx"],
+    "molecules": ["rdkit"],
+    "networks": [],
+    "several-graphs": [],
+    "command-line": ["rdkit"],
+    "other-libraries": ["torch"],
+    "how-it-works": [],
+}
 
 
-def test_the_solver_example():
-    names = {}
-    exec(re.search(r"(?s)```python\n(.*?)```", (DOCS / "solver.md").read_text("utf-8"))[1], names)
-    assert names["result"].status == "optimal"
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_prints_what_it_shows(name, tmp_path, monkeypatch):
+    for package in PAGES[name]:
+        pytest.importorskip(package)
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    follow(page := DOCS / f"{name}.md")
+    if name.startswith("tutorials"):
+        assert (tmp_path / picture_of(page)).stat().st_size
 
 
-@pytest.mark.parametrize("section", SECTIONS, ids=lambda text: text.split("\n")[0])
-def test_coming_from_other_libraries(section):
-    """Each example asserts its own result."""
-    (code,) = re.findall(r"(?s)```python\n(.*?)```", section)
-    if "import torch" in code:
-        pytest.importorskip("torch")
-    assert "\nassert " in code
-    exec(code, {})
+def test_a_wrong_page_is_noticed(tmp_path):
+    (tmp_path / "page.md").write_text("```python\nprint(12)\n```\n```text\n1\n```")
+    with pytest.raises(AssertionError, match="12"):
+        follow(tmp_path / "page.md")
 
 
-def test_the_page_on_several_graphs():
-    names = {}
-    for code in re.findall(
-        r"(?s)```python\n(.*?)```", (DOCS / "several-graphs.md").read_text("utf-8")
-    ):
-        assert "\nassert " in code
-        exec(code, names)
-
-
-def follow(page, capsys):
-    """Its examples build on each other, and print what the page shows."""
-    text, names = page.read_text("utf-8"), {}
-    examples = re.findall(r"(?s)```python\n(.*?)```(?:\s*```text\n(.*?)```)?", text)
-    assert examples
-    for code, shown in examples:
-        exec(code, names)
-        assert capsys.readouterr().out == shown
-
-
-def test_the_readme(capsys):
-    follow(ROOT / "README.md", capsys)
+def test_the_readmes_command():
     (name,) = re.findall(r"python -m ugm_solver (\S+)", (ROOT / "README.md").read_text("utf-8"))
     assert solve(ROOT / name).status == "optimal"
-
-
-def test_the_page_on_alternatives(capsys):
-    follow(DOCS / "alternatives.md", capsys)
-
-
-def test_the_connectome_example(capsys):
-    follow(DOCS / "networks.md", capsys)
-
-
-def test_the_page_on_collections(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    follow(DOCS / "collections.md", capsys)
-
-
-def test_the_page_on_point_sets(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    follow(DOCS / "points.md", capsys)
-
-
-def test_the_edit_distance_page(tmp_path, monkeypatch, capsys):
-    for package in "rdkit", "torch_geometric":
-        pytest.importorskip(package)
-    monkeypatch.chdir(tmp_path)
-    follow(DOCS / "edit-distance.md", capsys)
-    assert (tmp_path / "matched.png").stat().st_size
-
-
-def test_the_page_on_molecules(tmp_path, monkeypatch, capsys):
-    pytest.importorskip("rdkit")
-    monkeypatch.chdir(tmp_path)
-    follow(DOCS / "molecules.md", capsys)
-    assert (tmp_path / "edits.png").stat().st_size
 
 
 def included_folders(folder):
@@ -143,7 +111,3 @@ def test_the_file_example(tmp_path):
 def test_the_cpp_example_is_the_one_that_ci_builds():
     shown = re.search(r"(?s)```cpp\n(.*?)```", (DOCS / "install.md").read_text("utf-8"))[1]
     assert shown == (ROOT / "examples/cpp/main.cpp").read_text("utf-8")
-
-
-def test_the_page_on_subgraphs(capsys):
-    follow(DOCS / "subgraphs.md", capsys)

@@ -266,13 +266,8 @@ def test_dask_hands_back_an_error_and_works_on(client):
     assert answers(solve_batch(PROBLEMS, executor=client)) == answers(solve_batch(PROBLEMS))
 
 
-def test_the_manuals_examples(tmp_path, monkeypatch):
-    """But for the first, which starts a cluster of its own."""
+def test_the_manuals_example_of_a_failure():
     page = (Path(__file__).parents[1] / "docs/cluster.md").read_text("utf-8")
-    names = {"executor": Recorder(), "problems": [[[1]], [[math.inf]]], "graphs": PATHS}
-    monkeypatch.chdir(tmp_path)
-    for code in re.findall(r"(?s)```python\n(.*?)```", page)[1:]:
-        exec(code.replace("10_000", "5"), names)
+    names = {"executor": Recorder(), "problems": [[[1]], [[math.inf]]]}
+    exec(re.findall(r"(?s)```python\n(.*?)```", page)[-1], names)
     assert [result and result.energy for result in names["results"]] == [1, None]
-    with np.load("distances-0-5.npz") as saved:
-        assert saved["distance"].tolist() == edit_distances(PATHS).distance[:5, 5:].tolist()

@@ -1,5 +1,5 @@
 // Annealed soft assignment (Gold and Rangarajan 1996) of some nodes to some labels, while the other
-// nodes stay where they are. See docs/networks.md.
+// nodes stay where they are. See docs/searches.md.
 #pragma once
 
 #include "alignment/crowding.hpp"

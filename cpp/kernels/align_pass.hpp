@@ -1,4 +1,4 @@
-// What the kernels for network alignment read and write; docs/networks.md has the formulas. Like
+// What the kernels for network alignment read and write; docs/searches.md has the formulas. Like
 // kernels.hpp, this header must define no functions.
 #pragma once
 
