@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18...3.31)
-project(ugm VERSION 0.1.0 LANGUAGES CXX)
+project(ugm VERSION 0.2.0 LANGUAGES CXX)
 
 option(UGM_PYTHON "Build and install the Python extension, in place of the C++ library" ON)
 option(UGM_TESTS "Build the C++ checks, which CI runs under sanitizers" OFF)
