@@ -1,5 +1,5 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NoReturn, TypeAlias, TypeVar, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,16 @@ _Packed: TypeAlias = tuple[_Indices, _Reals, _Reals, _Indices, _Indices, _Reals 
 class Infeasible(ValueError): ...
 class BadSavedSearch(ValueError): ...
 
-class Model:
+@type_check_only
+class _Type(type): ...
+
+@type_check_only
+class _Object(metaclass=_Type):
+    """pybind11's base class, which refuses to be constructed."""
+
+    def __init__(self, *args: NoReturn, **kwargs: NoReturn) -> None: ...
+
+class Model(_Object):
     @staticmethod
     def qap(flow: _Reals, distance: _Reals, /) -> Model: ...
     @staticmethod
@@ -49,7 +58,7 @@ class Model:
     def matrices(self) -> tuple[_Reals, _Reals] | None: ...
     def expanded(self) -> Model: ...
 
-class Builder:
+class Builder(_Object):
     @staticmethod
     def dense(name: str, cost: _Reals, unmatched: Sequence[float] | None, /) -> Builder: ...
     @staticmethod
@@ -71,7 +80,7 @@ class Builder:
     def add_tensor(self, name: str, tensor: _Reals, /) -> None: ...
     def finish(self) -> Model: ...
 
-class Graph:
+class Graph(_Object):
     def __init__(
         self,
         kinds: Sequence[int],
@@ -83,10 +92,10 @@ class Graph:
 
 _Side: TypeAlias = tuple[Graph, Sequence[int]]  # with its fixed nodes
 
-class EditCosts:
+class EditCosts(_Object):
     def __init__(self, remove: _Reals, insert: _Reals, substitute: _Reals, /) -> None: ...
 
-class PackedGraphs:
+class PackedGraphs(_Object):
     def __init__(self, sizes: Any, nodes: Any, edges: Any, directed: bool, /) -> None: ...
 
 def nearest_graphs(
@@ -190,13 +199,13 @@ MOST_FOUND: float
 LEAST_NOISE: float
 LEAST_EXACT_NOISE: float
 
-class PointTree:
+class PointTree(_Object):
     def __init__(self, points: _Reals, /) -> None: ...
     def nearest(
         self, queries: _Reals, count: int, whiteners: _Reals | None, limit: float, /
     ) -> tuple[_Indices, _Reals]: ...
 
-class PointFitter:
+class PointFitter(_Object):
     def __init__(
         self,
         mean: _Reals,
@@ -226,7 +235,8 @@ def match_probabilities(
     near: _Indices, weights: _Reals, targets: int, rounds: int, /
 ) -> _Reals: ...
 
-class DdReader:
+class DdReader(_Object):
+    def __init__(self) -> None: ...
     @property
     def shape(self) -> tuple[int, int]: ...
     def feed(self, piece: str, /) -> None: ...
@@ -248,7 +258,8 @@ def small_reals(value: Any, shape: tuple[int | str, ...], /) -> _Reals | None: .
 def small_indices(value: Any, shape: tuple[int | str, ...], /) -> _Indices | None: ...
 def assign(costs: Any, maximize: object, /) -> tuple[_Indices, _Indices] | None: ...
 
-class Batch:
+class Batch(_Object):
+    def __init__(self) -> None: ...
     def __len__(self) -> int: ...
     def add(self, model: Model | None, reading: float, /) -> None: ...
     def take(self, items: Iterator[Any], problem: type, /) -> list[Any]: ...
