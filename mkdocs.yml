@@ -50,6 +50,7 @@ nav:
       - several-graphs.md
       - command-line.md
       - files.md
+      - proofs.md
       - cluster.md
       - other-libraries.md
   - Pictures:

@@ -22,6 +22,7 @@ PAGES = {
     "tutorials/point-sets": ["matplotlib"],
     "solver": [],
     "alternatives": [],
+    "proofs": [],
     "edit-distance": ["rdkit", "torch_geometric"],
     "subgraphs": ["networkx"],
     "collections": ["networkx"],

@@ -23,6 +23,7 @@ from . import (
     networks,
     parallel,
     points,
+    proof_files,
     qaplib,
     stopping,
     subgraphs,
@@ -43,6 +44,7 @@ MEASUREMENTS: dict[str, Measurement] = {
         points,
         multigraph,
         alternatives,
+        proof_files,
         parallel,
         stopping,
     )

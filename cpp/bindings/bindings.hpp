@@ -39,6 +39,7 @@ void bind_graphs(py::module_& module);
 void bind_model(py::module_& module);
 void bind_multi(py::module_& module);
 void bind_points(py::module_& module);
+void bind_proofs(py::module_& module);
 void bind_small(py::module_& module);
 void bind_solve(py::module_& module);
 void bind_subgraphs(py::module_& module);

@@ -14,4 +14,5 @@ PYBIND11_MODULE(_core, module) {
   ugm::bind_subgraphs(module);
   ugm::bind_multi(module);
   ugm::bind_points(module);
+  ugm::bind_proofs(module);
 }

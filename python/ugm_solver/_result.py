@@ -110,6 +110,16 @@ class Stats(Answer):
 NO_STATS = Stats()  # of an answer that no search has made, or that was pickled without them
 
 
+class Found(NamedTuple):
+    """What a search hands to a proof, and gets back. With an energy of inf, no labels count."""
+
+    labels: list[int]
+    energy: float
+    lower_bound: float
+    status: Status
+    stats: Stats
+
+
 @dataclass(frozen=True, eq=False)
 class Result(Answer):
     """A matching and what is known of its quality. It is read-only, and can be pickled.

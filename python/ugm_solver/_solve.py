@@ -4,18 +4,20 @@ import inspect
 import os
 from typing import Any
 
+import numpy as np
+
 from . import _core
 from ._input.convert import as_array, builder, is_sparse
 from ._input.options import Options, takes_options
 from ._input.pace import OutOfTimeError
 from ._problem import Problem, read
-from ._result import Result
+from ._result import Found, Result
 from ._running.deadline import Deadline, delayed, unsolved
 from ._running.display import summary
 from ._running.search import delivered, run
 
 
-@takes_options()
+@takes_options(also=["proof"])
 def solve(costs: Any, **options: Any) -> Result:
     """Finds the matching of least energy, and a lower bound that proves it.
 
@@ -55,6 +57,9 @@ def solve(costs: Any, **options: Any) -> Result:
         checkpoint: A file. The open search is saved there every minute and at any stop, and goes on
             from there if the file exists.
         executor: Any `concurrent.futures.Executor`, whose workers share this one search.
+        proof: A file, which gets the matching and a proof of the bound for `python -m
+            ugm_solver.check`. The result's bound and status are then those that the file proves.
+            It is refused with ternary costs, `fixed`, `forbidden`, `matches` or `checkpoint`.
 
     Returns:
         The best matching that was found, with its bound and status. If the time runs out while a
@@ -69,15 +74,44 @@ def solve(costs: Any, **options: Any) -> Result:
     """
     given = Options(**options)
     deadline = Deadline(given.time_limit)
+    if given.proof is not None:
+        return delivered(*_with_proof(costs, given, deadline), given.verbose, summary)
     try:
         problem = problem_for(costs, given, deadline)
     except OutOfTimeError as late:
         return unsolved(late.shape, deadline.elapsed())
+    return delivered(*_searched(problem, given, deadline), given.verbose, summary)
+
+
+def _searched(
+    problem: Problem, options: Options, deadline: Deadline
+) -> tuple[Result, BaseException | None]:
     shape = problem.shape
-    fields, error = run(_core.solve, (problem._model,), shape, given, deadline)
+    fields, error = run(_core.solve, (problem._model,), shape, options, deadline)
     fields["shape"] = shape
-    result = delayed(Result._of(fields), deadline.elapsed() - fields["seconds"])
-    return delivered(result, error, given.verbose, summary)
+    return delayed(Result._of(fields), deadline.elapsed() - fields["seconds"]), error
+
+
+def _with_proof(
+    costs: Any, options: Options, deadline: Deadline
+) -> tuple[Result, BaseException | None]:
+    from ._proof.writer import Writer  # here, or `python -m` would load the checker twice
+
+    writer, problem, error = Writer(options, deadline, costs), None, None
+    try:
+        problem = problem_for(costs, options, deadline)
+        options.for_core(problem.shape)
+        writer.take(problem._model)
+    except OutOfTimeError as late:
+        first = unsolved(problem.shape if problem else late.shape, deadline.elapsed())
+    else:
+        first, error = _searched(problem, options, writer.first_deadline())
+    found = Found(first.labels.tolist(), first.energy, first.lower_bound, first.status, first.stats)
+    found, error = writer.prove(found, error)
+    history = np.vstack([first.history, [deadline.elapsed(), found.lower_bound, found.energy]])
+    history[:, 1] = history[:, 1].clip(max=found.lower_bound)
+    proven = found._asdict() | {"labels": np.array(found.labels, np.int64), "history": history}
+    return Result._of(vars(first) | proven | {"seconds": history[-1, 0].item()}), error
 
 
 _SIGNATURE = inspect.signature(solve)

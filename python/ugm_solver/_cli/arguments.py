@@ -58,14 +58,22 @@ def add_shared(parser: argparse.ArgumentParser, unit: str, drawn: str, one: bool
         add("--verbose", action="store_true", help="say what ran, and who found what")
     else:
         parser.set_defaults(checkpoint=None, verbose=False)
+    parser.set_defaults(proof=None)
     add("--json", action="store_true", help="print one JSON object for each answer")
     add("--plot", type=_picture, metavar="OUT.png", help=f"draw {drawn}")
 
 
+def add_proof(parser: argparse.ArgumentParser, problem: str) -> None:
+    """`problem` is the file that it is checked against."""
+    how = f"write a proof, for python -m ugm_solver.check {problem} PATH"
+    parser.add_argument("--proof", metavar="PATH", help=how)
+
+
 def limits(args: argparse.Namespace) -> dict[str, Any]:
     """`solve`'s options for one of many searches."""
-    if args.checkpoint:
-        raise ValueError("a checkpoint belongs to one search, so give one pair of graphs")
+    for name in "checkpoint", "proof":
+        if getattr(args, name) is not None:
+            raise ValueError(f"a {name} belongs to one search, so give one pair of graphs")
     return {"time_limit": args.time_limit, "seed": args.seed, "threads": args.threads}
 
 
@@ -74,7 +82,7 @@ def watched(args: argparse.Namespace) -> Iterator[dict[str, Any]]:
     """`solve`'s options for a single search, whose progress a terminal shows."""
     line = ProgressLine()
     options = {name: getattr(args, name) for name in ("time_limit", "seed", "threads", "verbose")}
-    options["checkpoint"] = args.checkpoint
+    options |= {"checkpoint": args.checkpoint, "proof": args.proof}
     try:
         yield options | {"callback": line if sys.stderr.isatty() and not args.verbose else None}
     finally:

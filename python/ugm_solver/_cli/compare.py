@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from .. import common_subgraph, edit_distances, graph_edit_distance
 from .._graphs.molecules import is_molecule
 from .._graphs.results import CommonSubgraph, Edit, EditDistance, EditDistances
-from .arguments import add_shared, limits, not_negative, watched
+from .arguments import add_proof, add_shared, limits, not_negative, watched
 from .graphs import FORMATS, add_matches, matches, naming, progress, read
 from .readers.graphs import Named
 from .report import MOST_DRAWN, Match, Report, answered
@@ -48,6 +48,7 @@ def _add_files(parser: argparse.ArgumentParser) -> None:
         "Of one file or more than two, all graphs are compared with each other."
     )
     add_matches(parser)
+    add_proof(parser, "PATH.dd")
 
 
 def _pairs(args: argparse.Namespace, report: Report) -> _Pairs:

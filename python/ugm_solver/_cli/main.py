@@ -38,8 +38,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         first = parser.parse_known_args(words)[0].files[0]
         if first not in COMMANDS:
             args = parser.parse_intermixed_args(words)
-            if args.checkpoint and len(args.files) > 1:
-                parser.error("a checkpoint belongs to one problem, so give one file")
+            for name in "checkpoint", "proof":
+                if getattr(args, name) and len(args.files) > 1:
+                    parser.error(f"a {name} belongs to one problem, so give one file")
             return problems.run(args, COMMANDS)
         words.insert(0, words.pop(words.index(first)))  # options stood before the command
     command = COMMANDS[words[0]]

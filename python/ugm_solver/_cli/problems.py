@@ -19,7 +19,7 @@ from .._result import MultiResult, Result
 from .._running.deadline import Deadline, delayed, unsolved
 from .._running.display import summary
 from .._solve import solve
-from .arguments import add_shared, watched
+from .arguments import add_proof, add_shared, watched
 from .readers.graphs import format_of
 from .report import INTERRUPTED, cause, complain, plain, printable
 
@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-branch", action="store_true", help="stop at the relaxation's bound")
     add("--no-tighten", action="store_true", help="add no triplet factors")
     add_shared(parser, "file", "energy, bound and gap over time")
+    add_proof(parser, "FILE")
 
 
 def run(args: argparse.Namespace, commands: Collection[str]) -> int:
@@ -113,16 +114,22 @@ def _report(file: str, result: Result | MultiResult, as_json: bool) -> None:
 
 def _solve_file(file: str, args: argparse.Namespace) -> Result | MultiResult:
     deadline = Deadline(args.time_limit)
+    if args.proof is not None:
+        from .._proof.writer import checked_path
+
+        checked_path(args.proof, file)
     try:
         with (Deadline() if args.checkpoint else deadline).enforced():
             problems = read_multi(file)
     except OutOfTimeError as late:
+        if args.proof is not None:
+            raise ValueError(f"{file}: the time ran out while it was read, so no proof") from None
         return unsolved(late.shape, deadline.elapsed())
     reading, limit = deadline.elapsed(), deadline.left()
     try:
         if len(problems) > 1:
             tuned = args.method != "auto" or args.no_branch or args.no_tighten
-            if tuned or args.plot or args.checkpoint:
+            if tuned or args.plot or args.checkpoint or args.proof:
                 raise ValueError(
                     "a file of several graphs takes only --time-limit, --seed, --threads and --json"
                 )

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from .. import _core
 from .._input.listing import Listing
 from .._input.pace import OutOfTimeError
-from .._result import NO_STATS, Status
+from .._result import NO_STATS, Found, Status
 from .._running.deadline import Deadline
 from .._running.search import delivered, run
 from .block import Block, Prices
@@ -18,6 +18,9 @@ from .costs import Rule
 from .graph import check_sizes, read_graphs
 from .request import MAX_EDGE_PAIRS, Request
 from .results import Edit, EditDistance
+
+if TYPE_CHECKING:
+    from .._proof.writer import Writer
 
 _Answer = TypeVar("_Answer")
 
@@ -45,6 +48,7 @@ class Comparison:
         self._shape = len(first.number), len(second.number)
         self._options = request.options(first, second)
         self._checked = self._options.for_core(self._shape)  # before any pricing
+        writer = self._writer()
         self._listing = listing and (listing.count(*self._shape), listing.within)
         self._blocks = Block(nodes, edges), Block(nodes, edges)
         self.one, self.two = self._blocks[0].add(first), self._blocks[1].add(second)
@@ -60,6 +64,8 @@ class Comparison:
             with self._deadline.enforced():
                 self._prices = Prices(*self._blocks)
                 costs = self._prices.fill().compiled()
+                if writer:
+                    writer.take_edits(self.one.compiled, self.two.compiled, *costs)
         except OutOfTimeError:
             self._stay_at_start("time_limit")
         except (KeyboardInterrupt, MemoryError) as error:
@@ -68,22 +74,42 @@ class Comparison:
         else:
             plain = search is _core.compare_two and not listing
             guessed = plain and self._start_from_namesakes()
-            self._search(_core.best_edits if listing else search, *costs)
+            deadline = writer.first_deadline() if writer else self._deadline
+            self._search(_core.best_edits if listing else search, deadline, *costs)
             if guessed and self.stats.matching_by == "initial":
                 self.stats = replace(self.stats, matching_by="namesakes")
             elif plain and not guessed and self.status == "time_limit":
                 self._keep_best([self._namesakes()], priced=True)
+        if writer:
+            self._prove(writer)
         if listing is None:
             self.distance, self._labels = self.found[0]
         if self.bound > request.cutoff and not (listing and self.found):
             self.status = "cutoff"
 
+    def _writer(self) -> "Writer | None":
+        if self._options.proof is None:
+            return None
+        from .._proof.writer import Writer
+
+        return Writer(replace(self._options, fixed=self._request.fixed), self._deadline)
+
+    def _prove(self, writer: "Writer") -> None:
+        """The problem has one node more than the graph."""
+        (distance, labels), stalled = self.found[0], self.status == "stalled"
+        first = Found([*labels, -1], distance, self.bound, self.status, self.stats)
+        proven, self._error = writer.prove(first, self._error)
+        self.bound, self.stats = proven.lower_bound, proven.stats
+        self.status = "stalled" if stalled else proven.status  # the problem's costs are rounded too
+        if (better := proven.labels[:-1]) != labels:
+            self.found = [min(*self.found, (self._cost_of(better, priced=True), better))]
+
     def _search(
-        self, search: Callable[..., Any], nodes: _core.EditCosts, edges: _core.EditCosts
+        self, search: Callable[..., Any], deadline: Deadline, *costs: _core.EditCosts
     ) -> None:
-        arguments = *self._sides, nodes, edges, *(self._listing or ())
+        arguments = *self._sides, *costs, *(self._listing or ())
         fields, self._error = run(
-            search, arguments, self._shape, self._options, self._deadline, self._checked
+            search, arguments, self._shape, self._options, deadline, self._checked
         )
         self.bound, self.status, self.stats = (
             fields["lower_bound"],

@@ -12,7 +12,7 @@ from .results import BestEdits, EditDistance
 _LABELS_PER_NODE = 25  # the memory of a node's entry in a mapping and of its edits
 
 
-@takes_options()
+@takes_options(also=["proof"])
 def graph_edit_distance(
     graph1: Any,
     graph2: Any,
@@ -68,7 +68,8 @@ def graph_edit_distance(
         timeout: The same as `time_limit`: seconds for the whole call, pricing included.
         **options: Those of `solve`. `fixed`, `initial` and `forbidden` pair nodes of `graph1` with
             nodes of `graph2` by their names, or with None for a deletion. `matches` counts the
-            substituted nodes, and a callback sees distances.
+            substituted nodes, and a callback sees distances. With `proof`, the problem to check it
+            against is written too, under the proof's name with ".dd" added.
 
     Returns:
         The edits, their cost and the bound. The distance is `inf` if no edit path is allowed.

@@ -60,6 +60,10 @@ class Request:
         return self.fixed == {to: node for node, to in self.fixed.items()}
 
     @property
+    def proves(self) -> bool:
+        return self._options.get("proof") is not None
+
+    @property
     def may_need_any_node(self) -> bool:
         """Whether a rule may ask for a node to be matched, though that keeps no edge."""
         return self.matches is not None or bool(self._forbidden)

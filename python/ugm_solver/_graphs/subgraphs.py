@@ -20,7 +20,7 @@ _MAX_NODE_PAIRS = 2_000_000_000  # of a pattern and a target; each takes a bit
 _MAX_LISTED_NODES = 10_000_000  # in all mappings; each takes about 50 bytes
 
 
-@takes_options(also=["timeout"])
+@takes_options(also=["timeout", "proof"])
 def common_subgraph(
     graph1: Any,
     graph2: Any,
@@ -35,8 +35,8 @@ def common_subgraph(
     """The most edges that two graphs share between matching nodes, and a bound that proves it.
 
     The limit is 30,000,000 pairs of edges. With any of the three switches it is 2,000 and 3,000
-    nodes, or 800 and 30,000. Then these are refused: `matches`, `method`, `branch=False`, None in
-    `forbidden`, and parallel edges unless `induced`.
+    nodes, or 800 and 30,000. Then these are refused: `matches`, `method`, `branch=False`, `proof`,
+    None in `forbidden`, and parallel edges unless `induced`.
 
     The other arguments are those of `graph_edit_distance`.
 
@@ -62,6 +62,8 @@ def common_subgraph(
     wanted = Wanted(False, bool(induced), bool(connected), bool(complete_rings))
     if not any(wanted):
         return _common_edges(graph1, graph2, node_match, edge_match, request)
+    if request.proves:
+        raise ValueError("a proof does not cover connected, induced or complete_rings")
     pair = Structure({"graph1": graph1, "graph2": graph2}, node_match, edge_match, wanted, request)
     _check_common(pair, wanted)
     sizes = pair.shape if induced else (len(pair.one.bundles), len(pair.two.bundles))
@@ -107,7 +109,8 @@ def _common_edges(
     if not request.may_need_any_node:
         mapping = _without_idle_nodes(mapping, kept, request)
     size1, size2 = len(pair.one.edge_kinds), len(pair.two.edge_kinds)
-    bound = min(size1 - math.ceil(pair.bound), size2)
+    bound = size1 - math.ceil(max(0, pair.bound))
+    bound = bound if request.proves else min(bound, size2)
     status = "optimal" if bound == len(kept) else pair.status
     smarts = common_smarts(graph1, graph2, mapping, kept)
     common = CommonSubgraph(mapping, kept, bound, status, pair.seconds(), pair.stats, smarts)

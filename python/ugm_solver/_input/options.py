@@ -43,6 +43,7 @@ class Options:
     threads: int | None = None
     checkpoint: str | os.PathLike[str] | None = None
     executor: Executor | None = None
+    proof: str | os.PathLike[str] | None = None
 
     def for_core(self, shape: tuple[int, int]) -> dict[str, Any]:
         """Checks those that the extension takes as data, for a problem of this shape."""
@@ -76,7 +77,12 @@ class Options:
         }
 
 
-NAMES = frozenset(field.name for field in fields(Options))
+# Those that a function takes unless it says otherwise.
+NAMES = frozenset(field.name for field in fields(Options)) - {"proof"}
+_NO_PROOF = (
+    "writes no proof: a proof is about one best matching of one problem. Give `proof` to solve, "
+    "graph_edit_distance or common_subgraph"
+)
 
 
 def options_for(shape: tuple[int, int], **options: Any) -> dict[str, Any]:
@@ -97,6 +103,10 @@ def takes_options(
         @functools.wraps(function)
         def checked(*arguments: _P.args, **keywords: _P.kwargs) -> _R:
             if not known.issuperset(keywords):
+                if "proof" in keywords.keys() - known:
+                    if keywords.pop("proof") is not None:
+                        raise TypeError(f"{function.__qualname__}() {_NO_PROOF}")
+                    return checked(*arguments, **keywords)
                 raise _unknown(function.__qualname__, min(keywords.keys() - known), known)
             return function(*arguments, **keywords)
 

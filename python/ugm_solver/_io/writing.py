@@ -36,6 +36,17 @@ def replacing(given: str | os.PathLike[str]) -> Iterator[Path]:
         raise OSError(error.errno, error.strerror, str(path)) from None
 
 
+def check_writable(path: Path) -> None:
+    """Raises what `replacing` would, but leaves the file as it is."""
+
+    class TriedError(Exception):
+        pass
+
+    with suppress(TriedError), replacing(path) as partial:
+        partial.touch()
+        raise TriedError
+
+
 def _is_stream(path: Path) -> bool:
     return path.exists() and (not path.is_file() or str(path.absolute().parent) in _STREAM_FOLDERS)
 

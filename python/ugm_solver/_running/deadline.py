@@ -24,6 +24,12 @@ class Deadline:
         self._start = clock()
         self._limit = None if time_limit is None else not_negative(name, time_limit)
 
+    def until(self, seconds: float | None) -> "Deadline":
+        """Another limit on the same clock."""
+        other = Deadline(seconds)
+        other._start = self._start
+        return other
+
     def elapsed(self) -> float:
         return clock() - self._start
 

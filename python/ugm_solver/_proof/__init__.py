@@ -1,0 +1,1 @@
+"""A second, plain search, which writes down what `check` needs to verify its bound."""
