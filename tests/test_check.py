@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 from problems import random_terms, sparse_terms
+from proof_format import accepts
 from ugm_solver import Problem, check, read, solve
 from ugm_solver._proof import tree
 from ugm_solver._proof.costs import listed
@@ -81,6 +82,15 @@ def just_above(optimum):
     return math.nextafter(float(optimum), math.inf)
 
 
+def test_the_page_on_the_format_is_enough_for_another_checker(tmp_path):
+    for seed in range(24 * SEEDS):
+        terms = random_terms(seed, ternary=False)
+        if (optimum := terms.optimum()[0]) < math.inf:
+            solve(terms.problem(), proof=tmp_path / "x.proof")
+            assert accepts(terms, lines := check.lines_of(str(tmp_path / "x.proof")))
+            assert not accepts(terms, claiming(lines, just_above(optimum)))
+
+
 def test_no_changed_number_proves_a_false_claim(proofs, tmp_path):
     outcomes = []
     for terms, lines, rng in proofs(10):
@@ -141,7 +151,7 @@ def test_any_multipliers_give_a_true_bound_and_remove_no_matching_below_the_limi
     for seed in range(40 * SEEDS):
         terms = random_terms(seed, n=3 + seed % 2, m=4, ternary=False, whole=True)
         rng, problem = np.random.default_rng(seed), listed(terms.problem()._model)[1]
-        grid, x = check.Grid(problem, Fraction(1), 4), terms.matchings()
+        grid, x = check.Grid(problem, Fraction(1), 4, 2**58 // 11), terms.matchings()
         energies = terms.paid(x).sum(1)
         x, totals = x[energies < math.inf], energies[energies < math.inf] - float(grid.base)
         values = (rng.integers(-4, 5, len(grid.signed)) * ((size or grid.most) // 3) * 3) // 4
@@ -155,7 +165,7 @@ def test_any_multipliers_give_a_true_bound_and_remove_no_matching_below_the_limi
 
 def same(ours, theirs):
     def arrays(problem):
-        grid = check.Grid(problem, Fraction(1, 2**40), 1)
+        grid = check.Grid(problem, Fraction(1, 2**40), 1, 2**50)
         tables = (np.where(table < 1e290, table, 0) for _, table in sorted(problem.tables.items()))
         paying = [table for table in tables if table.any()]
         return [grid.base, grid.keys, grid.pair, *problem.labels, *problem.unary, *paying]
@@ -211,7 +221,7 @@ def test_qaplib_files_too(tmp_path, text):
 
 
 PROBLEM = b"p 2 2 4 1\na 0 0 0 -1\na 1 0 1 -2\na 2 1 0 -2\na 3 1 1 -1\ne 1 2 3\n"
-HEAD = b"ugm-proof 1\nmatching 0 1\nenergy -2\nbound -2\nunit 1 1 1\n"
+HEAD = b"ugm-proof 1\nmatching 0 1\nenergy -2\nbound -2\nunit 1 1 1 99\n"
 PROOF = HEAD + b"branch 1\ndual 2 1\nleaf\nbranch 0\ndual 2 1\nleaf\ndual 2 1\nleaf\n"
 
 
@@ -237,6 +247,7 @@ FAULTS = {
     "has 3 nodes": (PROBLEM, PROOF.replace(b"matching 0 1", b"matching 0 1 -1")),
     "line 6: this leaf falls short": (PROBLEM, HEAD + b"leaf\n"),
     "unit is out of range": (PROBLEM, PROOF.replace(b"unit 1 1", b"unit 1 0")),
+    "numbers are too large": (PROBLEM, PROOF.replace(b" 99", b" %d" % 2**57)),
     "multiplier is unknown": (PROBLEM, HEAD + b"dual 2 1 999 1\nleaf\n"),
     "multiplier is out of range": (PROBLEM, HEAD + b"dual 2 1 1 %d\nleaf\n" % 2**63),
     "multiplier is negative": (PROBLEM, HEAD + b"dual 2 1 2 -1\nleaf\n"),

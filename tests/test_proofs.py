@@ -79,6 +79,13 @@ def test_networks(path, score, sizes):
     assert (result.status, result.energy) == ("optimal", solve(problem).energy)
 
 
+def test_a_large_problem_of_real_costs_gets_within_the_tolerance(path):
+    assert (
+        solve(np.random.default_rng(0).random((300, 300)), proof=path, tolerance=1e-8).status
+        == "optimal"
+    )
+
+
 def test_a_huge_cost_that_is_paid_leaves_a_gap_and_says_so(path):
     terms = random_terms(3, n=6, m=4, ternary=False, partial=True, forbid=False, whole=False)
     terms.unmatched[:] = 1e18

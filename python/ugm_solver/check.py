@@ -25,7 +25,7 @@ HUGE = 1e290  # a higher cost forbids
 PLAIN = bytes.maketrans(b",;\t\v\f_", b"   ???")
 FIELDS = {b"a": 4, b"e": 3, b"u": 2, b"full": 0}  # of the lines of a .dd file, and of its notes
 NOTES = {b"e": 3, b"u": 2, b"full": 0, b"shift": 2, b"rest": 2, b"end": 0}
-HEAD = rb"ugm-proof 1\nmatching(.*)\nenergy (\S+)\nbound (\S+)\nunit (\d+) (\d+) (\d+)"
+HEAD = rb"ugm-proof 1\nmatching(.*)\nenergy (\S+)\nbound (\S+)\nunit (\d+) (\d+) (\d+) (\d+)"
 
 
 def require(condition: object, cause: str) -> None:
@@ -40,7 +40,7 @@ class Problem:
     def __init__(self, n: int, m: int, costs: Iterable[dict[int, float]], swapped: bool) -> None:
         require(max(n, m) <= MOST_NODES, f"a proof covers at most {MOST_NODES} nodes or labels")
         self.n, self.m, self.swapped = n, m, swapped  # swapped: the file's labels are the nodes
-        self.labels, self.unary, self.size, self.most = [], [], 0, 2**58 // (2 * n + m + 1)
+        self.labels, self.unary, self.size = [], [], 0
         self.tables: dict[tuple[int, int], Array] = {}
         for own in costs:
             require(all(cost >= -HUGE for cost in own.values()), "a cost is out of range")
@@ -181,15 +181,15 @@ class Subproblem(NamedTuple):
 class Grid:
     """The costs as whole units: a matching's energy is at least `base + unit * total`.
 
-    Arrays count parts of a unit. No cost or multiplier exceeds `most`, and no number in an array
-    exceeds 32 (2n + m + 1) times that. So 64 bits never overflow.
+    Arrays count parts of a unit. No cost or multiplier exceeds `most`. If an assignment has at most
+    w multipliers, no number in an array exceeds 16 (w + 1) times that. So 64 bits never overflow.
     """
 
-    def __init__(self, problem: Problem, unit: Fraction, parts: int) -> None:
+    def __init__(self, problem: Problem, unit: Fraction, parts: int, most: int) -> None:
         n, m, labels = self.n, self.m, _ = problem.n, problem.m, problem.labels
-        self.unit, self.parts, self.base = unit, parts, Fraction()
-        self.rows, self.most = 2 * n + m, problem.most
-        require(0 < parts <= self.most, "the unit has too many parts, or none")
+        self.unit, self.parts, self.most = unit, parts, most
+        self.base, self.rows = Fraction(), 2 * n + m
+        require(0 < parts <= most <= 2**58, "the unit's parts are out of range")
         tables = {(i, j): table for (i, j), table in sorted(problem.tables.items())
                   if table[labels[i][:, None] != labels[j]].any()}  # fmt: skip
         self.unary = joined(map(self.rounded, problem.unary))
@@ -201,8 +201,10 @@ class Grid:
         # Each end of an entry has a multiplier for the other's node, and one for the other's label.
         sides = self.node, n + self.label
         keys = joined(x * self.rows + row[y] for row in sides for x, y in ((a, b), (b, a)))
-        self.keys, slots = np.unique(keys, return_inverse=True)
-        self.ends, self.slots, self.owner = (a, b), slots.reshape(4, len(a)), self.keys // self.rows
+        self.keys = (ascending := np.sort(keys))[np.diff(ascending, prepend=-1) > 0]
+        self.slots = self.keys.searchsorted(keys).reshape(4, len(a))
+        self.ends, self.owner = (a, b), self.keys // self.rows
+        require(np.bincount(self.owner).max(initial=0) < 2**58 // most, "its numbers are too large")
         self.signed = joined([self.keys % self.rows < n, np.zeros(m + n, bool)])  # prices are last
         self.root = self.within(Subproblem(self.node >= 0, np.arange(len(a)), 0), True)
 
@@ -286,9 +288,9 @@ def verify(problem: Problem, lines: list[bytes]) -> tuple[float, float]:
     exact = inf if labels == [b"none"] else problem.energy(list(map(int, labels)))
     require(energy == float(exact), f"the matching's energy is {float(exact)!r}, not {energy!r}")
     require(bound <= exact and bound < inf, "the bound is above the energy")
-    top, bottom, parts = map(int, head.groups()[3:])
+    top, bottom, parts, most = map(int, head.groups()[3:])
     require(0 < top < 2**1200 and 0 < bottom < 2**1200, "the unit is out of range")
-    grid = Grid(problem, Fraction(top, bottom), parts)
+    grid = Grid(problem, Fraction(top, bottom), parts, most)
     needed = bound if bound == -inf else ceil((Fraction(bound) - grid.base) / grid.unit)
     stack = [grid.root]
     for number, line in enumerate(lines[5:], 6):

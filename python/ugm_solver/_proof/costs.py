@@ -10,7 +10,7 @@ import numpy as np
 from .. import _core, check
 from .._input.pace import heed
 
-_HEADROOM = 16  # a multiplier may be this many times the costs that matter
+_HEADROOM = 8  # a multiplier may be this many times the costs that matter
 
 
 def listed(model: _core.Model) -> tuple[_core.Model, check.Problem]:
@@ -55,11 +55,16 @@ class _PacedGrid(check.Grid):
 def grid_for(problem: check.Problem, root: _core.Stepper) -> check.Grid:
     """On the costs' own unit if they have one that fits, and else as fine as 64 bits allow."""
     span = Fraction(max(root.span, root.ordinary, root.unit) or 1)
-    finest = _HEADROOM * span / problem.most
+    tables, labels = np.zeros((2, problem.n), np.int64)  # that each node meets
+    for i, j in problem.tables:
+        tables[[i, j]] += 1
+        labels[[i, j]] += len(problem.labels[j]), len(problem.labels[i])
+    multipliers = int((tables + np.minimum(labels, problem.m + tables)).max(initial=0))
+    finest = _HEADROOM * span / (most := 2**58 // (multipliers + 1))
     if (unit := Fraction(root.unit)) >= finest:
-        return _PacedGrid(problem, unit, power_below(unit / finest))
+        return _PacedGrid(problem, unit, power_below(unit / finest), most)
     exponent = finest.numerator.bit_length() - finest.denominator.bit_length() + 1
-    return _PacedGrid(problem, Fraction(2) ** exponent, 1)
+    return _PacedGrid(problem, Fraction(2) ** exponent, 1, most)
 
 
 def power_below(number: float | Fraction) -> int:

@@ -21,7 +21,8 @@ LEAF = packed(b"leaf\n")
 def head(
     labels: list[int], energy: float, bound: float = -math.inf, grid: Grid | None = None
 ) -> bytes:
-    unit = f"{grid.unit.numerator} {grid.unit.denominator} {grid.parts}" if grid else "1 1 1"
+    numbers = (*grid.unit.as_integer_ratio(), grid.parts, grid.most) if grid else (1, 1, 1, 1)
+    unit = " ".join(map(str, numbers))
     matching = " ".join(["matching", *(map(str, labels) if energy < math.inf else ["none"])])
     text = f"ugm-proof 1\n{matching}\nenergy {energy!r}\nbound {bound!r}\nunit {unit}\n"
     return packed(text.encode())

@@ -22,6 +22,8 @@ _WORTH_REMOVING = 0.8  # share that may stay after a line of the proof
 # Ascent goes on while one of the last few iterations has closed such a share of the gap.
 _RISE_AT_ROOT, _PATIENCE_AT_ROOT = 0.02, 6
 _RISE, _PATIENCE = 0.2, 2
+# In case of a stop, the root's bound is recorded whenever its iterations have grown so many times.
+_SPACING, _SPACING_IF_TIMED = 4.0, 1.3
 _SPARE = 0.1  # share of the gap that rounding the multipliers may cost
 _WARM_BYTES = 1 << 28  # beyond this, waiting subproblems start from the root's multipliers
 _WORK_PER_ENTRY, _WORK_PER_DUAL = 60, 300_000  # of the checker's arithmetic
@@ -39,10 +41,10 @@ class Tree:
         self.labels: list[int] | None = None
         self.energy: Fraction | float = math.inf
         self._total: float = math.inf
-        self.limit = grid.most // grid.parts // 8  # above all that is of interest
+        self.limit = grid.most // grid.parts // 4  # above all that is of interest
         self.root = self._node = Node(grid.root.bound)
         self._open: list[tuple[float, int, Node, Array, _core.Stepper | None]] = []
-        self._order, self._warm_bytes = count(0, -1), 0
+        self._order, self._warm_bytes, self._spacing = count(0, -1), 0, _SPACING
         self.work = self.characters = self.iterations = self.subproblems = 0
 
     def offer(self, labels: list[int]) -> None:
@@ -79,8 +81,9 @@ class Tree:
     def lowest_open(self) -> int:
         return int(min(self.limit, self._node.bound, *(item[0] for item in self._open[:1])))
 
-    def search(self) -> None:
+    def search(self, timed: bool) -> None:
         """The lowest bound goes first. `heed` may end it by an exception."""
+        self._spacing = _SPACING_IF_TIMED if timed else _SPACING
         self._explore(self.grid.root, self._start)
         while self._open and self._open[0][0] < self.limit:
             bound, _, self._node, packed, relaxation = heapq.heappop(self._open)
@@ -116,7 +119,7 @@ class Tree:
             staying = np.count_nonzero(relaxation.reduced_costs() <= gap * self._unit)
             if not (last or staying <= few * alive or self.iterations >= due):
                 continue
-            due = max(due, 4 * self.iterations)
+            due = max(due, self._spacing * self.iterations)
             dual = self._dual(sub, relaxation, gap)
             left = np.count_nonzero(dual.after.alive)
             if left <= _WORTH_REMOVING * alive:

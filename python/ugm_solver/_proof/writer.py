@@ -107,7 +107,7 @@ class Writer:
             if (enough := self._enough(first)) < math.inf:
                 tree.aim_at(enough)
             self._tree = limits.tree = tree
-            tree.search()
+            tree.search(timed=self._deadline.left() is not None)
         if tree.labels is None and enough == math.inf:
             raise _core.Infeasible("infeasible: infinite costs forbid every matching")
 
