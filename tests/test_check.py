@@ -240,7 +240,7 @@ FAULTS = {
     "version 1": (PROBLEM, PROOF.replace(b"proof 1", b"proof 2")),
     "does not start": (PROBLEM, b""),
     "incomplete": (PROBLEM, PROOF[:-5]),
-    "the tree has ended": (PROBLEM, PROOF + b"dual 2 1\n"),
+    "the tree is over": (PROBLEM, PROOF + b"dual 2 1\n"),
     "energy is -2.0, not -3.0": (PROBLEM, PROOF.replace(b"energy -2", b"energy -3")),
     "above the energy": (PROBLEM, PROOF.replace(b"bound -2", b"bound nan")),
     "taken twice": (PROBLEM, PROOF.replace(b"matching 0 1", b"matching 1 1")),

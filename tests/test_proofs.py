@@ -17,6 +17,8 @@ from problems import hard_problem, random_terms, sparse_terms
 from ugm_solver import InfeasibleError, Problem, check, solve
 from ugm_solver._cli.main import main
 from ugm_solver._proof import limits, tree
+from ugm_solver._proof.costs import listed
+from ugm_solver._running.deadline import unsolved
 
 SEEDS = int(os.environ.get("UGM_SEEDS", 1))
 
@@ -44,7 +46,7 @@ def qap(n, seed):
     return Problem.from_qap(*np.random.default_rng(seed).integers(0, 10, (2, n, n)))
 
 
-@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (0.1, 0), (1e-200, 0), (1e200, 0), (1, 1e9)])
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (0.1, 0), (1e-310, 0), (1e280, 0), (1, 1e9)])
 def test_the_optimum_of_enumeration_is_proven(path, scale, offset):
     for seed in range(16 * SEEDS):
         terms = random_terms(seed, ternary=False).changed(scale, offset)
@@ -94,6 +96,16 @@ def test_a_huge_cost_that_is_paid_leaves_a_gap_and_says_so(path):
     assert result.lower_bound <= terms.optimum()[0]
 
 
+def test_too_few_labels_for_some_nodes_need_no_branches():
+    unary = np.zeros((12, 14))
+    unary[3:, 8:] = math.inf
+    model, problem = listed(Problem(unary)._model)
+    search = tree.Tree(problem, ugm._core.Stepper(model, math.inf, 1e-6), 1e-6)
+    search.search(timed=False)
+    assert search.root.bound >= search.limit
+    assert search.subproblems == 0
+
+
 def test_waiting_subproblems_may_start_afresh(path, monkeypatch):
     monkeypatch.setattr(tree, "_WARM_BYTES", 0)
     monkeypatch.setattr(tree, "_WORTH_REMOVING", 0)
@@ -131,6 +143,11 @@ def test_a_proof_that_runs_out_of_work_does_not_claim_the_optimum(path, monkeypa
         assert result.status == "iteration_limit"
         bounds.append(result.lower_bound)
     assert -math.inf < bounds[0] < bounds[1] < result.energy == solve(hard_problem(9)).energy
+
+
+def test_no_node_matched_is_a_matching_too(path, monkeypatch):
+    monkeypatch.setattr("ugm_solver._solve._searched", lambda *_: (unsolved((2, 2), 0), None))
+    assert proven(Problem(np.ones((2, 2)), unmatched_cost=0), path).energy == 0
 
 
 def test_the_second_search_finds_a_matching_that_the_first_has_missed(path, monkeypatch):

@@ -157,7 +157,7 @@ def read_qaplib(lines: list[bytes]) -> Problem:
 def read_problem(path: str) -> Problem:
     lines = lines_of(path)
     named = re.search(r"\.(dat|qap)(\.gz|\.xz)?$", path.lower())
-    return read_qaplib(lines) if named and lines and lines[0][:2] != b"p " else read_dd(lines)
+    return read_qaplib(lines) if named and b"".join(lines[:1])[:2] != b"p " else read_dd(lines)
 
 
 def minima(keys: Array, values: Array, size: int) -> Array:
@@ -174,7 +174,6 @@ def joined(arrays: Iterable[Array]) -> Array:
 
 class Subproblem(NamedTuple):
     alive: Array  # it has the matchings whose assignments are all alive
-    entries: Array  # those of the tables that lie between two such assignments
     bound: float  # an integer or inf; none of its matchings has a lower total
 
 
@@ -206,7 +205,7 @@ class Grid:
         self.ends, self.owner = (a, b), self.keys // self.rows
         require(np.bincount(self.owner).max(initial=0) < 2**58 // most, "its numbers are too large")
         self.signed = joined([self.keys % self.rows < n, np.zeros(m + n, bool)])  # prices are last
-        self.root = self.within(Subproblem(self.node >= 0, np.arange(len(a)), 0), True)
+        self.root = self.within(Subproblem(self.node >= 0, 0), True)
 
     def rounded(self, costs: Array) -> Array:
         """Counts units from the lowest cost. What all have beyond their units goes to `base`."""
@@ -227,10 +226,9 @@ class Grid:
             only = alive & (count[self.node] == 1)
             takers = np.bincount(self.label[only], minlength=self.m + self.n)[self.label]
             if not (alive & (takers > only)).any():
-                a, b = (alive[end[sub.entries]] for end in self.ends)
-                return Subproblem(alive, sub.entries[a & b], sub.bound)
+                return Subproblem(alive, sub.bound)
             alive = alive & (takers == only)
-        return Subproblem(alive & False, sub.entries[:0], inf)
+        return Subproblem(alive & False, inf)
 
     def branches(self, sub: Subproblem, a: int) -> tuple[Subproblem, Subproblem]:
         """The matchings without an assignment, and those with it."""
@@ -242,8 +240,9 @@ class Grid:
     def bounded(self, sub: Subproblem, multipliers: Array, limit: int) -> Subproblem:
         """Raises the bound, and removes each assignment with which all totals reach the limit."""
         require(((multipliers >= 0) | self.signed).all(), "a label's multiplier is negative")
-        slots, size = [slot[sub.entries] for slot in self.slots], len(self.keys)
-        slack = self.pair[sub.entries] + sum(multipliers[slot] for slot in slots)
+        entries = np.flatnonzero(sub.alive[self.ends[0]] & sub.alive[self.ends[1]])
+        slots, size = [slot[entries] for slot in self.slots], len(self.keys)
+        slack = self.pair[entries] + sum(multipliers[slot] for slot in slots)
         gained, prices = -multipliers[:size], multipliers[size:]
         for slot in slots[:2]:  # a table gives up its rows' minima, and then its columns'
             gained += (least := minima(slot, slack, size))
@@ -252,9 +251,8 @@ class Grid:
         lowest = minima(self.node[sub.alive], cost[sub.alive], self.n)
         bound = sum(lowest.tolist()) - sum(prices.tolist())
         reduced = np.clip(cost - lowest[self.node], 0, self.most)
-        other = reduced[self.owner[joined(slots[1::-1])]]  # of the assignment at the other end
-        ahead = minima(joined(slots[:2]), joined([slack, slack]) + other, size)
-        np.add.at(reduced, self.owner, ahead)
+        a, b = (slack + reduced[end[entries]] for end in self.ends)
+        np.add.at(reduced, self.owner, minima(slots[0], b, size) + minima(slots[1], a, size))
         kept = reduced <= min(max((limit - 1) * self.parts - bound, -1), 2**62)
         return self.within(sub._replace(bound=max(sub.bound, -(-bound // self.parts))), kept)
 
@@ -280,6 +278,7 @@ def follow(grid: Grid, sub: Subproblem, line: bytes, needed: float) -> tuple[Sub
 
 def verify(problem: Problem, lines: list[bytes]) -> tuple[float, float]:
     """The energy and the bound that the proof states, if both hold."""
+    lines = list(filter(None, map(bytes.strip, lines)))
     if not (head := re.fullmatch(HEAD, b"\n".join(lines[:5]))):
         raise ValueError("it does not start as a proof of version 1 does")
     leaves = lines.count(b"leaf") - sum(line.startswith(b"branch") for line in lines)
@@ -295,7 +294,7 @@ def verify(problem: Problem, lines: list[bytes]) -> tuple[float, float]:
     stack = [grid.root]
     for number, line in enumerate(lines[5:], 6):
         try:
-            require(stack, "the tree has ended")
+            require(stack and len(stack) * len(grid.node) < 2**31, "the tree is over, or too deep")
             stack += follow(grid, stack.pop(), line, needed)
         except ValueError as error:
             raise ValueError(f"line {number}: {error}") from None

@@ -11,6 +11,7 @@ from .. import _core, check
 from .._input.pace import heed
 
 _HEADROOM = 8  # a multiplier may be this many times the costs that matter
+_LAST_BIT = -1074  # of the smallest double
 
 
 def listed(model: _core.Model) -> tuple[_core.Model, check.Problem]:
@@ -64,7 +65,7 @@ def grid_for(problem: check.Problem, root: _core.Stepper) -> check.Grid:
     if (unit := Fraction(root.unit)) >= finest:
         return _PacedGrid(problem, unit, power_below(unit / finest), most)
     exponent = finest.numerator.bit_length() - finest.denominator.bit_length() + 1
-    return _PacedGrid(problem, Fraction(2) ** exponent, 1, most)
+    return _PacedGrid(problem, Fraction(2) ** max(exponent, _LAST_BIT), 1, most)
 
 
 def power_below(number: float | Fraction) -> int:

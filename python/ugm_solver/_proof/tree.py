@@ -26,7 +26,8 @@ _RISE, _PATIENCE = 0.2, 2
 _SPACING, _SPACING_IF_TIMED = 4.0, 1.3
 _SPARE = 0.1  # share of the gap that rounding the multipliers may cost
 _WARM_BYTES = 1 << 28  # beyond this, waiting subproblems start from the root's multipliers
-_WORK_PER_ENTRY, _WORK_PER_DUAL = 60, 300_000  # of the checker's arithmetic
+# The work of the checker's arithmetic, and the share of it that an entry takes if it is not alive.
+_WORK_PER_DUAL, _WORK_PER_ENTRY, _SCAN = 300_000, 60, 0.1
 
 
 class Tree:
@@ -94,7 +95,7 @@ class Tree:
                 self._warm_bytes -= relaxation.bytes
                 relaxation = relaxation.clone()
             relaxation.ban(np.flatnonzero(~alive))
-            sub = self.grid.within(self.grid.root._replace(bound=bound), alive)
+            sub = Subproblem(alive, bound)
             self._explore(sub, relaxation)
 
     def _explore(self, sub: Subproblem, relaxation: _core.Stepper) -> None:
@@ -135,9 +136,10 @@ class Tree:
 
     def _dual(self, sub: Subproblem, relaxation: _core.Stepper, gap: float) -> Dual:
         """Where the relaxation has closed the gap, the coarsest one that still does."""
+        entries = len(self.grid.pair) * (_SCAN + sub.alive.mean() ** 2)
         spare = -gap if gap < 0 else _SPARE * gap
         for dual in self._duals.roundings(sub, relaxation, spare, self.limit):
-            self.work += _WORK_PER_DUAL + _WORK_PER_ENTRY * len(sub.entries)
+            self.work += _WORK_PER_DUAL + int(_WORK_PER_ENTRY * entries)
             if gap >= 0 or dual.after.bound >= self.limit:
                 break
         return dual

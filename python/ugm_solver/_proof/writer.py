@@ -12,7 +12,7 @@ from .._input.options import Options
 from .._input.pace import OutOfTimeError
 from .._io import files
 from .._io.writing import check_writable, replacing
-from .._result import Found, InfeasibleError
+from .._result import Found, InfeasibleError, Status
 from .._running.deadline import Deadline
 from .costs import listed, turned
 from .limits import EndedError, Limits
@@ -78,7 +78,8 @@ class Writer:
         """Writes the file. Returns what it proves, and the exception that stopped either search."""
         began, status = self._deadline.elapsed(), first.status
         try:
-            self._search(first, Limits(self._options, self._deadline, first, error is not None))
+            limits = Limits(self._options, self._deadline, first, error is not None)
+            status = self._search(first, limits)
         except _core.Infeasible as infeasible:
             raise InfeasibleError(*infeasible.args) from None
         except (EndedError, OutOfTimeError) as ended:
@@ -94,32 +95,32 @@ class Writer:
         engines = {**found.stats.engines, _ENGINE: self._deadline.elapsed() - began}
         return found._replace(stats=replace(found.stats, engines=engines)), error
 
-    def _search(self, first: Found, limits: Limits) -> None:
+    def _search(self, first: Found, limits: Limits) -> Status:
+        """Returns the status for a bound that reaches neither the energy nor the cutoff."""
         if self._listed is None:
             raise OutOfTimeError
-        (model, problem), tolerance = self._listed, self._options.tolerance
+        (model, problem), options = self._listed, self._options
         if not all(map(len, problem.labels)):
             raise _core.Infeasible("infeasible: a node has no allowed label")
+        # A time limit is used to the end. After any other stop, the first bound is enough.
+        timed = self._deadline.left() is not None
+        goes_on = timed and options.max_iterations is None and first.status.endswith("_limit")
+        whole = goes_on or first.status == "optimal" or not math.isfinite(first.lower_bound)
+        enough = math.inf if whole else first.lower_bound
+        if options.cutoff is not None and first.status != "optimal":
+            enough = min(enough, math.nextafter(options.cutoff, math.inf))
         with limits.enforced():
-            tree = Tree(problem, _core.Stepper(model, first.energy, tolerance), tolerance)
+            relaxation = _core.Stepper(model, first.energy, options.tolerance)
+            tree = Tree(problem, relaxation, options.tolerance)
             if first.energy < math.inf:
                 tree.offer(turned(problem, first.labels))
-            if (enough := self._enough(first)) < math.inf:
+            if enough < math.inf:
                 tree.aim_at(enough)
             self._tree = limits.tree = tree
-            tree.search(timed=self._deadline.left() is not None)
-        if tree.labels is None and enough == math.inf:
+            tree.search(timed)
+        if tree.energy == first.energy == enough == math.inf:
             raise _core.Infeasible("infeasible: infinite costs forbid every matching")
-
-    def _enough(self, first: Found) -> float:
-        """A time limit is used to the end. Any other stop of the first search sets the bound."""
-        options = self._options
-        goes_on = self._deadline.left() is not None and options.max_iterations is None
-        goes_on = goes_on and first.status in ("time_limit", "iteration_limit")
-        if goes_on or first.status == "optimal" or not math.isfinite(first.lower_bound):
-            wanted = first.status == "optimal" or options.cutoff is None
-            return math.inf if wanted else math.nextafter(options.cutoff or 0, math.inf)
-        return first.lower_bound
+        return "stalled" if whole or first.status == "cutoff" else first.status
 
     def _conclusion(self, found: Found) -> tuple[Found, list[bytes]]:
         if (tree := self._tree) is None:
@@ -127,7 +128,7 @@ class Writer:
             energy = float(known[1].energy(found.labels)) if known else math.inf
             return found._replace(lower_bound=-math.inf), [head(found.labels, energy), LEAF]
         stats, status, cutoff = found.stats, found.status, self._options.cutoff
-        if tree.labels is not None and tree.labels != found.labels:
+        if tree.labels is not None and (tree.labels != found.labels or found.energy == math.inf):
             found = found._replace(labels=tree.labels, energy=float(tree.energy))
             stats = replace(stats, matching_by=_ENGINE)
         total = int(min(tree.limit, least_bound(tree.root)))
@@ -136,8 +137,6 @@ class Writer:
             status = "optimal"
         elif cutoff is not None and bound > cutoff:
             status = "cutoff"
-        elif status in ("optimal", "cutoff"):
-            status = "stalled"
         subproblems, work = stats.subproblems + tree.subproblems, stats.work + tree.work
         stats = replace(
             stats, bound_by=_ENGINE, subproblems=subproblems, work=work, proof_seconds=None
