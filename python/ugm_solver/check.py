@@ -90,7 +90,7 @@ def whole(number: float, end: float = 2**53) -> int:
 
 def added(a: float, b: float) -> float:
     """Repeated terms add up, and their sum is rounded down."""
-    return nextafter(a + b, -inf) if a and a + b < inf and fsum((a, b, -(a + b))) < 0 else a + b
+    return nextafter(a + b, -inf) if a + b < inf and fsum((a, b, -(a + b))) < 0 else a + b
 
 
 def read_dd(lines: list[bytes]) -> Problem:
@@ -119,7 +119,7 @@ def read_dd(lines: list[bytes]) -> Problem:
     require(all(i % 1 == 0 and 0 <= i < n for i in nodes), "a node is out of range")
     price, shift, rest = (dict(found[kind]) for kind in (b"u", b"shift", b"rest"))
     order = -1 if full and n > m else 1  # if every label must be taken, the sides are swapped
-    where = {whole(key): (whole(i, n), whole(s, m))[::order] for key, i, s, _ in listed}
+    where = {float(whole(key)): (whole(i, n), whole(s, m))[::order] for key, i, s, _ in listed}
     require(len(set(where.values())) == len(listed), "an id or an assignment is repeated")
     require(len(price) == len(found[b"u"]) * (not full), "a 'u' line is repeated, or is in vain")
     require(all(a in where and b in where and c >= -HUGE for a, b, c in terms), "a term is faulty")
@@ -130,11 +130,13 @@ def read_dd(lines: list[bytes]) -> Problem:
         costs[i][s] = added(costs[i][s], cost) if costs[i][s] <= HUGE else inf
     problem = Problem(len(costs), n + m - len(costs), costs, order < 0)
     place = {(i, s): x for i, own in enumerate(problem.labels) for x, s in enumerate(own.tolist())}
+    placed = {key: (*pair, place[pair]) for key, pair in where.items() if pair in place}
     for a, b, cost in terms:
-        (i, s), (j, t) = sorted((where[a], where[b]))
-        if cost and i != j and s != t and (i, s) in place and (j, t) in place:
-            table, at = problem.table(i, j), (place[i, s], place[j, t])
-            table[at] = added(table.item(at), cost)
+        if cost and a in placed and b in placed:
+            (i, s, x), (j, t, y) = sorted((placed[a], placed[b]))
+            if i != j and s != t:
+                table = problem.table(i, j)
+                table[x, y] = added(old, cost) if (old := table.item(x, y)) else cost
     return problem
 
 

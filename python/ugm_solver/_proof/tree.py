@@ -89,16 +89,13 @@ class Tree:
         while self._open and self._open[0][0] < self.limit:
             bound, _, self._node, packed, relaxation = heapq.heappop(self._open)
             alive = np.unpackbits(packed, count=len(self.grid.node)).view(bool)
-            if relaxation is None:
-                relaxation = self._start.clone()
-            else:
-                self._warm_bytes -= relaxation.bytes
-                relaxation = relaxation.clone()
+            self._warm_bytes -= relaxation.bytes if relaxation else 0
+            relaxation = (relaxation or self._start).clone()
             relaxation.ban(np.flatnonzero(~alive))
-            sub = Subproblem(alive, bound)
-            self._explore(sub, relaxation)
+            self._explore(Subproblem(alive, bound), relaxation)
 
     def _explore(self, sub: Subproblem, relaxation: _core.Stepper) -> None:
+        """Ascends, with a line of the proof wherever that removes much, and then branches."""
         at_root = self._node is self.root
         rise, patience = (_RISE_AT_ROOT, _PATIENCE_AT_ROOT) if at_root else (_RISE, _PATIENCE)
         best, idle, few, due = -math.inf, 0, _FEW_STAY, 1 if at_root else math.inf
@@ -127,6 +124,7 @@ class Tree:
                 relaxation.ban(np.flatnonzero(sub.alive & ~dual.after.alive))
                 sub, few, idle = self._keep(sub, dual), _FEW_STAY, min(idle, patience - 1)
                 continue
+            # The line is kept for its bound alone, so that a finished proof can do without it.
             after = sub._replace(bound=dual.after.bound)
             sub = self._keep(sub, dual._replace(limit=KEEP_ALL, after=after))
             few = min(few, _WORTH_REMOVING * staying / alive)
@@ -170,10 +168,8 @@ class Tree:
         self._node.branch = chosen, *children
         self.subproblems += 2
         for node, child in (children[1], ban), (children[0], take):
-            warm = self._warm_bytes < _WARM_BYTES
-            self._warm_bytes += warm * relaxation.bytes
-            alive, order = np.packbits(child.alive), next(self._order)
-            heapq.heappush(
-                self._open, (child.bound, order, node, alive, relaxation if warm else None)
-            )
+            warm = relaxation if self._warm_bytes < _WARM_BYTES else None
+            self._warm_bytes += warm.bytes if warm else 0
+            alive = np.packbits(child.alive)
+            heapq.heappush(self._open, (child.bound, next(self._order), node, alive, warm))
         return None
