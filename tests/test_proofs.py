@@ -213,6 +213,13 @@ def test_a_proof_does_not_replace_its_problem(tmp_path, capsys, name):
     assert ugm.read(file).shape == (4, 4)
 
 
+def test_nor_does_a_pair_of_graphs_replace_a_stranger(path):
+    qap(4, 0).write(file := f"{path}.dd")
+    with pytest.raises(ValueError, match="would replace"):
+        ugm.graph_edit_distance(nx.path_graph(2), nx.path_graph(3), proof=path)
+    assert ugm.read(file).shape == (4, 4)
+
+
 def test_no_function_ignores_a_proof(path):
     costs, graph, points = np.eye(3), nx.path_graph(3), np.random.default_rng(0).random((5, 2))
     index = ugm.GraphIndex([graph])

@@ -94,6 +94,7 @@ def added(a: float, b: float) -> float:
 
 
 def read_dd(lines: list[bytes]) -> Problem:
+    """Lines `a id node label cost`, `e id id cost` and `u node cost`, as docs/files.md has them."""
     first = next((k for k, line in enumerate(lines) if re.match(rb" *(p|a|e|gm) +\d", line)), -1)
     header = lines[first].partition(b" #")[0].split() if first >= 0 else []  # below any titles
     require(header[:1] == [b"p"] and len(header) == 5, "expected one problem, with a 'p' line")
@@ -103,7 +104,7 @@ def read_dd(lines: list[bytes]) -> Problem:
     uncounted = 0
     for number, line in enumerate(lines[first + 1 :], first + 2):
         kind, *fields = line.partition(b" #")[0].split() or [b"c"]
-        if note := noted and kind == b"c:":
+        if note := noted and kind == b"c:":  # such comments count if the header has leading zeros
             kind, *fields = fields or [b""]
             uncounted += kind == b"e"
         if (NOTES if note else FIELDS).get(kind) == len(fields):
@@ -126,7 +127,7 @@ def read_dd(lines: list[bytes]) -> Problem:
     costs = [{} if full else {m + i: price.get(i, 0.0)} for i in range((n, m)[::order][0])]
     for key, i, _, cost in listed:
         costs[where[key][0]][where[key][1]] = cost + shift.get(i, 0) + rest.get(key, 0)
-    for (i, s), cost in ((where[a], cost) for a, b, cost in terms if a == b):
+    for (i, s), cost in ((where[a], cost) for a, b, cost in terms if a == b):  # on one assignment
         costs[i][s] = added(costs[i][s], cost) if costs[i][s] <= HUGE else inf
     problem = Problem(len(costs), n + m - len(costs), costs, order < 0)
     place = {(i, s): x for i, own in enumerate(problem.labels) for x, s in enumerate(own.tolist())}
@@ -134,7 +135,7 @@ def read_dd(lines: list[bytes]) -> Problem:
     for a, b, cost in terms:
         if cost and a in placed and b in placed:
             (i, s, x), (j, t, y) = sorted((placed[a], placed[b]))
-            if i != j and s != t:
+            if i != j and s != t:  # or no matching has both
                 table = problem.table(i, j)
                 table[x, y] = added(old, cost) if (old := table.item(x, y)) else cost
     return problem

@@ -54,10 +54,13 @@ class Writer:
         self, one: _core.Graph, two: _core.Graph, nodes: _core.EditCosts, edges: _core.EditCosts
     ) -> None:
         """The same for an edit distance, whose problem gets a file beside the proof."""
+        if (beside := Path(f"{self._path}.dd")).exists() and not self._path.exists():
+            raise ValueError(f"the proof's problem would replace {beside}; remove it or rename one")
         with self._in_time():
             model = _core.edit_model(one, two, nodes, edges, check.MOST_COSTS)
             ready = listed(model)
-            files.write(model, f"{self._path}.dd")
+            files.write(model, beside)
+        self._write([head([], math.inf), LEAF])  # an earlier proof is not this problem's
         self._listed = ready
 
     def _in_time(self) -> AbstractContextManager[None]:
@@ -88,12 +91,15 @@ class Writer:
             status, error = "stopped", error or stop
         try:
             found, content = self._conclusion(first._replace(status=status))
-            with replacing(self._path) as unfinished, unfinished.open("wb") as file:
-                file.writelines(content)
+            self._write(content)
         except (OSError, KeyboardInterrupt, MemoryError) as failure:
             return first, failure
         engines = {**found.stats.engines, _ENGINE: self._deadline.elapsed() - began}
         return found._replace(stats=replace(found.stats, engines=engines)), error
+
+    def _write(self, content: list[bytes]) -> None:
+        with replacing(self._path) as unfinished, unfinished.open("wb") as file:
+            file.writelines(content)
 
     def _search(self, first: Found, limits: Limits) -> Status:
         """Returns the status for a bound that reaches neither the energy nor the cutoff."""
