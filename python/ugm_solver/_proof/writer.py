@@ -20,7 +20,7 @@ from .record import LEAF, head, least_bound, members
 from .tree import Tree
 
 _FIRST_SHARE = 1 / 3  # of a time limit, for the search that only supplies the matching
-_LEAST_SECONDS = 0.05
+_LEAST_SECONDS = 0.05  # to list the costs, however little time is left
 _ENGINE = "proof"
 
 
@@ -28,11 +28,8 @@ class Writer:
     """Make it before the search, so that what cannot be proven or written is refused at once."""
 
     def __init__(self, options: Options, deadline: Deadline, source: object = None) -> None:
-        self._path, self._options, self._deadline = (
-            checked_path(options.proof, source),
-            options,
-            deadline,
-        )
+        self._path = checked_path(options.proof, source)
+        self._options, self._deadline = options, deadline
         for name in "fixed", "forbidden", "matches":
             rule = getattr(options, name)
             if rule is not None and not (isinstance(rule, Sized) and len(rule) == 0):
