@@ -59,7 +59,8 @@ def solve(costs: Any, **options: Any) -> Result:
         executor: Any `concurrent.futures.Executor`, whose workers share this one search.
         proof: A file, which gets the matching and a proof of the bound for `python -m
             ugm_solver.check`. The result's bound and status are then those that the file proves.
-            It is refused with ternary costs, `fixed`, `forbidden`, `matches` or `checkpoint`.
+            It is refused with ternary costs, `fixed`, `forbidden`, `matches` or `checkpoint`. Of
+            the other functions, only `graph_edit_distance` and `common_subgraph` take it.
 
     Returns:
         The best matching that was found, with its bound and status. If the time runs out while a
