@@ -6,13 +6,14 @@ The relaxation only suggests multipliers. So whenever the search is stopped, its
 import heapq
 import math
 from fractions import Fraction
+from functools import cached_property
 from itertools import count
 
 import numpy as np
 
 from .. import _core
 from .._input.pace import heed
-from ..check import Array, Problem, Subproblem
+from ..check import HUGE, Array, Problem, Subproblem
 from .costs import grid_for, turned
 from .duals import KEEP_ALL, Dual, Duals
 from .record import Node, Step
@@ -25,6 +26,8 @@ _RISE, _PATIENCE = 0.2, 2
 # In case of a stop, the root's bound is recorded whenever its iterations have grown so many times.
 _SPACING, _SPACING_IF_TIMED = 4.0, 1.3
 _SPARE = 0.1  # share of the gap that rounding the multipliers may cost
+# While the gap is over this share of the limit, the relaxation's own choice of a branch is poor.
+_WIDE_GAP = 0.06
 _WARM_BYTES = 1 << 28  # beyond this, waiting subproblems start from the root's multipliers
 # The work of the checker's arithmetic, and the share of it that an entry takes if it is not alive.
 _WORK_PER_DUAL, _WORK_PER_ENTRY, _SCAN = 300_000, 60, 0.1
@@ -107,7 +110,7 @@ class Tree:
             self.work, self.iterations = self.work + work, self.iterations + 1
             if cost == math.inf:
                 sub = self._keep(sub, self._duals.crowding(sub, self.limit))
-                return self._branch(sub, relaxation, None)
+                return self._branch(sub, relaxation)
             bound = cost / self._unit
             idle = 0 if bound - best > rise * abs(self.limit - 1 - bound) else idle + 1
             best, last = max(best, bound), idle >= patience
@@ -129,7 +132,7 @@ class Tree:
             sub = self._keep(sub, dual._replace(limit=KEEP_ALL, after=after))
             few = min(few, _WORTH_REMOVING * staying / alive)
             if last:
-                return self._branch(sub, relaxation, relaxation.branching_assignment())
+                return self._branch(sub, relaxation)
         return None
 
     def _dual(self, sub: Subproblem, relaxation: _core.Stepper, gap: float) -> Dual:
@@ -155,14 +158,17 @@ class Tree:
             labels = self.grid.label[sub.alive]
             self.offer(np.where(labels < self.grid.m, labels, -1).tolist())
 
-    def _branch(self, sub: Subproblem, relaxation: _core.Stepper, chosen: int | None) -> None:
+    def _branch(self, sub: Subproblem, relaxation: _core.Stepper) -> None:
         grid = self.grid
         if sub.bound >= self.limit:
             return
-        if not (undecided := sub.alive & (np.bincount(grid.node[sub.alive]) > 1)[grid.node]).any():
+        if not (undecided := np.bincount(grid.node[sub.alive]) > 1).any():
             return self._settle(sub)
-        if chosen is None or not undecided[chosen]:
-            chosen = int(undecided.argmax())
+        wide = self.limit - sub.bound > _WIDE_GAP * self.limit
+        chosen = None if wide else relaxation.branching_assignment()
+        if chosen is None or not (sub.alive[chosen] and undecided[grid.node[chosen]]):
+            own = np.flatnonzero(sub.alive & (grid.node == self._weightiest(undecided)))
+            chosen = int(own[relaxation.reduced_costs()[own].argmin()])
         ban, take = grid.branches(sub, chosen)
         children = Node(take.bound), Node(ban.bound)
         self._node.branch = chosen, *children
@@ -173,3 +179,19 @@ class Tree:
             alive = np.packbits(child.alive)
             heapq.heappush(self._open, (child.bound, next(self._order), node, alive, warm))
         return None
+
+    def _weightiest(self, undecided: Array) -> int:
+        """The undecided node whose tables with other such nodes vary most."""
+        ends, spreads = self._spreads
+        weights = np.repeat(spreads * undecided[ends].all(1), 2)
+        return int(
+            np.where(undecided, np.bincount(ends.ravel(), weights, self.grid.n), -1).argmax()
+        )
+
+    @cached_property
+    def _spreads(self) -> tuple[Array, Array]:
+        """Each table's nodes, and how far its costs lie from their mean."""
+        tables = self._problem.tables
+        finite = (table[table <= HUGE] for table in tables.values())
+        spreads = [abs(costs - costs.mean()).mean() for costs in finite]
+        return np.array([*tables], np.int64).reshape(-1, 2), np.array(spreads)
