@@ -1,11 +1,14 @@
 """A tiny random backbone and a run trained with it, so that no test downloads a model."""
 
+import math
+
 import pytest
 import torch
 import transformers
 
 import ugm
 from ugm import train
+from ugm.training import priors
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -25,6 +28,12 @@ def tiny(tmp_path_factory):
     )
     transformers.ResNetModel(config).save_pretrained(folder := tmp_path_factory.mktemp("backbone"))
     return ["--device", "cpu", "--backbone", str(folder), "--set", "size=96", "width=48", "pairs=4"]
+
+
+@pytest.fixture
+def quick_priors(monkeypatch):
+    """Training learns no detectors and no held-out errors, which are most of a brief run's time."""
+    monkeypatch.setattr(priors, "_LEAST_USUAL", math.inf)
 
 
 @pytest.fixture(scope="session")

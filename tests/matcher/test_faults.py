@@ -18,6 +18,7 @@ from ugm.model import assignment
 from ugm.training import calibration, trainer
 
 BRIEF = ["epochs=1", "steps=1", "views=2", "size=32"]
+pytestmark = pytest.mark.usefixtures("quick_priors")
 
 
 @pytest.mark.parametrize("name", ["checkpoint.safetensors", "metrics.json", "model.safetensors"])

@@ -26,6 +26,7 @@ def f1(run, capsys, *options):
     return json.loads(capsys.readouterr().out)["f1"]
 
 
+@pytest.mark.usefixtures("quick_priors")
 def test_it_learns(run, tiny, tmp_path, capsys):
     train.main(["--out", str(tmp_path), *tiny, "epochs=1", "steps=1", "held_out=0"])
     assert f1(tmp_path, capsys, "--outliers", "3") < 50
@@ -47,6 +48,7 @@ def test_the_paper_recipe_tunes_its_backbone(tiny, tmp_path, capsys):
 
 
 @pytest.mark.parametrize(("score", "epochs", "checks"), [(96, 4, [3]), (94, 8, [3, 5])])
+@pytest.mark.usefixtures("quick_priors")
 def test_a_small_easy_set_stops_early(tiny, tmp_path, monkeypatch, score, epochs, checks):
     def interrupt(*_):
         raise KeyboardInterrupt
@@ -64,6 +66,7 @@ def test_a_small_easy_set_stops_early(tiny, tmp_path, monkeypatch, score, epochs
     assert [row["epoch"] for row in metrics if "held_out_f1" in row] == checks
 
 
+@pytest.mark.usefixtures("quick_priors")
 def test_a_log_shows_each_phase_and_its_time_left(tiny, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("UGM_CACHE", str(tmp_path))
     monkeypatch.setattr("ugm.progress._FIRST_REPORT", 0)
