@@ -86,7 +86,7 @@ def test_ten_thousand_nodes_with_five_candidates():
     n, rng = 10_000, np.random.default_rng(0)
     node = np.repeat(np.arange(n), 5)
     label = (node + np.tile(np.arange(5), n)) % n
-    unary = scipy.sparse.csr_array((rng.random(5 * n) + 1, (node, label)))
+    unary = scipy.sparse.csr_array((rng.random(5 * n) + 1, (np.int32(node), np.int32(label))))
     optimum = unary[scipy.sparse.csgraph.min_weight_full_bipartite_matching(unary)].sum()
     assert solve(unary).energy == pytest.approx(optimum, rel=1e-12)
     pairs = np.c_[node, label, (node + 1) % n, (label + 1) % n]

@@ -127,8 +127,8 @@ def test_a_shuffled_copy_is_proven(make):
 
 
 def test_a_shuffled_copy_with_real_weights_is_proven():
-    weights = sparse.random_array((200, 200), density=0.03, rng=0).toarray()
-    order = np.random.default_rng(0).permutation(200)
+    rng = np.random.default_rng(0)
+    weights, order = rng.random((200, 200)) * (rng.random((200, 200)) < 0.03), rng.permutation(200)
     result = solve(Problem.from_qap(-weights, weights[order][:, order]), max_iterations=20)
     assert result.status == "optimal"
     assert (order[result.labels] == range(200)).all()

@@ -58,6 +58,7 @@ def test_a_transformer_drops_its_later_layers(tmp_path):
     torch.testing.assert_close(Backbone(str(tmp_path / "run"), 1, 56)(image), cut(image))
 
 
+@pytest.mark.skipif(transformers.__version__ < "5", reason="it may not call torch's attention")
 def test_lean_attention_changes_no_more_than_rounding(tmp_path, monkeypatch):
     torch.manual_seed(0)
     sizes = {"hidden_size": 32, "num_attention_heads": 2, "num_hidden_layers": 2}

@@ -122,7 +122,11 @@ def test_other_depths_and_palettes(tmp_path):
         (256 * (GREY // 3).astype("u2"), {"photometric": "miniswhite"}, 255 - GREY // 3),
         (np.dstack([COLOUR // 2, half]).astype("u1"), {"extrasamples": [1]}, COLOUR),
     ]:
-        tifffile.imwrite(path := tmp_path / "a.tif", data, **tags)
+        try:
+            tifffile.imwrite(path := tmp_path / "a.tif", data, **tags)
+        except NotImplementedError:  # an older imagecodecs reads odd depths, but cannot write them
+            assert "bitspersample" in tags
+            continue
         assert abs(np.asarray(read_image(path)) - np.atleast_3d(shown)).max() <= 2, tags
 
 

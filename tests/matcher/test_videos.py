@@ -43,6 +43,9 @@ def test_frames_come_in_order(tmp_path, name, codec):
     assert length_of(path) == 12
 
 
+@pytest.mark.skipif(
+    not hasattr(av.VideoStream, "set_display_rotation"), reason="this PyAV cannot write one"
+)
 def test_a_phones_video_is_upright(tmp_path):
     frames = ramp(2)
     frames[0][:16, :16] = 255
