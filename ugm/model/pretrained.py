@@ -1,20 +1,21 @@
 """Loads and saves backbones through `transformers`."""
 
 import json
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import transformers
-from huggingface_hub import hf_hub_download
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from huggingface_hub.errors import EntryNotFoundError
 from safetensors import SafetensorError
 
 from ..io.files import replacing
 
-_COLOURS = "preprocessor_config.json"
+_COLOURS, _WEIGHTS = "preprocessor_config.json", "model.safetensors"
 # Backbones of ConvNeXt and Swin add a norm to each map, which their classifiers' weights lack.
 _ADDED = "hidden_states_norms."
 
@@ -40,6 +41,14 @@ def _quietly() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
+def _fetch(name: str) -> None:
+    """With the hub's progress bar, which `_quietly` would hide. A log gets only the line."""
+    if not Path(name).is_dir() and try_to_load_from_cache(name, _WEIGHTS) is None:
+        print(f"Downloading the backbone {name}.", file=sys.stderr)
+        with suppress(EntryNotFoundError):  # its weights may be in several files
+            hf_hub_download(name, _WEIGHTS)
+
+
 def _network(name: str, earlier_layer: int, layers: int | None) -> Any:
     config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
     if type(config) not in transformers.MODEL_FOR_BACKBONE_MAPPING:
@@ -53,9 +62,11 @@ def _network(name: str, earlier_layer: int, layers: int | None) -> Any:
     config.out_features = [stages[max(0, len(stages) - 1 - earlier_layer)], stages[-1]]
     # AutoBackbone would ask the hub about the name, even about a folder's.
     kind: Any = transformers.MODEL_FOR_BACKBONE_MAPPING[type(config)]
-    net, report = kind.from_pretrained(
-        name, config=config, use_safetensors=True, output_loading_info=True
-    )
+    _fetch(name)
+    with _quietly():
+        net, report = kind.from_pretrained(
+            name, config=config, use_safetensors=True, output_loading_info=True
+        )
     if missing := [key for key in report["missing_keys"] if _ADDED not in key]:
         raise ValueError(f"the weights of this {config.model_type} model lack {min(missing)}")
     return net.float().eval().requires_grad_(False)
@@ -75,8 +86,7 @@ def _colours(name: str) -> Colours:
 
 def load(name: str, earlier_layer: int, layers: int | None) -> tuple[Any, Colours]:
     try:
-        with _quietly():
-            return _network(name, earlier_layer, layers), _colours(name)
+        return _network(name, earlier_layer, layers), _colours(name)
     except Exception as error:  # the hub's, safetensors' and transformers' have no common base
         raise ValueError(
             f"cannot load the backbone {name}: {error}\n"
