@@ -137,7 +137,7 @@ class PaperRecipe(Recipe):
     hard_filter: bool = True
     inlier_margin: float = -6.0
     outlier_margin: float = -3.0
-    threshold: float = -2.0
+    threshold: float = -4.5
     edge_weight: float = 0.05
     clean_bonus: float = 0.0
     epochs: int = 15
@@ -145,7 +145,7 @@ class PaperRecipe(Recipe):
     learning_rate: float = 2e-3
     weight_decay: float = 0.1
     views: int = 1000
-    held_out: float = 0.0
+    held_out: float = 0.2
     easy_f1: float = 100.0
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..data.landmarks import Ids
 from ..model.assignment import compose
@@ -38,15 +39,25 @@ class Scores(NamedTuple):
     pooled_f1: float
 
 
-def score(truths: Sequence[Ids], labelings: Sequence[Ids]) -> Scores:
-    """Both have the universe labels of each pair's first image, then of its second."""
+def _counts(truths: Sequence[Ids], labelings: Sequence[Ids]) -> Ids:
+    """Each pair's matches: three rows, of those that are right, found and true."""
     counts = []
     for k in range(0, len(truths), 2):
         true, found = compose(*truths[k : k + 2]), compose(*labelings[k : k + 2])
         counts.append(
             [((found == true) & (true >= 0)).sum(), (found >= 0).sum(), (true >= 0).sum()]
         )
-    right, found, true = np.array(counts).T
+    return np.array(counts).T
+
+
+def pair_f1(truths: Sequence[Ids], labelings: Sequence[Ids]) -> NDArray[np.float64]:
+    right, found, true = _counts(truths, labelings)
+    return np.asarray(200 * right / (found + true).clip(1))
+
+
+def score(truths: Sequence[Ids], labelings: Sequence[Ids]) -> Scores:
+    """Both have the universe labels of each pair's first image, then of its second."""
+    right, found, true = _counts(truths, labelings)
     return Scores(
         100 * float(np.mean(right / found.clip(1))),
         100 * float(np.mean(right / true.clip(1))),
