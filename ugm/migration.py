@@ -28,6 +28,7 @@ _UNSTATED = {
     "fresh_views": True,
     "easy_f1": 100.0,
 }
+_LATER = {"shape_weight": 0.0}  # what no run of format 1 had
 _PATCH = 3, 33, 33
 
 
@@ -41,7 +42,7 @@ def run_notes(notes: Notes) -> Notes:
     """Those of `run.json`."""
     if _is_current(notes["format"]):
         return notes
-    settings = _UNSTATED | notes["recipe"]
+    settings = _UNSTATED | _LATER | notes["recipe"]
     network = "heatmap" if settings["heat_maps"] else "paper"
     own = {field.name for field in fields(NETWORKS[network])}
     recipe = {name: value for name, value in settings.items() if name in own}
@@ -74,7 +75,7 @@ def head(tensors: "Tensors", notes: Notes) -> tuple["Tensors", Notes]:
         }
         errors = _no_errors(len(prior["names"]))
         tensors |= {f"priors/{name}/errors/{key}": value for key, value in errors.items()}
-    calibration = {"complete_bonus": 0.0} | notes["calibration"]
+    calibration = {"complete_bonus": 0.0, "shape_weight": 0.0} | notes["calibration"]
     return tensors, notes | {"format": FORMAT, "priors": priors, "calibration": calibration}
 
 

@@ -25,7 +25,7 @@ class Recipe:
 
     network: ClassVar[str]  # its name in a run's folder
     heat_maps: ClassVar[bool]  # nodes are located in the image; otherwise, points are convolved
-    zoom, clear_lead = False, 0.0  # only heat maps have a fine pass
+    zoom, clear_lead, shape_weight = False, 0.0, 0.0  # these need heat maps
 
     backbone: str  # a name on the Hugging Face hub, or a folder
     size: int  # of the square that the backbone sees, in pixels
@@ -98,6 +98,7 @@ class HeatMapRecipe(Recipe):
 
     zoom: bool = True  # a fine pass, on a close-up
     clear_lead: float = 1.0  # the log-odds at which labels need no fine pass; 0 always takes it
+    shape_weight: float = 0.5  # of a labeling's fit to the class's shapes; calibration may drop it
 
     backbone: str = "facebook/dinov2-small"
     size: int = 336
@@ -107,8 +108,9 @@ class HeatMapRecipe(Recipe):
     hard_filter: bool = False
     inlier_margin: float = 0.0
     outlier_margin: float = 0.0
-    threshold: float = -1.0
-    edge_weight: float = 0.1
+    threshold: float = -2.0
+    edge_weight: float = 0.05
+    complete_bonus: float = 4.0
     clean_bonus: float = 5.0
     epochs: int = 8
     steps: int = 200

@@ -24,11 +24,13 @@ _SPLINES = {
 
 def ablations(lab: Lab) -> str:
     rows: list[Row] = [("best", lab.f1(lab.trained("best", lab.best)))]
-    for part, key in [*_PARTS.items(), ("close-up", "zoom")]:
+    for part, key in [*_PARTS.items(), ("close-up", "zoom"), ("shape model", "shape_weight")]:
         if key == "class_embedding":
             matcher = lab.trained(f"best-no-{key}", lab.best.changed({key: False}))
         else:  # the heat maps' loss does not involve these, so one run serves
-            matcher = altered(lab.trained("best", lab.best), **{key: False})
+            matcher = altered(
+                lab.trained("best", lab.best), **{key: 0.0 if key == "shape_weight" else False}
+            )
         rows.append((f"best, no {part}", lab.f1(matcher)))
     shared = {name: value for name, value in vars(lab.best).items() if name in vars(lab.paper)}
     recipe = lab.paper.changed(shared | _SPLINES | {"views": lab.best.views // 2})

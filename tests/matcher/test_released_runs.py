@@ -122,6 +122,7 @@ def test_a_run_keeps_its_settings_in_the_new_format(copy, name):
     stored, run = parsed(copy / name / "run.json")["recipe"], Run.open(copy / name)
     assert run.recipe.heat_maps == stored["heat_maps"]
     assert all(value == stored.get(key, value) for key, value in vars(run.recipe).items())
+    assert not run.recipe.shape_weight
     run.save()
     assert Run.open(copy / name) == run
 

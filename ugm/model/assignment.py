@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,11 @@ Reals = NDArray[np.float32]
 _SWEEPS = 2000  # a limit that gives the same answer on any machine
 
 
+class Shortlist(NamedTuple):
+    labelings: Ids  # one per row
+    fits: NDArray[np.float64]  # the log-density of the shape that each gives
+
+
 @dataclass(frozen=True)
 class Affinities:
     """What matching an image's graph to a target graph, such as the universe, would gain."""
@@ -24,6 +29,7 @@ class Affinities:
     energies: Reals  # for each point; the higher, the more it looks like an outlier
     edge_list: Ids
     target_edges: Ids
+    shortlist: Shortlist | None = None
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,7 @@ class Rules:
     edge_weight: float = 1.0
     clean_bonus: float = 0.0  # for leaving no point unmatched, where outliers are priced
     complete_bonus: float = 0.0  # likewise, for leaving no target node unmatched
+    shape_weight: float = 0.0  # above 0, an image's shortlist is judged by shapes and not by edges
 
 
 def problem_of(
@@ -55,8 +62,25 @@ def _bonus(image: Affinities, rules: Rules) -> float:
     return rules.clean_bonus * (points <= nodes) + rules.complete_bonus * (nodes <= points)
 
 
+def _from_shortlist(image: Affinities, rules: Rules) -> Ids | None:
+    if not (image.shortlist and rules.shape_weight and rules.outliers == "priced"):
+        return None
+    labelings, fits = image.shortlist
+    nodes = image.nodes[np.arange(len(image.nodes)), labelings]
+    gains = np.where(labelings >= 0, nodes, -rules.threshold).sum(1) + rules.shape_weight * fits
+    full = (labelings >= 0).sum(1) == min(image.nodes.shape)
+    return np.array(labelings[(gains + _bonus(image, rules) * full).argmax()])
+
+
 def assign(images: Sequence[Affinities], rules: Rules, sweeps: int = _SWEEPS) -> list[Ids]:
     """Each point's target node, or -1 for an outlier."""
+    chosen = [_from_shortlist(image, rules) for image in images]
+    rest = [image for image, labels in zip(images, chosen, strict=True) if labels is None]
+    solved = iter(_solved(rest, rules, sweeps))
+    return [next(solved) if labels is None else labels for labels in chosen]
+
+
+def _solved(images: Sequence[Affinities], rules: Rules, sweeps: int) -> list[Ids]:
     limit = rules.threshold if rules.outliers == "filtered" else np.inf
     kept = [image.energies <= limit for image in images]
 

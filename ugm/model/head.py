@@ -19,7 +19,9 @@ from .backbone import Backbone, interpolate
 from .confidence import least_lead, log_odds
 from .graphs import edges_of
 from .heatmap.network import HeatMapNetwork
+from .heatmap.shape import expected, shortlisted
 from .landmarks.prior import ShapePrior
+from .landmarks.shapes import points_of
 from .memory import Memory
 from .network import HeatMaps, Network
 from .paper.network import PaperNetwork, PaperNetworkWithOffsets
@@ -39,10 +41,14 @@ class Calibration:
     threshold: float
     edge_weight: float
     complete_bonus: float = 0.0
+    shape_weight: float = 0.0
+
+    @classmethod
+    def of(cls, recipe: Recipe) -> "Calibration":
+        return cls(recipe.threshold, recipe.edge_weight, recipe.complete_bonus, recipe.shape_weight)
 
     def rules(self, recipe: Recipe) -> Rules:
-        bonuses = recipe.clean_bonus, self.complete_bonus
-        return Rules(recipe.outliers, self.threshold, self.edge_weight, *bonuses)
+        return Rules(recipe.outliers, clean_bonus=recipe.clean_bonus, **vars(self))
 
 
 class Labeling(NamedTuple):
@@ -106,10 +112,27 @@ class Head:
         there = pos[None].to(maps.whole.device, non_blocking=maps.whole.is_cuda)
         x = torch.cat([interpolate(layer[None], there)[0] for layer in maps.layers], 1)
         edges = edges_of(positions, self.network.recipe.delaunay, self.network.size)
-        return Data(x=x, edge_index=edges, pos=pos, whole=maps.whole, group=torch.tensor([group]))
+        graph = Data(x=x, edge_index=edges, pos=pos, whole=maps.whole, group=torch.tensor([group]))
+        if self.calibration.shape_weight:
+            graph.expected = expected(maps.layers[0])
+        return graph
+
+    def affinities(self, graphs: Sequence[Data], shapes: Points | None = None) -> list[Affinities]:
+        """`shapes` of the class's training objects, by default those of its prior."""
+        images = self.network.affinities(graphs)
+        if not self.calibration.shape_weight or (shapes is None and not self.priors):
+            return images
+
+        def known(graph: Data) -> Points:
+            return points_of(self.priors[self.category(graph.whole)].shapes)
+
+        return [
+            shortlisted(image, graph, known(graph) if shapes is None else shapes, self.rules)
+            for image, graph in zip(images, graphs, strict=True)
+        ]
 
     def label(self, graphs: Sequence[Data]) -> list[Labeling]:
-        images = self.network.affinities(graphs)
+        images = self.affinities(graphs)
         return [
             Labeling(nodes, image, self.rules)
             for image, nodes in zip(images, assign(images, self.rules), strict=True)

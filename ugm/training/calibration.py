@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ..data.landmarks import Ids
+from ..data.landmarks import Ids, Points
 from ..data.samples import Sample, by_category
 from ..devices import Team
 from ..evaluation.protocol import SETTINGS, pair_f1
@@ -23,7 +23,7 @@ _SWEEPS = 10  # a trained model's problems need fewer, and a weak one's are not 
 _SHIFTS = (-3, -2, -1, -0.5, 0, 0.5, 1, 2, 3)  # of the price of an outlier
 _FILTERS = 13  # thresholds from the inliers' margin to as far beyond the outliers'
 _FACTORS = (0.5, 1, 2, 4)  # on the weight of edges
-_BONUSES = (0, 2, 4, 8)  # for finding every keypoint, tried at the best of the other two
+_BONUSES = (0, 2, 4, 8)  # for finding every keypoint, tried at the best of those
 
 
 def surest(scores: NDArray[np.floating], objects: Ids) -> int:
@@ -45,25 +45,31 @@ def _thresholds(recipe: Recipe) -> list[float]:
     return [float(threshold) for threshold in np.linspace(low, 2 * middle - low, _FILTERS)]
 
 
+def _shapes(samples: Sequence[Sample]) -> Points:
+    """(objects, keypoints, 2), with NaN for those that are hidden."""
+    shapes = np.full((len(samples), max(sample.count for sample in samples), 2), np.nan)
+    for shape, sample in zip(shapes, samples, strict=True):
+        shape[sample.ids] = sample.points
+    return shapes
+
+
 def calibrate(
-    head: Head, held: Sequence[Sample], seed: int, team: Team
+    head: Head, fitted: Sequence[Sample], held: Sequence[Sample], seed: int, team: Team
 ) -> tuple[Calibration, float]:
     """The recipe's own rules unless others are surely better, and their F1.
 
     The processes of a team share the grid, so that none waits long for another.
     """
-    recipe, groups = head.network.recipe, by_category(held).values()
-    count = math.ceil(_PAIRS / len(SETTINGS) / len(groups))
-    shown = [
-        each
-        for group in groups
-        for k, setting in enumerate(SETTINGS.values())
-        for each in draw_pairs(group, setting, count, seed + k)
-    ]
+    recipe, groups = head.network.recipe, by_category(held)
+    head = replace(head, calibration=(usual := Calibration.of(recipe)))
+    count, shown, images = math.ceil(_PAIRS / len(SETTINGS) / len(groups)), [], []
+    for name, group in progress(groups.items(), "held-out classes", quiet=bool(team.rank)):
+        drawn = (draw_pairs(group, s, count, seed + k) for k, s in enumerate(SETTINGS.values()))
+        shown += (own := [each for pairs in drawn for each in pairs])
+        shapes = _shapes([sample for sample in fitted if sample.category == name])
+        images += [a for batch in graph_batches(head, own) for a in head.affinities(batch, shapes)]
     if not shown:
-        return head.calibration, 0
-    each_image = (a for batch in graph_batches(head, shown) for a in head.network.affinities(batch))
-    images = list(progress(each_image, "held-out images", len(shown), quiet=bool(team.rank)))
+        return usual, 0
     truths = [each.truth for each in shown]
     objects = np.reshape([held.index(each.sample) for each in shown], (-1, 2))
 
@@ -77,12 +83,12 @@ def calibrate(
         row = surest(table, objects)
         return choices[row], float(table[row].mean())
 
-    usual = Calibration(recipe.threshold, recipe.edge_weight, recipe.complete_bonus)
     grid = [
         replace(usual, threshold=threshold, edge_weight=recipe.edge_weight * factor)
         for threshold in _thresholds(recipe)
         for factor in _FACTORS
     ]
     best, _ = best_of([usual, *grid])
-    bonuses = _BONUSES if recipe.outliers == "priced" else ()
-    return best_of([best, *(replace(best, complete_bonus=bonus) for bonus in bonuses)])
+    others = [replace(best, complete_bonus=bonus) for bonus in _BONUSES]
+    others += [replace(best, shape_weight=0.0)] if best.shape_weight else []
+    return best_of([best, *others] if recipe.outliers == "priced" else [best])

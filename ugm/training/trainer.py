@@ -35,7 +35,7 @@ def train(
     recipe, writes = run.recipe, team.rank == 0
     torch.manual_seed(run.seed)
     network = network_for(recipe, backbone.channels, run.nodes).to(device)
-    calibration = Calibration(recipe.threshold, recipe.edge_weight, recipe.complete_bonus)
+    calibration = Calibration.of(recipe)
     learner = Learner(backbone, network, samples, run.seed, team)
     metrics: list[dict[str, float]] = []  # one row per finished epoch
     if run.checkpoint.exists():
@@ -64,7 +64,7 @@ def train(
     while True:
         if held and len(metrics) in checks and "held_out_f1" not in metrics[-1]:
             head = Head(backbone, network.eval(), calibration)
-            calibration, f1 = calibrate(head, held, run.seed, team)
+            calibration, f1 = calibrate(head, fitted, held, run.seed, team)
             record({"held_out_f1": f1, **asdict(calibration)})
         if tried and plan is not short and _f1_after(tried_at, metrics) > recipe.easy_f1:
             plan, losses = short, learner.epochs(short, done=len(metrics))
