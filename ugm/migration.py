@@ -3,11 +3,11 @@
 Each file states its own format, since a class may have been added to a run that is older.
 """
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 from .data.landmarks import numbered
-from .data.samples import MAX_NODES
+from .data.samples import MAX_NODES, Dataset
 from .recipe import NETWORKS
 
 if TYPE_CHECKING:
@@ -47,6 +47,13 @@ def run_notes(notes: Notes) -> Notes:
     own = {field.name for field in fields(NETWORKS[network])}
     recipe = {name: value for name, value in settings.items() if name in own}
     return notes | {"format": FORMAT, "network": network, "recipe": recipe}
+
+
+def dataset(data: Dataset, nodes: int) -> Dataset:
+    """The first release gave no nodes to a class's last keypoints, if no object showed them."""
+    parts = data.train, data.test
+    train, test = ([replace(s, names=s.names[:nodes]) for s in part] for part in parts)
+    return replace(data, train=train, test=test)
 
 
 def head(tensors: "Tensors", notes: Notes) -> tuple["Tensors", Notes]:

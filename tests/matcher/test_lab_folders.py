@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from ugm import read_image
+from ugm import migration, read_image
 from ugm.data import load_dataset
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -139,7 +139,7 @@ def test_a_keypoint_that_no_object_shows(tmp_path):
     put(tmp_path / "a.png")
     put_coco(tmp_path / "a.json", points=[10, 5, 2, 0, 0, 0])
     dataset = load_dataset("coco", tmp_path)
-    assert (dataset.nodes, dataset.named_up_to(1).nodes) == (2, 1)
+    assert (dataset.nodes, migration.dataset(dataset, 1).nodes) == (2, 1)
 
 
 def test_a_renamed_keypoint_is_reported(tmp_path):

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
+from .. import migration
 from ..data import LOADERS, load_dataset
 from ..data.overview import amount, show, summary
 from ..data.samples import Dataset, Sample, by_category
@@ -116,7 +117,7 @@ def _resumed_run(args: argparse.Namespace, folder: Path) -> tuple[Run, Dataset]:
     for name, value in asked.items():
         if value not in (None, stored[name]):
             raise ValueError(f"{folder} was started with {name} {stored[name]}, not {value}")
-    dataset = run.load_dataset(args.data).named_up_to(run.nodes)
+    dataset = migration.dataset(run.load_dataset(args.data), run.nodes)
     if dataset.nodes != run.nodes:
         counts = f"{folder} has {run.nodes} universe nodes, the data {dataset.nodes}"
         raise ValueError(f"{counts}; if the data's keypoints have changed, train a new run")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -69,19 +69,6 @@ class Dataset:
             tested = {i for group in groups for i in sorted({s.image for s in group})[4::5]}
         train = [sample for sample in samples if sample.image not in tested]
         return cls(train, [sample for sample in samples if sample.image in tested])
-
-    def named_up_to(self, nodes: int) -> "Dataset":
-        """Fits the set to a stored run, which has no nodes for last keypoints that nothing shows.
-
-        Args:
-            nodes: How many the run has.
-
-        Returns:
-            The set without the later names.
-        """
-        parts = self.train, self.test
-        train, test = ([replace(s, names=s.names[:nodes]) for s in part] for part in parts)
-        return replace(self, train=train, test=test)
 
     @property
     def names(self) -> dict[str, Sequence[str]]:
