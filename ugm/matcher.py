@@ -35,6 +35,10 @@ _GRAPHS = 8  # per batch
 _SEARCHED = 8  # classes; of more, only the one that a whole picture looks like is searched for
 
 
+def _path_of(image: Any) -> Path | None:
+    return Path(image) if isinstance(image, str | os.PathLike) else None
+
+
 class Matcher:
     """A trained run, which matches keypoints and places them. Make one with `load`.
 
@@ -110,7 +114,7 @@ class Matcher:
                 `near` are given.
             OSError: The image's file cannot be opened.
         """
-        given = checked(image, [], box, "")
+        given, path = checked(image, [], box, ""), _path_of(image)
         image, box = given.image, given.box
         if near is not None and box is not None:
             raise ValueError("give either a box or the keypoints that an object was near")
@@ -119,9 +123,10 @@ class Matcher:
         finder = self._finder(image, name)
         if near is not None or box is not None:
             views = finder.in_box(box) if near is None else finder.near(self._places(near))
-            return placed(finder.prior, image, views, name)
-        found = self.locate_all(image, category=name)
-        return found[0] if found else placed(finder.prior, image, None, name)
+            found = [placed(finder.prior, image, views, name)]
+        else:
+            found = self.locate_all(image, category=name)
+        return replace(found[0] if found else placed(finder.prior, image, None, name), image=path)
 
     def locate_all(
         self,
@@ -151,7 +156,7 @@ class Matcher:
         if objects is not None and (not isinstance(objects, Integral) or objects < 1):
             raise ValueError(f"objects must be a whole number from 1 on, not {objects!r}")
         near = [each for each in near if each.seen.any()]
-        image, wanted = as_image(image), objects or len(near)
+        path, image, wanted = _path_of(image), as_image(image), objects or len(near)
         known: dict[str, list[Object]] = defaultdict(list)
         for each in near:
             if views := self._finder(image, each.category).near(self._places(each)):
@@ -168,7 +173,7 @@ class Matcher:
         named = ((views, names[id(views)]) for views in kept)
         results = [placed(self.prior(name), image, views, name) for views, name in named]
         results.sort(key=lambda each: -each.confidence.mean())
-        return [each for each in results if each.seen.any()][:objects]
+        return [replace(each, image=path) for each in results if each.seen.any()][:objects]
 
     def track(
         self, video: Any, *, category: str | None = None, objects: int | None = None

@@ -146,8 +146,7 @@ class Found(Landmarks):
     """`Landmarks` that a run has placed, with a `radius` for each and a `box` around them.
 
     Attributes:
-        image: The film's path from `track`, and otherwise None. `write_landmarks` needs one, which
-            `dataclasses.replace` can set.
+        image: The path of the picture or film, if one was given. `write_landmarks` needs it.
         names: Those of the annotations, or else "1", "2" and so on.
         confidence: The probability that each landmark is in view and placed right: within three
             times the run's median error, but from 2% to 10% of the object's length.
