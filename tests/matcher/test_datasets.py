@@ -178,7 +178,7 @@ def test_a_bad_box_is_named_and_does_not_block_the_retry(tmp_path, tiny, capsys)
     make_coco(tmp_path, "all.json", range(2))
     train.main([*command, *tiny, "epochs=1", "steps=1", "held_out=0.2"])
     assert "calibration is skipped" in capsys.readouterr().out
-    assert ugm.load(run).heads[0].calibration.edge_weight == 0.1
+    assert ugm.load(run).heads[0].calibration.edge_weight == 0.05
     assert len({path.stat().st_mode for path in run.rglob("[!.]*.*")}) == 1
 
 

@@ -14,9 +14,10 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 import ugm
 from ugm import train
-from ugm.data import frames, load_dataset
+from ugm.data import load_dataset
 from ugm.data.samples import annotated
 from ugm.devices import Team
+from ugm.io.images import read_image
 from ugm.model import lean
 from ugm.model.backbone import Backbone
 from ugm.model.heatmap.zoom import close_up_box, joined
@@ -97,12 +98,12 @@ def batches_of(samples):
 def test_a_picture_is_decoded_once_for_each_size(tmp_path, monkeypatch):
     samples, reads = load_dataset("toy", None).train[:2], Counter()
 
-    def counted(path, read=frames.as_image):
+    def counted(path):
         reads[path] += 1
-        return read(path)
+        return read_image(path)
 
     monkeypatch.setenv("UGM_CACHE", str(tmp_path))
-    monkeypatch.setattr(frames, "as_image", counted)
+    monkeypatch.setattr("ugm.io.images.read_image", counted)
     assert len(list(batches_of(samples).stream(0, workers=0))) == 6
     assert list(reads.values()) == [2, 2]
 
