@@ -28,6 +28,7 @@ _SHRINKAGE = 0.7  # of the covariance, towards one in which only neighbours move
 _SLACK = 0.15  # of the object's radius: how far the heat maps' affine pose may be off
 _NOISE = 0.004  # of the frame, in any annotation
 _FREEDOM = 4  # of the Student distribution, whose tails forgive an odd object
+_USUAL = 4  # a keypoint's mean log-density there. Any class's is shifted to this.
 _WELCOME = 0.5  # added to the price of an outlier while listing, since a good fit favours matches
 
 
@@ -81,6 +82,9 @@ def shortlisted(image: Affinities, graph: Data, shapes: Points, rules: Rules) ->
     listed = [best_matchings(problem, _LISTED, threads=1).labels for problem in problems]
     labelings = np.unique(np.vstack([*listed, *assign([image], rules, _SWEEPS)]), axis=0)
     places = graph.expected[:count].cpu().double().numpy()
-    model = distribution(shapes, places[:, :2], places[:, 2].clip(1e-3, 1))
-    fits = log_densities(*model, graph.pos.double().numpy(), labelings)
+    mean, covariance = distribution(shapes, places[:, :2], places[:, 2].clip(1e-3, 1))
+    fits = log_densities(mean, covariance, graph.pos.double().numpy(), labelings)
+    # Or a rigid class would need another price of an outlier than margins and other classes use.
+    entropy = np.linalg.slogdet(2 * np.pi * np.e * covariance)[1] / 2
+    fits += (labelings >= 0).sum(1) * (_USUAL + entropy / count)
     return replace(image, shortlist=Shortlist(labelings, fits))
