@@ -8,9 +8,7 @@ import pytest
 from PIL import Image
 
 import ugm
-from ugm import locate, train
-from ugm.data import Landmarks
-from ugm.evaluation.suggesting import suggestions
+from ugm import train
 from ugm.record import Record
 from ugm.runs import Run
 from ugm.training import updating
@@ -94,24 +92,3 @@ def test_other_keypoints_are_refused(loop):
     annotate(data, "shells", range(5), ("10 10", "50 15", "30 50", "40 40"))
     with pytest.raises(ValueError, match="train a new run"):
         resume()
-
-
-def test_annotated_pictures_are_not_suggested(loop, capsys):
-    run, data, _ = loop
-    annotate(data, "more", [7, 8])
-    locate.main([str(run), str(data), "--suggest", "3"])
-    assert sorted(capsys.readouterr().out.splitlines()) == [str(data / f"{k}.png") for k in (7, 8)]
-
-
-def test_suggestions_are_unsure_and_unlike_each_other():
-    def placed(frame, confidence, tip):
-        points = np.array([[0, 0], [10, 0], tip]) + frame
-        return Landmarks(Path("a.mp4"), points, confidence=np.full(3, confidence), frame=frame)
-
-    still = [placed(k, 0.5 + k / 100, [5, 5]) for k in range(3)]
-    others = [placed(3, 0.7, [0, -9]), placed(4, 0.99, [20, 3]), placed(5, 0.99, [-9, 9])]
-    assert [frame for _, frame in suggestions([*others, *still])][:2] == [0, 3]
-    empty = [Landmarks(Path("a.mp4"), np.full((3, 2), np.nan), frame=k) for k in range(10, 19)]
-    frames = [frame for _, frame in suggestions([*empty, *others, *still])]
-    assert frames[:3] == [0, 14, 3]
-    assert sorted(frames) == [*range(6), *range(10, 19)]

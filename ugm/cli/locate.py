@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,9 +13,7 @@ import numpy as np
 
 from ..data.landmarks import Found, Landmarks
 from ..data.writers import WRITERS
-from ..evaluation.suggesting import suggestions
 from ..progress import progress, say
-from ..record import Record
 from ..runs import Run
 from ..tracks import Tracker, track_name
 from .common import add_data_options, open_matcher, picture_path, positive_number
@@ -44,7 +42,6 @@ def _parser() -> argparse.ArgumentParser:
     add("--scale", type=float, metavar="S", help="a pixel's length in your unit, as TPS's SCALE=")
     add("--individual", default="", metavar="NAME", help="the one animal's name")
     add("--plot", type=picture_path, metavar="OUT.png", help="draw the 30 least sure pictures")
-    add("--suggest", type=positive_number, metavar="K", help="name K pictures to annotate next")
     add("--class", dest="category", metavar="NAME", help="default: told from each picture")
     add("--upright", action="store_true", help="never look for a turned or mirrored object")
     add("--device", metavar="D")
@@ -68,19 +65,6 @@ def _placed(matcher: "Matcher", films: Films, args: argparse.Namespace) -> Itera
                 yield replace(each, image=path, size=image.size, frame=number, **notes)
 
 
-def _suggest(run: Run, objects: Sequence[Landmarks], count: int) -> None:
-    """One on each line, but none that the run knows to be annotated."""
-    record = Record.read(run.pictures()) or Record()
-    known = {*record.trained, *record.tested}
-    lines = (
-        str(path) if frame is None else f"{path}, frame {frame}"
-        for path, frame in suggestions(objects)
-        if frame is not None or record.picture(path) not in known
-    )
-    for line in islice(lines, count):
-        print(line)
-
-
 def _summary(objects: Sequence[Landmarks]) -> str:
     found = [each for each in objects if each.seen.any()]
     placed, count = sum(o.seen.sum() for o in found), sum(len(o.points) for o in found)
@@ -100,7 +84,7 @@ def _summary(objects: Sequence[Landmarks]) -> str:
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = _parser()
     args = parser.parse_intermixed_args(arguments)
-    if args.check and (args.pictures or args.out or args.plot or args.suggest):
+    if args.check and (args.pictures or args.out or args.plot):
         parser.error(
             "--check takes no pictures and writes no file; name other annotations by --data"
         )
@@ -144,11 +128,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
             objects.append(each)
     finally:  # Ctrl-C loses nothing either
         if objects:
-            if args.out or not args.suggest:  # the suggestions are printed in place of the table
-                output.write(objects)
+            output.write(objects)
             print(_summary(objects), file=sys.stderr)
-    if args.suggest:
-        _suggest(run, objects, args.suggest)
     if args.plot and objects:
         from ..evaluation.drawing import draw_landmarks
 
