@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Circle, ConnectionPatch
 from PIL.Image import Image
 
@@ -47,7 +48,8 @@ def _name(axes: Axes, x: float, y: float, name: str, points: Points, colour: str
 def _panels(count: int) -> tuple[Figure, list[Axes]]:
     columns = min(5, count)
     rows = -(-count // columns)
-    figure = Figure(figsize=(3.4 * columns, 3.7 * rows), layout="constrained")
+    layout = ConstrainedLayoutEngine(w_pad=0.2)  # inches, for the names beside a panel's edge
+    figure = Figure(figsize=(3.4 * columns, 3.7 * rows), layout=layout)
     return figure, [figure.add_subplot(rows, columns, k + 1) for k in range(count)]
 
 
