@@ -51,6 +51,7 @@ def test_keypoints_are_placed(matcher, houses):
     assert np.nanmedian([each.radius for each in found]) < 4
     assert found[0].names == matcher.names("house") == [str(k) for k in range(1, 11)]
     assert 0.5 < np.median(found[0].confidence) <= found[0].confidence.max() <= 1
+    assert found[0].image == houses[0].image
     assert len(matcher.names("kite")) == 5
     with pytest.raises(ValueError, match="name one of fish, house"):
         matcher.names()
@@ -108,7 +109,7 @@ def test_every_object_is_found_at_any_size(matcher, houses):
 
 
 def test_an_object_is_followed_without_a_search(matcher, houses, monkeypatch):
-    image, (truth,) = side_by_side(houses, [1], 300)
+    image, (truth,) = side_by_side(houses[1:], [1], 300)
     last = matcher.locate_all(image, category="house")
     moved = image.rotate(0, translate=(5, 3), fillcolor=(200, 200, 200))
     monkeypatch.setattr(Detector, "scan", None)

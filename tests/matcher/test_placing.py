@@ -3,9 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from PIL import Image
 from scipy.special import expit
 
 from ugm.data.landmarks import Found
@@ -14,7 +16,9 @@ from ugm.evaluation.placing import Check
 from ugm.model.landmarks.errors import HeldOut
 from ugm.model.landmarks.fusion import ShapeModel
 from ugm.model.landmarks.parts import detections, drawn, parts_of
-from ugm.model.landmarks.shapes import Pose, laid
+from ugm.model.landmarks.prior import ShapePrior
+from ugm.model.landmarks.shapes import Pose, laid, points_of
+from ugm.model.landmarks.steps import examples, learn_steps, stepped
 
 SHAPE = np.array([-0.5, -0.2 - 0.3j, 0.3 - 0.1j, 0.5, 0.1 + 0.2j, -0.3 + 0.1j])
 
@@ -102,3 +106,31 @@ def test_the_check_counts_what_is_missed_and_invented():
     *_, total, objects = str(check).splitlines()
     assert total.split() == ["all", "4", "2", "3.00", "3.00", "5.00", "4", "50%"]
     assert objects.startswith("Found 1 of 2 objects in 1 pictures, and invented 1.")
+
+
+def blobs(places, seed):
+    """Each keypoint is a dark blob, and every second one a larger one."""
+    gaps = abs((np.arange(200) + 0.5 + 1j * (np.arange(200)[:, None] + 0.5))[..., None] - places)
+    dark = np.exp(-((gaps / (2 + np.arange(len(places)) % 2)) ** 2)).max(2)
+    noise = np.random.default_rng(seed).normal(0, 2, dark.shape)
+    return Image.fromarray((220 - 180 * dark + noise).astype(np.uint8))
+
+
+def test_steps_reach_a_keypoint_from_afar_and_then_finely():
+    poses = [Pose(np.exp(1j * k), 100 + 100j + k / 7) for k in range(7)]
+    shown = [(blobs(pose(150 * SHAPE), k), pose(150 * SHAPE), pose) for k, pose in enumerate(poses)]
+    weights = learn_steps([examples(*each) for each in shown[1:]])
+    image, truth, pose = shown[0]
+    start = truth + 8 * np.exp(1j * np.arange(6))
+    assert abs(stepped(weights, image, start, pose) - truth).max() < 0.5
+
+
+def test_a_pair_that_is_mixed_up_does_not_mirror_an_animal(tmp_path):
+    mouse = 100 + 100j + np.array([60, 35 - 6j, 35 + 6j, -60])
+    blobs(mouse, 0).save(path := tmp_path / "mouse.png")
+    sample = annotated(path, "mouse", points_of(mouse), np.arange(4), mirror=(0, 2, 1, 3))
+    prior = ShapePrior.learn([sample] * 3)
+    prior = replace(prior, templates=Mock(wraps=prior.templates, shape=prior.templates.shape))
+    for sided in True, False:
+        replace(prior, sided=sided).refined(blobs(mouse, 0), mouse[[0, 2, 1, 3]], np.ones(4))
+        assert prior.templates.refine.call_args.args[2].mirrored != sided

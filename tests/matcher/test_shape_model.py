@@ -82,3 +82,12 @@ def test_calibration_follows_a_steady_gain_and_no_single_object():
     assert lucky.mean() > usual.mean() + 1
     assert surest(np.array([usual, lucky]), objects) == 0
     assert surest(np.array([usual, lucky, usual + 0.5]), objects) == 2
+
+
+def test_a_rigid_class_gains_no_more_from_its_shape_than_a_loose_one():
+    best = []
+    for noise in 0.002, 0.03:
+        shapes = BOTTLE + np.random.default_rng(0).normal(0, noise, (20, 6, 2))
+        rated = shortlisted(*seen(BOTTLE, np.where(np.eye(6), 4.0, -9)), shapes, RULES)
+        best.append(rated.shortlist.fits.max())
+    assert best[0] == pytest.approx(best[1], abs=0.5)

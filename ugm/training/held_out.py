@@ -170,12 +170,18 @@ def with_new_errors(
     for name, group in by_category(samples).items():
         if not (old := earlier.priors.get(name)) or old.names != priors[name].names:
             continue
-        trials = []
+        examples, ways = {} if old.loose else _examples(priors[name], group, read), [old]
+        if old.steps is None:  # with more objects than at first, steps may help after all
+            ways.append(replace(old, steps=_steps(examples, new)))
+        trials: list[list[_Trial]] = [[] for _ in ways]
         for sample in progress(exemplars(news.get(name, [])), "held-out errors"):
             views = _views(earlier, old, sample, image := read(sample.image))
-            trials.append(_Trial(sample, old, measured(old, image, views)))
-        errors = _joined([old.errors, _rows(trials, len(old.names))])
-        steps = None if old.steps is None else _steps(_examples(priors[name], group, read))
+            for way, own in zip(ways, trials, strict=True):
+                own.append(_Trial(sample, way, measured(way, image, views)))
+        rows = [_rows(own, len(old.names)) for own in trials]
+        best = int(np.argmin([np.nansum(own.errors) for own in rows]))
+        errors = _joined([old.errors, rows[best]])
+        steps = None if ways[best].steps is None else _steps(examples)
         priors[name] = replace(
             priors[name], errors=errors, steps=steps, typical=old.typical, pull=old.pull
         )

@@ -25,6 +25,8 @@ _OBJECTS = 32  # per class; more improve a mean patch little
 _PROBES, _LEAST_TOLERANCE = 8, 0.2
 _LOOSE = 0.3  # a class's usual misfit to its mean shape, above which that shape tells no pose
 _PIXELS = 550  # a frame's side in the pixels of a template: about 12 to a cell of a heat map
+_MISTAKEN = 0.2  # of the annotations may have left and right swapped
+_AGREED = 2  # such pixels between where the steps and a template put a keypoint
 _TURN_PRICE = 0.02  # in misfit per radian, so that of like training objects the nearest wins
 _UPRIGHT = 0.12  # radians; training has shown such turns, so a view is not turned for them
 _ROOM = 0.06  # of the frame, between the keypoints and its edge
@@ -60,7 +62,7 @@ class ShapePrior:
     pull: float = 0  # how far the model of the shape moves keypoints, from 0 to 1
     whole: bool = False  # the frames are whole pictures
     detector: Detector | None = None
-    steps: Reals | None = None  # the weights of a step before the templates, where it helps
+    steps: Reals | None = None  # the weights of the steps before the templates, where they help
 
     @classmethod
     def learn(
@@ -105,12 +107,17 @@ class ShapePrior:
 
     def refined(self, image: Image, places: Places, trusted: Points) -> Refined:
         """By the picture's finer detail. The trusted places tell the object's pose."""
-        if not (fit := fitted(self.templates.shape, np.where(trusted, places, np.nan))):
+        known = np.where(trusted, places, np.nan)
+        if not (fit := fitted(self.templates.shape, known, mirrors=not self._handed)):
             unknown = np.full(len(places), np.nan)
             return Refined(places, unknown, unknown, np.zeros(len(places)))
-        if self.steps is not None:
-            places = stepped(self.steps, image, places, fit[0])
-        return self.templates.refine(image, places, fit[0])
+        if self.steps is None:
+            return self.templates.refine(image, places, fit[0])
+        places = stepped(self.steps, image, places, fit[0])
+        fine = self.templates.refine(image, places, fit[0])
+        moves = fine.places - places  # half is taken where the two agree, and else less
+        places = places + moves / 2 / (1 + abs(moves / fit[0].turn / _AGREED) ** 2)
+        return fine._replace(places=places, spread=np.hypot(fine.spread, abs(moves)))
 
     def places_of(self, sample: Sample) -> Places:
         return _places(sample, len(self.names))
@@ -188,6 +195,13 @@ class ShapePrior:
                     if mirrored or turn != 1:
                         pose = Pose(turn, centre, mirrored).after(Pose(1, -sides / 2))
                         yield View.posed(sides, pose)
+
+    @cached_property
+    def _handed(self) -> bool:
+        """Whether left is always on the same side, as on an animal seen from above. Keypoints that
+        look like its mirror image then have their sides mixed up."""
+        fits = [fit[0].mirrored for shape in self.shapes if (fit := fitted(self.mean, shape))]
+        return self.sided and not self.loose and sum(fits) <= _MISTAKEN * len(fits)
 
     @cached_property
     def _cloud(self) -> Places:

@@ -1,6 +1,6 @@
-"""A linear regression from the gradients around a place to its keypoint, as in the supervised
-descent method (Xiong and De la Torre, 2013). It reaches further than a template, and learns which
-differences between objects do not matter. Lengths are in the pixels of a template."""
+"""Ever finer linear regressions from the gradients around a place to its keypoint, as in the
+supervised descent method (Xiong and De la Torre, 2013). They reach further than a template, and
+learn which differences between objects do not matter. Lengths are in the pixels of a template."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from ..assignment import Reals
 from .shapes import Places, Pose, places_of, points_of
 from .templates import sampled, square
 
-_CELL = 3  # the side of a cell in which gradients are taken
+_CELLS = 3, 1.3, 0.8  # for each step, the side of a cell in which gradients are taken
 _TAPS = np.arange(-12, 13, 4)  # the cells that describe a place, along each axis
 _REACH = 4  # cells, by which training shifts a keypoint
 _DIRECTIONS = np.exp(2j * np.pi * np.arange(8) / 8)[:, None, None]
@@ -23,8 +23,9 @@ _SHIFTS = np.array(
 
 
 def _described(image: Image, places: Places, pose: Pose, shifts: Places) -> Reals:
-    """(places, shifts, features): pooled gradients in each direction, and a constant."""
-    grey = sampled(image, places, pose.after(Pose(_CELL)), middle := _TAPS[-1] + _REACH + 2)
+    """(places, shifts, features): pooled gradients in each direction, and a constant. The pose's
+    unit is a cell."""
+    grey = sampled(image, places, pose, middle := _TAPS[-1] + _REACH + 2)
     down, across = np.gradient(gaussian_filter(grey, (0, 0.7, 0.7)), axis=(1, 2))
     slopes = (across + 1j * down)[:, None]
     along = ((slopes * _DIRECTIONS.conj()).real / (abs(slopes) + 1e-6)).clip(0)
@@ -37,21 +38,24 @@ def _described(image: Image, places: Places, pose: Pose, shifts: Places) -> Real
 
 
 def examples(image: Image, places: Places, pose: Pose) -> Reals:
-    """Of one annotated object. Those of hidden keypoints are 0."""
-    return _described(image, places, pose, _SHIFTS) * np.isfinite(places)[:, None, None]
+    """Of one annotated object, step after step. Those of hidden keypoints are 0."""
+    described = (_described(image, places, pose.after(Pose(cell)), _SHIFTS) for cell in _CELLS)
+    return np.concatenate([own * np.isfinite(places)[:, None, None] for own in described])
 
 
 def learn_steps(objects: Sequence[Reals]) -> Reals:
-    """(keypoints, features, 2), from the objects' examples."""
+    """(steps, keypoints, features, 2), from the objects' examples."""
     targets, weights = np.tile(-points_of(_SHIFTS), (len(objects), 1)), []
     for rows in zip(*objects, strict=True):
         inputs = np.concatenate(rows)
         ridge = _RIDGE * max(1, inputs[:, -1].sum()) * np.eye(inputs.shape[1])
         weights.append(np.linalg.solve(inputs.T @ inputs + ridge, inputs.T @ targets))
-    return np.array(weights, np.float32)
+    return np.array(weights, np.float32).reshape(len(_CELLS), -1, *weights[0].shape)
 
 
 def stepped(weights: Reals, image: Image, places: Places, pose: Pose) -> Places:
-    seen = _described(image, places, pose, np.zeros(1, complex))
-    steps = places_of((seen @ weights)[:, 0].astype(float))
-    return places + pose._replace(shift=0)(_CELL * steps)
+    for cell, own in zip(_CELLS, weights, strict=True):
+        cells = pose.after(Pose(cell))
+        seen = _described(image, places, cells, np.zeros(1, complex))
+        places = places + cells._replace(shift=0)(places_of((seen @ own)[:, 0].astype(float)))
+    return places
