@@ -72,7 +72,6 @@ nav:
       - qap.md
       - searches.md
       - model.md
-      - studies.md
       - code.md
       - adding-an-engine.md
       - glossary.md

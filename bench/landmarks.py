@@ -81,24 +81,6 @@ def audit(args: argparse.Namespace) -> Rows:
     yield "time", f"{time.process_time() - start:.0f} s of CPU"
 
 
-def swaps(args: argparse.Namespace) -> Rows:
-    """An audit with two random keypoints swapped in every second training picture, and then in
-    the others. The folds' heads train on those errors."""
-    matcher, training, _ = _split(args)
-    rng, named, planted, false = np.random.default_rng(0), 0, 0, 0
-    for first in 0, 1:
-        samples, made = list(training), {}
-        for k in range(first, len(samples), 2):
-            ids, chosen = samples[k].ids.copy(), rng.permutation(len(samples[k].ids))[:2]
-            ids[chosen] = ids[chosen[::-1]]
-            samples[k] = replace(samples[k], subset=ids)
-            made[samples[k]] = set(ids[chosen].tolist())
-        found = [s for s in suspects(matcher, samples, judges(matcher, samples, 4)) if s.accused]
-        hits = sum(s.swapped and {s.keypoint, s.seen_as} == made.get(s.sample) for s in found)
-        named, planted, false = named + hits, planted + len(made), false + len(found) - hits
-    yield "planted swaps named", f"{named} of {planted}, with {false} other accusations"
-
-
 def pck(args: argparse.Namespace) -> Rows:
     """Beside the cell whose features are nearest to any training object's at that keypoint.
     A keypoint that is left out counts as a miss."""
@@ -168,7 +150,7 @@ def untrained(args: argparse.Namespace) -> Rows:
 
 
 def main() -> None:
-    studies = {study.__name__: study for study in (place, audit, swaps, pck, untrained)}
+    studies = {study.__name__: study for study in (place, audit, pck, untrained)}
     parser = argparse.ArgumentParser("python -m bench.landmarks", description=__doc__)
     add = parser.add_argument
     add("study", choices=studies)
@@ -185,7 +167,7 @@ def main() -> None:
     args = parser.parse_args()
     if args.study != "untrained" and not args.run:
         parser.error(f"{args.study} needs RUN")
-    if args.study in ("place", "audit", "swaps") and not args.data:
+    if args.study in ("place", "audit") and not args.data:
         parser.error(f"{args.study} needs --dataset and --data")
     print(markdown([args.study, "measured"], [list(row) for row in studies[args.study](args)]))
 

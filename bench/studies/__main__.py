@@ -1,46 +1,19 @@
-"""Runs the matcher's studies on a data set, and writes their tables and plots."""
+"""Runs the matcher's studies on a data set, and writes their tables."""
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from ugm.cli.common import natural_number, run_command, setting
+from ugm.cli.common import positive_number, run_command, setting
 from ugm.data import LOADERS, load_dataset
 from ugm.devices import pick_device
 from ugm.recipe import RECIPES
 
-from .. import matcher
-from .ablations import ablations, outliers
-from .extensions import new_classes, pairwise
+from .ablations import ablations, paper, paper_ablations, scores
+from .adding import new_classes
 from .lab import Lab
-from .paper import claims, departures, reproduction
-from .sensitivity import energies, sensitivity
-from .splits import few_shot, seeds, split
 
-
-def _of_best(measure: Callable[..., str]) -> Callable[[Lab], str]:
-    return lambda lab: measure(lab.trained("best", lab.best), lab.data.test, lab.out)
-
-
-_STUDIES = {
-    m.__name__: _of_best(m) for m in (matcher.scores, matcher.confidence, matcher.audit)
-} | {
-    study.__name__: study
-    for study in (
-        seeds,
-        split,
-        reproduction,
-        claims,
-        departures,
-        ablations,
-        outliers,
-        sensitivity,
-        energies,
-        few_shot,
-        new_classes,
-        pairwise,
-    )
-}
+_STUDIES = {s.__name__: s for s in (scores, ablations, new_classes, paper, paper_ablations)}
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -50,13 +23,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
     add("--data", type=Path, metavar="DIR")
     add("--only", nargs="+", choices=_STUDIES, default=list(_STUDIES))
     add("--set", type=setting, nargs="+", default=[], metavar="NAME=VALUE", help="change recipes")
-    add("--pairs", type=natural_number, default=200, metavar="N", help="per class (default: 200)")
+    add("--pairs", type=positive_number, default=200, metavar="N", help="per class (default: 200)")
+    add("--seeds", type=positive_number, default=1, metavar="N", help="of scores (default: 1)")
     add("--out", type=Path, default=Path("bench-results"), metavar="DIR")
     add("--device", metavar="D")
     args = parser.parse_args(arguments)
-    best, paper = (RECIPES[name].changed(dict(args.set)) for name in ("best", "paper"))
+    best, published = (RECIPES[name].changed(dict(args.set)) for name in ("best", "paper"))
     data, out = load_dataset(args.dataset, args.data), args.out / args.dataset
-    lab = Lab(args.dataset, data, out, best, paper, pick_device(args.device), args.pairs)
+    device = pick_device(args.device)
+    lab = Lab(args.dataset, data, out, best, published, device, args.pairs, args.seeds)
     lab.out.mkdir(parents=True, exist_ok=True)
     for name in args.only:
         text = _STUDIES[name](lab)

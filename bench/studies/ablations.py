@@ -1,60 +1,56 @@
-"""What each part of the default method gives."""
+"""The scores of both recipes, and what each of their parts gives."""
 
-from ugm.evaluation.protocol import Setting
+from typing import Any
 
-from .lab import Lab, Row, altered, panels
-from .neighbours import nearest_neighbours
+import numpy as np
 
-_PARTS = {
-    "outlier handling": "outlier_handling",
-    "edge learning": "edge_learning",
-    "class embedding": "class_embedding",
+from .lab import Lab, Row, altered
+
+# The heat maps' loss involves none of these, so one run serves.
+_PARTS: dict[str, dict[str, Any]] = {
+    "the close-up": {"zoom": False},
+    "the shape model": {"shape_weight": 0.0},
+    "the shape model and edges": {"shape_weight": 0.0, "edge_learning": False},
+    "outlier handling": {"outlier_handling": False},
 }
-# The settings that measured best for the spline network with the outliers left to the solver.
-_SPLINES = {
-    "edge_geometry": True,
-    "equal_maps": False,
-    "reach": 0.5,
-    "hidden_dropout": 0.0,
-    "dropout": 0.3,
-    "weight_decay": 0.1,
-    "threshold": 3.0,
+_PAPER_USED: dict[str, dict[str, Any]] = {
+    "without the filter": {"outlier_handling": False},
+    "without edges": {"edge_learning": False},
+    "the published threshold": {"threshold": -4.5},
+    "the published weight of edges": {"edge_weight": 1.0},
 }
+_PAPER_TRAINED: dict[str, dict[str, Any]] = {
+    "without the class embedding": {"class_embedding": False},
+    "without dropout": {"dropout": 0, "hidden_dropout": 0},
+}
+
+
+def scores(lab: Lab) -> str:
+    """With the first and with the last images of each class training."""
+    rows: list[Row] = []
+    for split, own in ("first", lab), ("last", lab.other_split()):
+        for seed in range(lab.seeds):
+            matcher = own.trained(f"best-{seed}" if seed else "best", lab.best, seed=seed)
+            rows.append((f"the {split} images train, seed {seed}", own.f1(matcher)))
+    return lab.table("F1", [*rows, ("mean", np.mean([values for _, values in rows], 0).tolist())])
 
 
 def ablations(lab: Lab) -> str:
     rows: list[Row] = [("best", lab.f1(lab.trained("best", lab.best)))]
-    for part, key in [*_PARTS.items(), ("close-up", "zoom"), ("shape model", "shape_weight")]:
-        if key == "class_embedding":
-            matcher = lab.trained(f"best-no-{key}", lab.best.changed({key: False}))
-        else:  # the heat maps' loss does not involve these, so one run serves
-            matcher = altered(
-                lab.trained("best", lab.best), **{key: 0.0 if key == "shape_weight" else False}
-            )
-        rows.append((f"best, no {part}", lab.f1(matcher)))
-    shared = {name: value for name, value in vars(lab.best).items() if name in vars(lab.paper)}
-    recipe = lab.paper.changed(shared | _SPLINES | {"views": lab.best.views // 2})
-    splines = lab.trained("splines", recipe)
-    rows.append(("best, splines for heat maps", lab.f1(splines)))
-    baseline = [
-        nearest_neighbours(splines.heads[0], lab.data.test, setting, lab.pairs)
-        for setting in lab.settings.values()
-    ]
-    return lab.table("F1", [*rows, ("mutual nearest neighbours", baseline)])
+    for part, settings in _PARTS.items():
+        rows.append((f"without {part}", lab.f1(altered(lab.trained("best", lab.best), **settings))))
+    return lab.table("F1", rows)
 
 
-def outliers(lab: Lab) -> str:
-    counts, rows = (0, 2, 5, 10, 15, 20), list[Row]()
-    settings = [Setting(False, (count, count)) for count in counts]
-    figure, (axes,) = panels(1)
-    for name, matcher in {
-        "best": lab.trained("best", lab.best),
-        "best, no outlier handling": altered(lab.trained("best", lab.best), outlier_handling=False),
-        "paper": lab.trained("paper", lab.paper),
-    }.items():
-        rows.append((name, lab.f1(matcher, settings=settings)))
-        axes.plot(counts, rows[-1][1], "o-", label=name)
-    axes.set(xlabel="outliers per image", ylabel="F1 (%)", title=lab.name, xticks=counts)
-    axes.legend()
-    lab.save(figure, "outliers")
-    return lab.table("F1 at this many outliers", rows, list(map(str, counts)))
+def paper(lab: Lab) -> str:
+    return lab.table("F1", [("paper", lab.f1(lab.trained("paper", lab.paper)))])
+
+
+def paper_ablations(lab: Lab) -> str:
+    rows: list[Row] = [("paper", lab.f1(lab.trained("paper", lab.paper)))]
+    for name, settings in _PAPER_USED.items():
+        rows.append((name, lab.f1(altered(lab.trained("paper", lab.paper), **settings))))
+    for name, settings in _PAPER_TRAINED.items():
+        matcher = lab.trained(f"paper-{name.replace(' ', '-')}", lab.paper.changed(settings))
+        rows.append((name, lab.f1(matcher)))
+    return lab.table("F1", rows)

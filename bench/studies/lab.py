@@ -7,24 +7,23 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from ugm import Matcher
 from ugm.data.samples import Dataset, Sample, by_category
 from ugm.devices import Team
-from ugm.evaluation.protocol import Setting, mean_of
+from ugm.evaluation.protocol import SETTINGS, Setting, mean_of
 from ugm.evaluation.scoring import evaluate
 from ugm.model.backbone import Backbone
 from ugm.recipe import Recipe
 from ugm.runs import Run
 from ugm.training.trainer import train
 
-from ..matcher import settings_of
 from ..tables import markdown
 from .remembering import remember
 
 Row = tuple[str, Sequence[float]]
+
+_OTHERS = {"as annotated": Setting(), "two outliers": Setting(False, (2, 2))}
 
 
 @dataclass
@@ -36,10 +35,11 @@ class Lab:
     paper: Recipe
     device: torch.device
     pairs: int  # per class and setting
+    seeds: int = 1
 
     @property
     def settings(self) -> dict[str, Setting]:
-        return settings_of(self.name)
+        return SETTINGS if self.name == "willow" else _OTHERS
 
     def other_split(self) -> "Lab":
         """As many images train as before, but from the other end of each class."""
@@ -72,27 +72,14 @@ class Lab:
             remember(matcher.heads[0].backbone)
         return matcher
 
-    def f1(
-        self,
-        matcher: Matcher,
-        objects: Sequence[Sample] | None = None,
-        settings: Sequence[Setting] | None = None,
-    ) -> list[float]:
-        chosen = settings or list(self.settings.values())
+    def f1(self, matcher: Matcher, objects: Sequence[Sample] | None = None) -> list[float]:
+        chosen = list(self.settings.values())
         results = evaluate(matcher, objects or self.data.test, chosen, self.pairs, seed=0)
         return [mean_of(classes).f1 for classes in results]
 
-    def table(self, corner: str, rows: Sequence[Row], columns: Sequence[str] = ()) -> str:
+    def table(self, corner: str, rows: Sequence[Row]) -> str:
         cells = [[name, *(f"{value:.1f}" for value in values)] for name, values in rows]
-        return markdown([corner, *(columns or self.settings)], cells)
-
-    def save(self, figure: Figure, name: str) -> None:
-        figure.savefig(self.out / f"{name}.png", dpi=100)
-
-
-def panels(count: int) -> tuple[Figure, list[Axes]]:
-    figure = Figure(figsize=(1.5 + 3.5 * count, 3.2), layout="constrained")
-    return figure, list(figure.subplots(1, count, squeeze=False, sharey=True)[0])
+        return markdown([corner, *self.settings], cells)
 
 
 def altered(matcher: Matcher, **settings: Any) -> Matcher:

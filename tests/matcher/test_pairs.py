@@ -2,12 +2,12 @@
 
 import json
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from bench.studies.extensions import spoiled_matches
 from ugm.data import load_dataset
 from ugm.data.aligning import aligned
 from ugm.data.samples import annotated
@@ -39,6 +39,19 @@ def test_matches_chain_and_lone_points_drop_out(notes, tmp_path):
     assert compose(first.ids, second.ids).tolist() == [1, 0]
     assert compose(first.ids, third.ids).tolist() == [0, -1]
     assert third.points.tolist() == [[30, 20]]
+
+
+def spoiled_matches(samples, rng):
+    """Half of the pairs of each class. A tenth of the matches are wrong, in swaps of two."""
+    matches = []
+    for i, j in combinations(range(len(samples)), 2):
+        if samples[i].category == samples[j].category and rng.random() >= 0.5:
+            labels = compose(samples[i].ids, samples[j].ids)
+            first = rng.permutation(np.flatnonzero(labels >= 0))
+            second, wrong = labels[first], 2 * rng.binomial(len(first) // 2, 0.1)
+            second[:wrong] = second[np.arange(wrong) ^ 1]
+            matches.append({"objects": [i, j], "points": np.c_[first, second].tolist()})
+    return matches
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,7 +1,5 @@
 """The studies run from end to end, here on models far too small to learn."""
 
-import json
-
 import pytest
 
 from bench.studies.__main__ import main
@@ -14,13 +12,10 @@ def test_every_study_writes_its_table(tiny, tmp_path, capsys, monkeypatch):
     arguments = ["--dataset", "toy", "--out", str(tmp_path), "--pairs", "2", "--set", *settings]
     main(arguments)
     tables = {path.stem: path.read_text("utf-8") for path in tmp_path.glob("toy/*.md")}
-    assert len(tables) == 15
-    assert len(list(tmp_path.glob("toy/*.png"))) == 4
-    assert "recovered labels have an F1 of 100.0" in tables["pairwise"]
-    stored = json.loads((tmp_path / "toy/runs/T_2/run.json").read_text())
-    assert stored["recipe"]["temperature"] == 2
+    assert len(tables) == 5
+    assert "without the shape model" in tables["ablations"]
 
     capsys.readouterr()
-    main([*arguments, "--only", "seeds"])
+    main([*arguments, "--only", "scores"])
     assert "Training" not in capsys.readouterr().out
-    assert (tmp_path / "toy/seeds.md").read_text("utf-8") == tables["seeds"]
+    assert (tmp_path / "toy/scores.md").read_text("utf-8") == tables["scores"]
