@@ -17,10 +17,10 @@ from ...data.landmarks import Points
 
 COVERAGE = 0.9
 _LEAST_ERROR = 0.002  # of an object's length, like all lengths here
-_WEIGHTS = np.array([0.5, 0.1, 0, 0.1, 0, 0.1])  # on the signs, until objects say otherwise
+_WEIGHTS = np.array([0.3, 0.1, 0.4, 0.1, 0.1, 0.1])  # on the signs, until objects say otherwise
 _USUAL_SIGNS = np.array([-3.6, -4.6, -4.6, -2.5, 0, -3.9])
 _USUAL_SCALE = -4.1
-_FIRM = 6  # observations that a default weight counts for; a keypoint's offset, a third of it
+_FIRM, _FIRM_OFFSET = 30, 12  # observations that a default weight counts for, and an offset of 0
 _RATIOS = np.exp(0.42 * logit((np.arange(15) + 0.5) / 15) - 0.2)  # join those of the objects
 _FOLDS = 8
 _TOLERANCE = 3, 0.02, 0.1  # times the median error, but from and up to these
@@ -102,7 +102,7 @@ class HeldOut:
         design, known = self._design(self.doubt), np.isfinite(self.errors)
         count, errors = known.shape[1], np.hypot(self.errors, _LEAST_ERROR)
         start = np.r_[_WEIGHTS, np.zeros(count), _USUAL_SCALE]
-        firmness = np.r_[np.full(len(_WEIGHTS), _FIRM), np.full(count, 2 * _FIRM), 0.5]
+        firmness = np.r_[np.full(len(_WEIGHTS), _FIRM), np.full(count, _FIRM_OFFSET), 0.5]
         folds, ratios = np.arange(len(self))[:, None] % _FOLDS, [_RATIOS]
         for fold in range(min(_FOLDS, len(self))):
             rest, own = known & (folds != fold), known & (folds == fold)
@@ -112,15 +112,19 @@ class HeldOut:
             np.concatenate(ratios)
         )
 
+    @cached_property
+    def _ratio(self) -> float:
+        """Of a radius to its scale. A new error is one more among the ratios, hence the method."""
+        return float(np.quantile(self._scales[1], COVERAGE, method="weibull"))
+
     def radius(self, doubt: Points) -> Points:
-        weights, ratios = self._scales
-        return np.asarray(np.exp(self._design(doubt) @ weights) * np.quantile(ratios, COVERAGE))
+        return np.asarray(np.exp(self._design(doubt) @ self._scales[0]) * self._ratio)
 
     def right(self, radius: Points) -> Points:
         """The probability that a keypoint in view lies within the tolerance."""
         ratios = self._scales[1]
         shares = np.arange(len(ratios) + 1) / (len(ratios) + 1)
-        allowed = self.tolerance / radius * np.quantile(ratios, COVERAGE)
+        allowed = self.tolerance / radius * self._ratio
         return np.interp(allowed, np.r_[0, ratios], shares)
 
     @cached_property
