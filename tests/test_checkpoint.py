@@ -52,6 +52,7 @@ HARD = {
     "dense and symmetric": lambda seed: (grid_qap(3, 4, seed), {}),
     "dense with real costs": lambda seed: (grid_qap(3, 4, seed, math.pi), {}),
     "dense with bans": lambda seed: (grid_qap(3, 4, seed), {"forbidden": [(0, 5), (1, 0)]}),
+    "semidefinite": lambda seed: (grid_qap(3, 4, seed), {"method": "semidefinite"}),
     "written out": lambda seed: (grid_qap(2, 4, seed), {"method": "amp"}),
     "message passing": lambda seed: (hard_problem(8, seed), {"fixed": {2: 3}}),
     "two-sided": lambda seed: (hard_problem(9, seed), {"method": "two-sided"}),

@@ -30,6 +30,31 @@ def qaplib_proofs(bench: Bench) -> Iterator[Figure]:
     yield count("n from 17 to 22: proven", (answer.proven for answer in large))
 
 
+def _hard(bench: Bench, *names: str) -> list[Qap]:
+    found = bench.instances("qaplib", "qaplib-hard")
+    return [qap for name in names for qap in found if isinstance(qap, Qap) and qap.name == name]
+
+
+def _long_proof(bench: Bench, qap: Qap, limit: float) -> Iterator[Figure]:
+    run = bench.solve(qap, limit, threads=None)
+    assert run.answer.history is not None
+    bound = max(bound for seconds, bound, _ in run.answer.history if seconds <= 60)
+    yield share(f"{qap.name}: gap after 60 s", 1 - bound / run.answer.energy)
+    if run.answer.proven:
+        yield Figure(f"{qap.name}: proven in", run.answer.seconds, "s")
+
+
+def hard_qaplib(bench: Bench) -> Iterator[Figure]:
+    """Instances of 24 to 30 nodes, on every core: the gap after a minute, and the proof."""
+    for qap in _hard(bench, "nug24", "nug25", "kra30a", "kra30b", "tai25b"):
+        yield from _long_proof(bench, qap, 900)
+
+
+def nug30(bench: Bench) -> Iterator[Figure]:
+    """The same for nug30, which may take up to two hours."""
+    yield from _long_proof(bench, *_hard(bench, "nug30"), 7200)
+
+
 def qaplib_heuristics(bench: Bench) -> Iterator[Figure]:
     """The excess over the best known values after 1 s, beside scipy's restarted FAQ and 2-opt."""
     for runs in bench.run("qaplib", ["ugm", "faq", "2opt"], 1):
@@ -44,4 +69,4 @@ def large_qaplib(bench: Bench) -> Iterator[Figure]:
         yield share(f"{run.instance}: excess", _excess(run))
 
 
-MEASUREMENTS = qaplib_proofs, qaplib_heuristics, large_qaplib
+MEASUREMENTS = qaplib_proofs, hard_qaplib, nug30, qaplib_heuristics, large_qaplib

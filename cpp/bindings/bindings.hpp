@@ -36,6 +36,7 @@ void bind_batch(py::module_& module);
 void bind_collection(py::module_& module);
 void bind_graph_items(py::module_& module);
 void bind_graphs(py::module_& module);
+void bind_linear_algebra(py::module_& module);
 void bind_model(py::module_& module);
 void bind_multi(py::module_& module);
 void bind_points(py::module_& module);

@@ -6,6 +6,7 @@ PYBIND11_MODULE(_core, module) {
   pybind11::register_exception<ugm::BadSavedSearch>(module, "BadSavedSearch", PyExc_ValueError);
   ugm::bind_model(module);
   ugm::bind_solve(module);
+  ugm::bind_linear_algebra(module);
   ugm::bind_small(module);
   ugm::bind_batch(module);
   ugm::bind_graph_items(module);

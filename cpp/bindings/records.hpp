@@ -55,7 +55,8 @@ UGM_RECORD(Margins, UGM_FIELD(labels), UGM_FIELD(energy), UGM_FIELD(lower), UGM_
 template <class T>
 inline constexpr std::array<const char*, 0> kNames{};
 template <>
-inline constexpr std::array kNames<Method>{"auto", "gm", "amcf", "amp", "two-sided"};
+inline constexpr std::array kNames<Method>{"auto", "gm",        "amcf",
+                                           "amp",  "two-sided", "semidefinite"};
 template <>
 inline constexpr std::array kNames<Status>{"optimal", "time_limit", "iteration_limit",
                                            "stalled", "stopped",    "cutoff"};

@@ -1,4 +1,8 @@
 // Where the search of flows times distances branches.
+//
+// The subtree of an assignment (i, s) is estimated as
+//   (1 - reduced cost / gap) * exp(-2 * interaction[i] * interaction[s] / that product's mean).
+// It chooses the node or label with the least sum of these, and there the least excess.
 #pragma once
 
 #include "dense_qap/remainder.hpp"

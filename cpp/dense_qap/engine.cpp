@@ -24,10 +24,7 @@ std::shared_ptr<Relaxation> root_of(const Task& task) {
 class DenseAttempt final : public Attempt {
  public:
   explicit DenseAttempt(const Task& task)
-      : task_(task),
-        prover_(task, root_of(task), task.specialist),
-        start_(spent()),
-        improved_(start_) {}
+      : task_(task), prover_(task, root_of(task), task.specialist), start_(spent()) {}
 
   std::optional<Outcome> run(Work work) override {
     const double end = spent() + static_cast<double>(work);
@@ -62,17 +59,13 @@ class DenseAttempt final : public Attempt {
   }
 
   void search() {
-    using namespace tuning::dense_qap;
-    const Sum energy = task_.monitor.bounds().energy();
-    prover_.most_heuristic_share =
-        std::max(kLeastTabuShare, kTabuPersistence * improved_ / spent());
+    prover_.most_heuristic_share = prover_.fading_share();
     prover_.search(1);  // one round
-    if (task_.monitor.bounds().energy() < energy) improved_ = spent();
   }
 
   const Task& task_;
   Prover prover_;
-  double start_, improved_;  // the work before it began, and up to the last better matching
+  double start_;  // the work before it began
   double at_root_ = 0;
   int iterations_ = 0;  // at the root
 };

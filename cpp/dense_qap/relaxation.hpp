@@ -1,7 +1,7 @@
 // The two-sided bound for flows times distances, in memory of the order n^3. See docs/qap.md.
 #pragma once
 
-#include "dense_qap/products.hpp"
+#include "costs/products.hpp"
 #include "kernels/kernels.hpp"
 #include "search/relaxation.hpp"
 

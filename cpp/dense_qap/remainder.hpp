@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "dense_qap/products.hpp"
+#include "costs/products.hpp"
 #include "dense_qap/side.hpp"
 #include "kernels/qap_pass.hpp"
 

@@ -36,8 +36,4 @@ inline constexpr int kFirstRootIterations = 20;   // before the tree starts
 inline constexpr int kMostRootIterations = 300;   // by which it has converged
 inline constexpr double kRootAscentShare = 0.15;  // of the engine's work
 
-// The tabu search goes on beside the tree too.
-inline constexpr double kTabuPersistence = 3;    // multiple of the work up to its last success
-inline constexpr double kLeastTabuShare = 0.03;  // of all work
-
 }  // namespace ugm::tuning::dense_qap

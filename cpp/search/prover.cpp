@@ -106,6 +106,17 @@ Scheduler& Prover::scheduler() {
   return scheduler_;
 }
 
+double Prover::fading_share() {
+  using namespace tuning::heuristics;
+  const Work spent = monitor_.budget.spent();
+  if (const Sum energy = monitor_.bounds().energy(); energy < noted_) {
+    noted_at_ = noted_ < kInfinity ? spent : start_;
+    noted_ = energy;
+  }
+  return std::max(kFadedShare,
+                  static_cast<double>(kPersistence * noted_at_) / static_cast<double>(spent + 1));
+}
+
 void Prover::search(Work work) {
   if (done() || work <= 0) return;
   if (!tree_) plant_tree();

@@ -48,6 +48,8 @@ class Prover {
   Scheduler& scheduler();  // for one round
   const Heuristics& heuristics() const { return heuristics_; }
 
+  // A share of the work for heuristics, which falls as their last success recedes.
+  double fading_share();
   double most_heuristic_share = 1;  // of the work in the tree
 
  private:
@@ -69,7 +71,9 @@ class Prover {
   std::shared_ptr<Tree> tree_;  // the monitor may list it after a limit has ended the attempt
   Work in_tree_ = 0, hunted_ = 0, looked_at_ = 0;
   Work start_, planted_at_ = 0;  // the solve's work without hunting, at the start and at the tree's
-  Total reported_ = 0;           // the best bound from any move
+  Sum noted_ = kInfinity;        // the best energy, and the work by which it was known
+  Work noted_at_ = 0;
+  Total reported_ = 0;                           // the best bound from any move
   std::vector<std::pair<Work, Total>> trend_;    // that bound, by the work since the start
   Total first_bound_, bound_ = 0;                // before any ascent, and the root's best
   std::optional<std::vector<Assignment>> ties_;  // once the search has ended

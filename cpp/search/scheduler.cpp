@@ -18,6 +18,12 @@ Work Scheduler::slot_work() const {
   return std::clamp(round_work() / kEvenSlots, kShortestSlot, kLongestSlot);
 }
 
+int Scheduler::slots() const {
+  const Work slots = round_work() / slot_work();
+  if (iteration_work_ < kHeavyIteration || task_.options.turn > 0) return static_cast<int>(slots);
+  return static_cast<int>(std::min(slots, 2 + spent_ / kHeavyRoundsPerDoubling / iteration_work_));
+}
+
 void Scheduler::run(std::size_t count, const std::function<void(std::size_t, Quota&)>& job) {
   const Work due = this->slots() > 1 ? heuristics_.due(heuristic_share) : 0;
   const std::size_t side = std::clamp<Work>(due / slot_work(), 0, kHeuristicSlots);
@@ -60,11 +66,14 @@ void Scheduler::run_slots(std::size_t side, Work side_work, std::size_t count,
     monitor.poll();
     return false;
   });
+  Work heavy = 0, heavy_slots = 0;
   for (std::size_t k = 0; k < work.size(); ++k) {
+    if (k >= side && work[k] > kHeavyIteration) heavy += work[k], ++heavy_slots;
     unsettled_ += work[k];
     monitor.count_iterations(iterations[k]);
     monitor.ledger.count_subproblems(subproblems[k]);
   }
+  if (count > 0) iteration_work_ = heavy / std::max<Work>(1, heavy_slots);
 }
 
 void Scheduler::settle() {

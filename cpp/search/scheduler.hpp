@@ -14,7 +14,7 @@ class Scheduler {
   Scheduler(const Task& task, Heuristics& heuristics) : task_(task), heuristics_(heuristics) {}
 
   // How many slots the next round may give a tree.
-  int slots() const { return static_cast<int>(round_work() / slot_work()); }
+  int slots() const;
   void run(std::size_t count, const std::function<void(std::size_t, Quota&)>& job);
   // A round of the heuristics alone, on this many slots.
   void improve(std::size_t count);
@@ -33,6 +33,7 @@ class Scheduler {
   const Task& task_;
   Heuristics& heuristics_;
   Work spent_ = 0, unsettled_ = 0;
+  Work iteration_work_ = 0;  // the mean of the last round's heavy slots
 };
 
 }  // namespace ugm

@@ -17,6 +17,7 @@ inline constexpr double kLeastShare = 0.1;  // of all work
 inline constexpr double kMostShare = 0.75;  // of all work
 // They count as successful until they have done this multiple of the work up to their last success.
 inline constexpr Work kPersistence = 3;
+inline constexpr double kFadedShare = 0.03;  // of all work, long after a tabu search's last success
 // Beside a specialist, which finds far more, an engine's own heuristic gets one step in this many.
 inline constexpr int kGeneralEvery = 8;
 }  // namespace heuristics
@@ -41,6 +42,9 @@ inline constexpr Work kLongestSlot = 4'000'000;   // work; short enough to wait 
 inline constexpr int kMostSlots = 64;       // per round on any number of threads, so answers agree
 inline constexpr Work kEvenSlots = 16;      // per round, for threads to end it nearly together
 inline constexpr Work kHeuristicSlots = 8;  // per round; few, since an improver learns as it goes
+// Where one iteration outlasts many slots, a round has fewer, so that subproblems end one by one.
+inline constexpr Work kHeavyIteration = 8 * kLongestSlot;
+inline constexpr Work kHeavyRoundsPerDoubling = 16;
 inline constexpr std::size_t kSubproblemsPerSlot = 16;  // enough that no slot runs dry
 // A slot may run this many seconds past the time limit, to hand in its results.
 inline constexpr double kGraceSeconds = 0.005;

@@ -5,7 +5,7 @@
 #include "alignment/greedy.hpp"
 #include "alignment/growth.hpp"
 #include "alignment/schedule.hpp"
-#include "dense_qap/products.hpp"
+#include "costs/products.hpp"
 #include "kernels/dispatch.hpp"
 #include "solve/refinement.hpp"
 #include "solve/route.hpp"
@@ -63,7 +63,7 @@ void find_any_matching(const Model& model, const Subproblem& seeds, const Option
 
 // Without dense matrices, the extent has only the scale and a base.
 Grid::Extent extent_of_networks(const Model& model, const Options& options, Monitor& monitor) {
-  if (model.dense_qap) return dense_qap::extent_of(model, options.tolerance, monitor.budget);
+  if (model.dense_qap) return extent_of_products(model, options.tolerance, monitor.budget);
   const auto [scale, reference] = align::lattice_of_networks(model, monitor.budget);
   const double low = std::min(0.0, monitor.bounds().bound().less(reference).rounded_down());
   return {reference + low + (scale.unit > 0 ? -std::fmod(low, scale.unit) - scale.unit : 0), 0, 0,

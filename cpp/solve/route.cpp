@@ -4,6 +4,7 @@
 #include "dense_qap/engine.hpp"
 #include "message_passing/engine.hpp"
 #include "model/networks.hpp"
+#include "semidefinite/engine.hpp"
 #include "subgraph/classes.hpp"
 #include "subgraph/cliques.hpp"
 #include "subgraph/growth.hpp"
@@ -37,6 +38,16 @@ constexpr Work kTrialOfPenalties = 40'000;  // where most terms are penalties, i
 constexpr double kWinningGap = 0.7;
 // A saved search has had its trial once its work is this multiple of what comes before the trial.
 constexpr Work kPastTrial = 4;
+
+// The semidefinite bound gets a trial where the search is thought to need at least this multiple of
+// the trial's work. It is asked after each turn.
+constexpr double kProofPerTrial = 5;
+constexpr Work kTurnsPerTrial = 4;
+// Its tree is thought to have the other's size to the power of the root of the share of the gap
+// that it leaves. The sizes follow from the work of a subproblem.
+constexpr double kSubproblemsPerTrial = 8, kWorkPerSubproblemAndPair = 1;
+// Early in its trial it is already the better bound, so the time left need only allow this share.
+constexpr double kLeastTrial = 0.6, kSecondsPerWork = 1e-9;
 
 // The clique search pays if at most this share of the pairs of edges match,
 constexpr double kFewAlikeEdges = 0.3;
@@ -90,19 +101,93 @@ Work before_trial(const Task& task) {
   return done > kPastTrial * work ? kEndless : std::max<Work>(0, work - done);
 }
 
-// Nothing, unless the rival's bound at the root is much better than this one.
-std::optional<Outcome> try_rival(const Engine& rival, const Task& task, const Sum& bound) {
-  const Bounds& bounds = task.monitor.bounds();
-  const Grid grid(*task.statistics, bounds.wanted(), true);
-  const Task trial{task.model,      grid,        task.options,    task.monitor,
-                   task.statistics, task.prices, task.specialist, task.original};
-  const Ledger::Entry entry(task.monitor.ledger, rival.name);
-  const std::unique_ptr<Attempt> attempt = rival.start(trial);
-  if (std::optional<Outcome> outcome = attempt->run(0)) return outcome;
-  const double gap = bounds.wanted() - grid.energy(attempt->root_bound());
-  if (!(gap < kWinningGap * (bounds.wanted() - bound))) return std::nullopt;
-  task.monitor.outlook.await_trial(false);
-  return attempt->run(kEndless);
+// Of the gap that a bound leaves, the share that the rival's root leaves.
+double share_of_gap(const Attempt& rival, const Task& trial, const Sum& bound) {
+  const Sum wanted = trial.monitor.bounds().wanted();
+  return (wanted - trial.grid.energy(rival.root_bound())) / (wanted - bound);
+}
+
+Outcome to_the_end(Attempt& attempt, Monitor& monitor) {
+  monitor.may_pause = true;
+  monitor.outlook.expect(std::nullopt);
+  monitor.outlook.await_trial(false);
+  return *attempt.run(kEndless);
+}
+
+// The task for the semidefinite engine, which borrows its heuristics.
+Task with_heuristics(const Task& task, const Options& options) {
+  const ImproverFactory improvers = task.statistics ? two_sided_improvers(task) : task.specialist;
+  return {task.model,      task.grid,   options,   task.monitor,
+          task.statistics, task.prices, improvers, task.original};
+}
+
+// Its floats differ from one processor to the next, so only a solve with a time limit turns to it.
+// Edit distances are given Method::kTwoSided in place of Method::kAuto.
+bool may_try_semidefinite(const Task& task) {
+  const Options& options = task.options;
+  const bool free =
+      options.method == Method::kAuto || (options.method == Method::kTwoSided && task.statistics);
+  return free && options.time_limit && options.branch && options.turn == 0 && task.original &&
+         semidefinite_covers(task.model);
+}
+
+// Goes on with a search on the two-sided bound, unless the semidefinite one promises to end sooner.
+Outcome or_semidefinite(Attempt& first, const Task& task) {
+  Monitor& monitor = task.monitor;
+  if (!may_try_semidefinite(task)) return to_the_end(first, monitor);
+  const Work trial_work = semidefinite_root_work(task.model);
+  const std::optional<Forecast>& forecast = monitor.outlook.forecast();
+  const auto far = [&] { return forecast && forecast->least > kProofPerTrial * trial_work; };
+  const auto in_time = [&] {
+    return monitor.budget.seconds_left() > kLeastTrial * kSecondsPerWork * trial_work;
+  };
+  monitor.may_pause = false;  // workers make no trial, so they wait for a few turns
+  monitor.outlook.await_trial(false);
+  for (int turn = 0; in_time() && (monitor.outlook.hunting() || !far()); ++turn) {
+    if (task.options.workers && turn >= kTurnsPerTrial && !monitor.outlook.hunting()) break;
+    if (std::optional<Outcome> outcome = first.run(trial_work / kTurnsPerTrial)) return *outcome;
+  }
+  if (const auto library = in_time() && far() ? prepare_semidefinite() : nullptr) {
+    const double work_left = forecast->likely, size = static_cast<double>(task.model.label.size());
+    Options afresh = task.options;
+    afresh.resume.reset();  // a saved tree has far too many subproblems for it
+    const Ledger::Entry entry(monitor.ledger, kSemidefinite.name);
+    const Task trial = with_heuristics(task, afresh);
+    const std::unique_ptr<Attempt> rival = kSemidefinite.start(trial);
+    if (std::optional<Outcome> outcome = rival->run(0)) return *outcome;
+    const double share = share_of_gap(*rival, trial, task.grid.energy(first.root_bound()));
+    const double subproblems =
+        std::pow(work_left / (kWorkPerSubproblemAndPair * size * size), std::sqrt(share));
+    if (share < kWinningGap && subproblems * trial_work < kSubproblemsPerTrial * work_left)
+      return to_the_end(*rival, monitor);
+  }
+  return to_the_end(first, monitor);
+}
+
+// Goes on with message passing, unless the two-sided bound is much better at the root.
+Outcome or_two_sided(Attempt& first, const Task& task) {
+  Monitor& monitor = task.monitor;
+  const Work work = before_trial(task);
+  monitor.may_pause = work == kEndless;  // workers make no trial
+  monitor.outlook.await_trial(work < kEndless);
+  if (std::optional<Outcome> outcome = first.run(work)) return std::move(*outcome);
+  {
+    const Grid grid(*task.statistics, monitor.bounds().wanted(), true);
+    const Task trial{task.model,      grid,        task.options,    monitor,
+                     task.statistics, task.prices, task.specialist, task.original};
+    const Ledger::Entry entry(monitor.ledger, kTwoSided.name);
+    const std::unique_ptr<Attempt> rival = kTwoSided.start(trial);
+    if (std::optional<Outcome> outcome = rival->run(0)) return std::move(*outcome);
+    if (share_of_gap(*rival, trial, task.grid.energy(first.root_bound())) < kWinningGap)
+      return or_semidefinite(*rival, trial);
+  }
+  return to_the_end(first, monitor);
+}
+
+bool wants_semidefinite(const Model& model, const Options& options) {
+  const bool began = options.resume && options.resume->engine == kSemidefinite.name;
+  return (options.method == Method::kSemidefinite || (began && !passes_messages(options.method))) &&
+         semidefinite_covers(model);
 }
 
 }  // namespace
@@ -125,10 +210,11 @@ bool is_small_linear(const Model& model, const Options& options) {
 const Engine* engine_for_networks(const Model& model, const Options& options,
                                   const Grid::Extent& extent) {
   const Method method = options.method;
-  if ((method != Method::kAuto && method != Method::kTwoSided) || !model.dense_qap) return nullptr;
+  if (passes_messages(method) || !model.dense_qap) return nullptr;
   // Where huge costs drown the ordinary ones, only written-out terms can be cut off and refined.
   const double rounding = Grid(extent, true).step() * static_cast<double>(extent.factors);
   if (rounding > kMostRounding * std::max(extent.scale.ordinary, extent.scale.unit)) return nullptr;
+  if (wants_semidefinite(model, options)) return &kSemidefinite;
   const Network &flow = model.networks->flow, &distance = model.networks->distance;
   const double density =
       static_cast<double>(flow.links() * distance.links()) / std::pow(model.nodes, 4);
@@ -143,8 +229,9 @@ bool worth_writing_out(const Model& model) { return expanded_size(model) <= kMos
 const Engine& engine_for_terms(const Model& model, const Options& options,
                                std::string_view before) {
   if (!two_sided_covers(model)) return kMessagePassing;
+  if (wants_semidefinite(model, options)) return kSemidefinite;
   if (options.method != Method::kAuto)
-    return options.method == Method::kTwoSided ? kTwoSided : kMessagePassing;
+    return passes_messages(options.method) ? kMessagePassing : kTwoSided;
   if (before == kTwoSided.name) return kTwoSided;
   double messages = 0;
   for (const Group<2>& group : model.pairs.groups)
@@ -159,20 +246,12 @@ const Engine& engine_for_cases() { return kMessagePassing; }
 bool needs_wide_grid(const Engine& engine) { return &engine != &kMessagePassing; }
 
 Outcome attempt(const Engine& engine, const Task& task) {
-  Monitor& monitor = task.monitor;
-  const Ledger::Entry entry(monitor.ledger, engine.name);
-  const std::unique_ptr<Attempt> first = engine.start(task);
-  const Work work = &engine == &kMessagePassing ? before_trial(task) : kEndless;
-  monitor.may_pause = work == kEndless;  // workers make no trial
-  monitor.outlook.await_trial(work < kEndless);
-  if (std::optional<Outcome> outcome = first->run(work)) return std::move(*outcome);
-  monitor.may_pause = true;
-  if (std::optional<Outcome> outcome =
-          try_rival(kTwoSided, task, task.grid.energy(first->root_bound())))
-    return std::move(*outcome);
-  monitor.outlook.expect(std::nullopt);
-  monitor.outlook.await_trial(false);
-  return *first->run(kEndless);
+  const Ledger::Entry entry(task.monitor.ledger, engine.name);
+  if (&engine == &kSemidefinite) {
+    const Task own = with_heuristics(task, task.options);
+    return to_the_end(*engine.start(own), task.monitor);
+  }
+  return (&engine == &kMessagePassing ? or_two_sided : or_semidefinite)(*engine.start(task), task);
 }
 
 subgraph::Spaces spaces_for(const subgraph::Instance& instance, Budget& budget) {

@@ -1,6 +1,6 @@
 #include "solve/subproblem_solver.hpp"
 
-#include "dense_qap/products.hpp"
+#include "costs/products.hpp"
 #include "model/networks.hpp"
 #include "search/tree.hpp"
 #include "solve/constrained.hpp"
@@ -27,7 +27,7 @@ void SubproblemSolver::relax(const Sum& wanted) {
   const Subproblem rules = subproblem_of(options_);
   if (model_.networks) {
     std::optional<Grid::Extent> extent;
-    if (model_.dense_qap) extent = dense_qap::extent_of(model_, options_.tolerance, budget);
+    if (model_.dense_qap) extent = extent_of_products(model_, options_.tolerance, budget);
     if (const Engine* engine = extent ? engine_for_networks(model_, options_, *extent) : nullptr) {
       engine_ = engine->name;
       root_ = engine->relax({own_model_.emplace(listed(model_, rules)),

@@ -1,5 +1,6 @@
-// Checks the bound for flows times distances against enumeration. A solve cannot show its faults,
-// because the tabu search finds the optimum of every problem that is small enough to enumerate.
+// Checks the bounds for flows times distances against enumeration. A solve cannot show their
+// faults, because the tabu search finds the optimum of every problem that is small enough to
+// enumerate.
 #include <cstdio>
 #include <cstdlib>
 #include <numeric>
@@ -7,7 +8,9 @@
 #include "core/random.hpp"
 #include "dense_qap/relaxation.hpp"
 #include "kernels/dispatch.hpp"
-#include "model/arrays.hpp"
+#include "model/networks.hpp"
+#include "semidefinite/relaxation.hpp"
+#include "tests/poor_algebra.hpp"
 
 namespace ugm {
 namespace {
@@ -60,8 +63,7 @@ struct Known {
   Total total;
 };
 
-std::vector<Known> all_matchings(const Model& model, const dense_qap::Products& products,
-                                 int seed) {
+std::vector<Known> all_matchings(const Model& model, const Products& products, int seed) {
   std::vector<Known> all;
   Labeling labels(model.nodes);
   std::iota(labels.begin(), labels.end(), 0);
@@ -110,15 +112,27 @@ void check_subproblem(Relaxation& subproblem, std::vector<Known> wanted, Total l
   }
 }
 
-void check(int seed) {
+std::unique_ptr<Relaxation> semidefinite_on_poor_algebra(const Model& model, const Grid& grid,
+                                                         int seed) {
+  const Options options;
+  Monitor monitor(model, options);
+  poor::spoiled_one_in = seed % 3 * 300;
+  return semidefinite::relax(
+      std::make_shared<const semidefinite::Lifted>(Task{model, grid, options, monitor}),
+      std::make_shared<const LinearAlgebra>(poor::kAlgebra));
+}
+
+void check(int seed, bool semidefinite) {
   Random random(seed);
-  const int n = 1 + seed % 7;
+  const int n = semidefinite ? 4 + seed % 2 : 1 + seed % 7;
   const std::vector<double> flow = random_matrix(random, n), distance = random_matrix(random, n);
   const Model model = qap_model(flow.data(), distance.data(), n);
-  const auto products = std::make_shared<const dense_qap::Products>(
-      model, Grid(dense_qap::extent_of(model, 1e-6, budget), true));
+  const auto products =
+      std::make_shared<const Products>(model, Grid(extent_of_products(model, 1e-6, budget), true));
   const std::unique_ptr<Relaxation> root =
-      dense_qap::relax(products, *available_kernels()[seed / 7 % available_kernels().size()]);
+      semidefinite
+          ? semidefinite_on_poor_algebra(model, products->grid, seed)
+          : dense_qap::relax(products, *available_kernels()[seed / 7 % available_kernels().size()]);
 
   std::vector<Known> wanted = all_matchings(model, *products, seed);
   const auto keep = [&](auto holds) {
@@ -148,7 +162,9 @@ void check(int seed) {
 
 // The argument is the number of seeds.
 int main(int count, char** arguments) {
-  for (int seed = 0, seeds = count > 1 ? std::atoi(arguments[1]) : 700; seed < seeds; ++seed)
-    ugm::check(seed);
+  for (int seed = 0, seeds = count > 1 ? std::atoi(arguments[1]) : 700; seed < seeds; ++seed) {
+    ugm::check(seed, false);
+    if (seed % 5 == 0) ugm::check(seed, true);
+  }
   std::puts("all checks passed");
 }

@@ -16,22 +16,26 @@ std::shared_ptr<two_sided::TwoSided> root_of(const Task& task) {
 class TwoSidedAttempt final : public Attempt {
  public:
   explicit TwoSidedAttempt(const Task& task)
-      : root_(root_of(task)),
+      : task_(task),
+        root_(root_of(task)),
         prover_(task, root_, with_specialist(task.specialist, [this](std::uint64_t seed) {
                   return std::make_unique<two_sided::Diver>(*root_, seed);
                 })) {}
 
   std::optional<Outcome> run(Work work) override {
-    if (work == kEndless) return prover_.run();
-    prover_.ascend_root();
+    if (!task_.options.branch && work == kEndless) return prover_.run();
+    if (!searching_) prover_.ascend_root();
+    searching_ = work > 0;
     prover_.search(work);
     return prover_.done() ? std::optional(prover_.outcome()) : std::nullopt;
   }
   Total root_bound() const override { return prover_.bound(); }
 
  private:
+  const Task& task_;
   std::shared_ptr<two_sided::TwoSided> root_;
   Prover prover_;
+  bool searching_ = false;
 };
 
 }  // namespace
@@ -42,6 +46,15 @@ const Engine kTwoSided{
       return std::make_unique<TwoSidedAttempt>(task);
     },
     [](const Task& task) -> std::shared_ptr<Relaxation> { return root_of(task); }};
+
+ImproverFactory two_sided_improvers(const Task& task) {
+  const std::shared_ptr<two_sided::TwoSided> root = root_of(task);
+  for (int k = 0; k < two_sided::tuning::kRunsBeforeDives; ++k)
+    if (!root->ascend(task.grid.ceiling(), task.monitor.budget)) break;
+  return with_specialist(task.specialist, [root](std::uint64_t seed) {
+    return std::make_unique<two_sided::Diver>(*root, seed);
+  });
+}
 
 bool two_sided_covers(const Model& model) {
   return model.triples.groups.empty() && !model.networks && !model.cover_labels;

@@ -7,6 +7,9 @@ namespace ugm {
 
 extern const Engine kTwoSided;
 
+// Its heuristics, for an engine that has none.
+ImproverFactory two_sided_improvers(const Task& task);
+
 // Whether it can represent the model.
 bool two_sided_covers(const Model& model);
 

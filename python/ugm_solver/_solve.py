@@ -45,7 +45,9 @@ def solve(costs: Any, **options: Any) -> Result:
         cutoff: Only an energy of at most this is wanted. Once the bound exceeds it, the status is
             "cutoff", and `labels` is the best that was seen, if any.
         method: "auto" by default. "gm", "amcf" and "amp" are the three kinds of message passing,
-            and "two-sided" is the stronger bound. "gm" is refused if its tables exceed 2 GB.
+            and "two-sided" is a stronger bound. "semidefinite" is the strongest, for pair costs on
+            up to 2,600 assignments; larger problems get "two-sided". Its path to the optimum may
+            differ between processors. "gm" is refused if its tables exceed 2 GB.
         branch: Close the gap by branch and bound; True by default. Without it, "gm", "amcf" and
             "amp" are the published algorithms.
         tighten: Add triplet factors where the relaxation is loose; True by default.

@@ -1,4 +1,4 @@
-// Graph matching with a proof of how good the answer is. This header is the whole C++ interface.
+// Graph matching with a proof of how good the answer is. This header is the C++ interface.
 //
 // Each of n nodes takes one of m labels or none, no label is taken twice, and the sum of the costs
 // is least. Bad input throws std::invalid_argument, which names the cause.
@@ -37,7 +37,12 @@ struct BadSavedSearch : std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
 
-enum class Method { kAuto, kGm, kAmcf, kAmp, kTwoSided };
+enum class Method { kAuto, kGm, kAmcf, kAmp, kTwoSided, kSemidefinite };
+
+// Whether it is one of the three decompositions.
+constexpr bool passes_messages(Method method) {
+  return method == Method::kGm || method == Method::kAmcf || method == Method::kAmp;
+}
 
 enum class Status { kOptimal, kTimeLimit, kIterationLimit, kStalled, kStopped, kCutoff };
 
@@ -106,9 +111,7 @@ struct Options {
 
   // A method as Swoboda et al. give it: only its own rounding finds matchings, and there is no
   // momentum until triplets have been added.
-  bool published() const {
-    return method != Method::kAuto && method != Method::kTwoSided && !branch;
-  }
+  bool published() const { return passes_messages(method) && !branch; }
 };
 
 // What a solve has done.

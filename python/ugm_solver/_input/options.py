@@ -16,7 +16,7 @@ from .. import _core
 from .._result import InfeasibleError, Progress
 from .convert import as_array, indices, labeling, not_negative, whole
 
-METHODS = ("auto", "gm", "amcf", "amp", "two-sided")
+METHODS = ("auto", "gm", "amcf", "amp", "two-sided", "semidefinite")
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")

@@ -4,10 +4,10 @@
 #include "costs/grid.hpp"
 #include "model/model.hpp"
 
-namespace ugm::dense_qap {
+namespace ugm {
 
 // The energies of a model with dense matrices. Each node and each pair of nodes is a factor.
-Grid::Extent extent_of(const Model& model, double tolerance, Budget& budget);
+Grid::Extent extent_of_products(const Model& model, double tolerance, Budget& budget);
 
 class Products {
  public:
@@ -36,4 +36,4 @@ class Products {
   double low_;  // a multiple of the unit that no factor's cost is below
 };
 
-}  // namespace ugm::dense_qap
+}  // namespace ugm

@@ -1,11 +1,11 @@
-#include "dense_qap/products.hpp"
+#include "costs/products.hpp"
 
 #include <numeric>
 
 #include "costs/entries.hpp"
 #include "model/networks.hpp"
 
-namespace ugm::dense_qap {
+namespace ugm {
 namespace {
 
 using Matrix = std::vector<double>;
@@ -89,7 +89,7 @@ Matrix mapped(const Matrix& matrix, std::size_t n, double own, double mirror, do
 
 }  // namespace
 
-Grid::Extent extent_of(const Model& model, double tolerance, Budget& budget) {
+Grid::Extent extent_of_products(const Model& model, double tolerance, Budget& budget) {
   const std::size_t n = model.nodes, factors = n * (n + 1) / 2;
   const auto count = static_cast<double>(factors);
   const Folding folding = full_folding(model);
@@ -122,4 +122,4 @@ Products::Products(const Model& model, const Grid& given)
   }
 }
 
-}  // namespace ugm::dense_qap
+}  // namespace ugm
