@@ -44,7 +44,7 @@ def _trained(args: argparse.Namespace, training: list[Sample], recipe: Recipe) -
         run.save()
         run.record(training, [])
         train(run, Backbone.of(recipe), training, pick_device(None), Team())
-    return ugm.load(args.run)
+    return ugm.load(run.folder)
 
 
 def _split(args: argparse.Namespace) -> tuple[ugm.Matcher, list[Sample], list[Sample]]:

@@ -138,7 +138,7 @@ class _Flat(NamedTuple):
     def shaped(self, values: Tensor, like: Batch) -> Batch:
         if isinstance(like, Tensor):
             return values.view(like.shape)
-        items = zip(values.split(self.shapes.prod(1).tolist()), like, strict=True)
+        items = zip(torch.split(values, self.shapes.prod(1).tolist()), like, strict=True)
         return [item.view(own.shape).to(own.device, _type_for(item, own)) for item, own in items]
 
 

@@ -170,6 +170,7 @@ def test_a_side_that_only_mirrors_show_has_a_node(tmp_path):
     assert load_dataset("coco", tmp_path).nodes == 3
 
 
+@pytest.mark.usefixtures("quick_priors")
 def test_a_bad_box_is_named_and_does_not_block_the_retry(tmp_path, tiny, capsys):
     make_coco(tmp_path, "all.json", range(2), bbox=[300, 300, 9, 9])
     command = ["--dataset", "coco", "--data", str(tmp_path), "--out", str(run := tmp_path / "run")]

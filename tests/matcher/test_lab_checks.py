@@ -296,6 +296,7 @@ def test_points_that_are_upside_down(tmp_path, layout):
         loaded([(name, points * [1, -1] + [0, 120]) for name, points in objects])
 
 
+@pytest.mark.usefixtures("quick_priors")
 def test_training_shows_what_was_read(tmp_path, tiny, capsys):
     coco(tmp_path / "data/a.json", [*album(tmp_path / "data"), ("gone.png", SHAPE)], "蟻\n$")
     data = ["--dataset", "coco", "--data", str(tmp_path / "data"), "--out", str(tmp_path / "run")]

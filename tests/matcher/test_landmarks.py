@@ -155,7 +155,8 @@ def test_templates_place_below_a_pixel_and_notice_a_cover(tmp_path):
     templates = ShapePrior.learn(samples).templates
     image, places = drawn(Pose(1.1 * np.exp(2j), 275.3 + 270.6j, True))
     pose = fitted(templates.shape, places)[0]
-    ImageDraw.Draw(image).circle(points_of(places[3]).tolist(), 25, 120)
+    x, y = points_of(places[3])
+    ImageDraw.Draw(image).ellipse([x - 25, y - 25, x + 25, y + 25], 120)
     better, *_, evidence = templates.refine(image, places + np.array([3, -2j, 2 + 2j, 0]), pose)
     assert abs(better - places)[:3].max() < 1
     assert evidence[3] < -4 < 4 < evidence[:3].min()

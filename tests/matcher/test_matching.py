@@ -181,7 +181,8 @@ def test_the_commands(run, houses, tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["labels"] == list(range(9, -1, -1))
     match_command.main([*map(str, files)])
     assert "0 -> 9" in capsys.readouterr().out
-    evaluate.main([str(run), "--occlusion", "--outliers", "1-3", "--plot", str(tmp_path / "b.png")])
+    options = "--occlusion", "--outliers", "1-3", "--pairs", "5"
+    evaluate.main([str(run), *options, "--plot", str(tmp_path / "b.png")])
     names = [line.split()[0] for line in capsys.readouterr().out.splitlines()]
     assert names == ["class", "fish", "house", "kite", "rocket", "mean"]
     for name in "match.png", "b.png":

@@ -84,6 +84,7 @@ def test_runs_give_their_recorded_answers(trained):
         np.testing.assert_allclose(match.energies1, answer["energies1"], atol=0.1)
 
 
+@pytest.mark.slow
 def test_a_trained_run_places_keypoints_and_learns_their_shapes(trained):
     fish, matcher = first_fish(trained), ugm.load(trained / "best", "cpu")
     found = matcher.locate(fish.image, category="fish")
@@ -136,6 +137,7 @@ def test_a_run_keeps_its_added_classes(copy):
     assert sorted(ugm.load(copy / "best", "cpu").classes) == sorted(names)
 
 
+@pytest.mark.usefixtures("quick_priors")
 def test_a_cut_run_resumes(copy):
     before, notes = parsed(copy / "cut/metrics.json"), parsed(copy / "cut/run.json")
     notes["recipe"] |= {"steps": 1, "views": 2}

@@ -144,7 +144,7 @@ def draw_landmarks(objects: Sequence[Landmarks], path: Path) -> None:
         colours = np.where(confidence[seen] < 0.5, _RED, _GREEN)
         xs, ys = each.points[seen].T
         axes.scatter(xs, ys, s=5, c=colours, ec="black", lw=0.3)
-        radii = [] if each.radius is None else each.radius[seen]
+        radii = np.empty(0) if each.radius is None else each.radius[seen]
         for x, y, radius, colour in zip(xs, ys, radii, colours, strict=False):
             axes.add_patch(Circle((x, y), radius, fill=False, ec=colour, lw=0.8))
         for (x, y), name in zip(each.points[seen], names[seen], strict=True):

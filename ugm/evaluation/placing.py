@@ -148,7 +148,8 @@ def check(
     named = {sample.category for sample in dataset.train + dataset.test}
     if len(named) == len(matcher.classes) == 1:  # a TPS set's is named after its first file
         parts = dataset.train, dataset.test
-        dataset = Dataset(*([replace(s, category=matcher.classes[0]) for s in p] for p in parts))
+        train, test = ([replace(s, category=matcher.classes[0]) for s in p] for p in parts)
+        dataset = Dataset(train, test)
     elif not named & set(matcher.classes):
         raise ValueError(f"the data has none of the run's classes: {', '.join(matcher.classes)}")
     pictures = defaultdict(list)

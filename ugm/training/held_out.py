@@ -65,9 +65,9 @@ def _rows(trials: Sequence[_Trial], count: int) -> HeldOut:
     for sample, prior, found in trials:
         truth = prior.places_of(sample)
         pose = (laid(prior.mean, truth) or Pose(found.length))._replace(shift=0)
-        errors = pose.inverse(found.rough - truth), abs(found.places - truth) / found.length
-        columns = *errors, 1.0 * np.isfinite(truth), *found.signs
-        rows.append(HeldOut(*(column[None] for column in columns)))
+        rough, errors = pose.inverse(found.rough - truth), abs(found.places - truth) / found.length
+        others = errors.astype(np.float64), np.isfinite(truth).astype(np.float64), *found.signs
+        rows.append(HeldOut(rough[None], *(column[None] for column in others)))
     return _joined(rows)
 
 

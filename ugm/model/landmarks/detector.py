@@ -89,7 +89,8 @@ class Detector:
         short, long = _SMALLEST * min(relative, self.length), _LARGEST * max(relative, self.length)
         cell = max(short, min((area / _CELLS) ** 0.5, _SMALLEST * relative))
         cell = max(min(cell, longer / _FEWEST_CELLS), (area / _MOST_CELLS) ** 0.5)
-        found, shortest = [], max(1, min(short, longer / 2) / 2 / cell)
+        found: list[Detection] = []
+        shortest = max(1, min(short, longer / 2) / 2 / cell)
         while True:
             lengths = 2 ** np.arange(np.log2(shortest), np.log2(_LONGEST) + 0.1, 1 / 3)
             maps, grid = self._maps(backbone, image, box, cell), Pose(cell, complex(*box[:2]))
@@ -109,7 +110,7 @@ class Detector:
         speck = min(_SPECK[0], _SPECK[1] * min(self.length, self._relative(image)))
         for each in self._found(cells @ self.weights, _CLOSE_LENGTHS, _CONFIRMED * leniency, grid):
             within = grid.inverse.after(each.pose)
-            unlike = 1 - appearance(cells, self.parts, within) @ self.look
+            unlike = float(1 - appearance(cells, self.parts, within) @ self.look)
             strength = each.strength - _UNLIKE * max(0, unlike / max(1 - self.likeness, 0.05) - 1)
             if strength >= _CONFIRMED * leniency and abs(each.pose.turn) >= speck:
                 offset, size = abs(within.shift - sides / 2), abs(within.turn) / _AIMED

@@ -68,8 +68,8 @@ class HeldOut:
 
     @classmethod
     def none(cls, count: int) -> "HeldOut":
-        empty = np.zeros((0, count))
-        return cls(empty + 0j, empty, empty, np.zeros((0, count, 6)), np.zeros((0, count, 4)))
+        rough, empty = np.zeros((0, count), np.complex128), np.zeros((0, count))
+        return cls(rough, empty, empty, np.zeros((0, count, 6)), np.zeros((0, count, 4)))
 
     def __len__(self) -> int:
         return len(self.errors)

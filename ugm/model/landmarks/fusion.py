@@ -2,6 +2,7 @@
 outline, is moved towards where the others expect it, as far as its held-out errors allow."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...data.landmarks import Points
 from .shapes import Places, Pose, laid, length_of, places_of, points_of
@@ -39,9 +40,9 @@ class ShapeModel:
         self.covariance = (1 - share) * own + share * smooth + free.T @ free
         self.noise = 1e-6 * np.eye(len(own)) + (_covariance(errors) * blocks if len(errors) else 0)
 
-    def fused(self, places: Places, trusted: Points) -> tuple[Places, Points]:
+    def fused(self, places: Places, trusted: NDArray[np.bool_]) -> tuple[Places, Points]:
         """Better places, and how far each was from where the others expect it."""
-        used, misfit = (trusted > 0) & self.known, np.full(len(places), np.nan)
+        used, misfit = trusted & self.known, np.full(len(places), np.nan)
         pose: Pose | None = laid(self.mean, np.where(used, places, np.nan))
         if not pose or used.sum() < _FEWEST or not length_of(self.mean):
             return places, misfit

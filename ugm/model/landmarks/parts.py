@@ -48,7 +48,7 @@ def drawn(parts: Places, pose: Pose, cells: tuple[int, ...]) -> Reals:
     """(rows, columns, parts): the maps of one object."""
     rows, columns = np.indices(cells[:2]) + 0.5
     distances = abs((columns + 1j * rows)[..., None] - pose(parts))
-    return np.exp(-0.5 * (distances / _width(abs(pose.turn))) ** 2, dtype=np.float32)
+    return np.asarray(np.exp(-0.5 * (distances / _width(abs(pose.turn))) ** 2, dtype=np.float32))
 
 
 def coincide(parts: Places, first: Pose, second: Pose) -> bool:
@@ -69,7 +69,7 @@ def _strengths(maps: Reals, places: Places, length: float) -> Reals:
     soft = torch.from_numpy(gaussian_filter(maps, (width, width, 0), mode="constant"))
     grid = torch.tensor(2 * points_of(places) / maps.shape[1::-1] - 1, dtype=torch.float32)
     heights = grid_sample(soft.permute(2, 0, 1)[:, None], grid, align_corners=False)
-    return 2 * heights.mean(0)[0].numpy()  # smoothing halves a peak of that width
+    return np.asarray(2 * heights.mean(0)[0])  # smoothing halves a peak of that width
 
 
 def _peaks(maps: Reals, parts: Places, length: float, least: float) -> Iterator[Detection]:

@@ -41,7 +41,7 @@ def _heat(head: Head, maps: HeatMaps) -> Reals:
     return nodes.reshape(_GRID, _GRID, -1) + np.log(_GRID**2)  # type: ignore[no-any-return]
 
 
-def _peaks(heat: Reals) -> list[tuple[float, ...]]:
+def _peaks(heat: Reals) -> list[tuple[float, float, float, float, float]]:
     """Of one map, the best first: x and y of its centre of mass, its height, mass and spread."""
     reach, found = round(_WINDOW * len(heat)), []
     tops = np.argwhere(

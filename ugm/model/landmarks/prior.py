@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL.Image import Image
 
 from ...data.frames import clipped, close_up
@@ -46,7 +47,7 @@ def _places(sample: Sample, count: int) -> Places:
 def _sides(sample: Sample, count: int) -> Places:
     """Its places, and if it is known those that they have in a mirror."""
     mirror = [sample.mirror] if sample.mirror and len(sample.mirror) == count else []
-    return _places(sample, count)[np.array([range(count), *mirror])]
+    return np.take(_places(sample, count), [range(count), *mirror], 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +106,7 @@ class ShapePrior:
         fits = ((row, fitted(self.templates.shape, row)) for row in _sides(sample, len(self.names)))
         return [examples(image, row, fit[0]) for row, fit in fits if fit]
 
-    def refined(self, image: Image, places: Places, trusted: Points) -> Refined:
+    def refined(self, image: Image, places: Places, trusted: NDArray[np.bool_]) -> Refined:
         """By the picture's finer detail. The trusted places tell the object's pose."""
         known = np.where(trusted, places, np.nan)
         if not (fit := fitted(self.templates.shape, known, mirrors=not self._handed)):
@@ -126,7 +127,7 @@ class ShapePrior:
     def mean(self) -> Places:
         """The mean shape, around 0 and of length 1."""
         shape = self.templates.shape
-        return (shape - np.nanmean(shape)) / (length_of(shape) or np.inf)
+        return np.asarray((shape - np.nanmean(shape)) / (length_of(shape) or np.inf))
 
     @cached_property
     def loose(self) -> bool:
@@ -155,7 +156,7 @@ class ShapePrior:
         pose = laid(self.mean, places)
         return max(abs(pose.turn), length_of(places)) if pose else 0
 
-    def fused(self, places: Places, trusted: Points) -> tuple[Places, Points]:
+    def fused(self, places: Places, trusted: NDArray[np.bool_]) -> tuple[Places, Points]:
         better, misfit = self._model.fused(places, trusted)
         return places + self.pull * (better - places), misfit
 
@@ -170,7 +171,7 @@ class ShapePrior:
                 pose = pose.after(Pose(-1, sides.real, True))
             angle = abs(np.angle(pose.turn))
             if not pose.mirrored and (angle < _UPRIGHT + misfit / 2 or not any_pose):
-                centre = pose.inverse(np.nanmean(places))
+                centre = pose.inverse(np.asarray(np.nanmean(places)))
                 pose = Pose(abs(pose.turn), complex(pose(centre) - abs(pose.turn) * centre))
             price = misfit + (_TURN_PRICE + misfit / 2) * (angle + pose.mirrored)
             priced.append((price, View.posed(sides, pose)))
@@ -210,7 +211,8 @@ class ShapePrior:
         cloud = np.ravel([fit[0].inverse(shape) for fit, shape in fits if fit])
         cloud = cloud[np.isfinite(cloud)]
         axis = np.nansum(self.mean**2)  # twice the angle of the longest one
-        return np.r_[cloud, cloud.conj() * np.exp(1j * np.angle(axis))] if self.sided else cloud
+        mirrored = cloud.conj() * np.exp(1j * np.angle(axis))
+        return np.concatenate([cloud, mirrored]) if self.sided else cloud
 
     @cached_property
     def _model(self) -> ShapeModel:
