@@ -39,7 +39,7 @@ def _long_proof(bench: Bench, qap: Qap, limit: float) -> Iterator[Figure]:
     run = bench.solve(qap, limit, threads=None)
     assert run.answer.history is not None
     bound = max(bound for seconds, bound, _ in run.answer.history if seconds <= 60)
-    yield share(f"{qap.name}: gap after 60 s", 1 - bound / run.answer.energy)
+    yield share(f"{qap.name}: gap after 60 s", 1 - bound / run.reference)
     if run.answer.proven:
         yield Figure(f"{qap.name}: proven in", run.answer.seconds, "s")
 
@@ -52,7 +52,8 @@ def hard_qaplib(bench: Bench) -> Iterator[Figure]:
 
 def nug30(bench: Bench) -> Iterator[Figure]:
     """The same for nug30, which may take up to two hours."""
-    yield from _long_proof(bench, *_hard(bench, "nug30"), 7200)
+    for qap in _hard(bench, "nug30"):
+        yield from _long_proof(bench, qap, 7200)
 
 
 def qaplib_heuristics(bench: Bench) -> Iterator[Figure]:
