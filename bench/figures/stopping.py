@@ -8,18 +8,46 @@ from statistics import median
 from typing import Any
 
 import networkx as nx
+import numpy as np
 
-from ugm_solver import common_subgraph, graph_edit_distance, solve
+from ugm_solver import Problem, common_subgraph, graph_edit_distance, quadratic_assignment, solve
 
 from .. import subgraphs
 from ..graphs import CHEMICAL, UNIT, load_pairs
 from ..instance import Qap
-from .measuring import Bench, Figure, count, ratio, share
+from .measuring import Bench, Figure, count, cpu_timed, ratio, share, times
 
 Search = Callable[..., Any]
 
 _DEFAULT_WORK = 6e9
 _FAMILIES = "caltech-small", "caltech-large", "worms-like", "pairs-like", "qaplib", "qaplib-more"
+_SPARSE = (30, 75), (50, 75), (80, 160), (130, 195), (200, 300)  # nodes and edges
+
+
+def _dense(seed: int) -> float:
+    flow, distance = np.random.default_rng(seed).random((2, 30, 30))
+    return float(quadratic_assignment(flow, distance, threads=1).fun)
+
+
+def _sparse(kind: str, nodes: int, edges: int) -> float:
+    one, two = (nx.gnm_random_graph(nodes, edges, seed=nodes + k) for k in range(2))
+    if kind == "edit distance":
+        return graph_edit_distance(one, two, threads=1).distance
+    if kind == "common edges":
+        return len(common_subgraph(one, two, threads=1).edges)
+    return solve(Problem.from_networkx(one, two), threads=1).energy
+
+
+def giving_up(bench: Bench) -> Iterator[Figure]:
+    """Random dense problems of 30 nodes, and unrelated sparse graphs, which get no proof."""
+    jobs = {"dense": {f"seed {seed}": partial(_dense, seed) for seed in range(5)}}
+    for kind in "edit distance", "common edges", "alignment":
+        jobs[kind] = {f"{size[0]} nodes": partial(_sparse, kind, *size) for size in _SPARSE}
+    for kind, own in jobs.items():
+        runs = {name: cpu_timed(job) for name, job in own.items()}
+        yield from (Figure(f"{kind}, {name}: value", value) for name, (_, value) in runs.items())
+        yield from times(kind, [seconds for seconds, _ in runs.values()])
+        yield Figure(f"{kind}: in all", sum(seconds for seconds, _ in runs.values()), "s")
 
 
 def _searches(bench: Bench) -> Iterator[tuple[str, Search]]:
@@ -90,4 +118,4 @@ def forecasts(bench: Bench) -> Iterator[Figure]:
             yield ratio(f"{kind}: {name}", summary(factors), 1)
 
 
-MEASUREMENTS = still_proven, forecasts
+MEASUREMENTS = giving_up, still_proven, forecasts
