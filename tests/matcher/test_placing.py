@@ -89,7 +89,7 @@ def test_the_shape_moves_only_a_keypoint_that_is_hard_to_see():
     model = ShapeModel(SHAPE, SHAPE + 0.005 * noise(20), deviations * noise(20))
     truth = Pose(300j, 40)(SHAPE)
     seen = truth + np.array([15, 0, 0, 0, 0, 0])
-    better, misfit = model.fused(seen, np.ones(6))
+    better, misfit = model.fused(seen, np.ones(6, bool))
     assert abs(better - truth).max() < 3
     assert misfit.argmax() == 0
     assert abs(laid(SHAPE, better).turn) == pytest.approx(300, rel=0.01)

@@ -90,4 +90,4 @@ def test_a_rigid_class_gains_no_more_from_its_shape_than_a_loose_one():
         shapes = BOTTLE + np.random.default_rng(0).normal(0, noise, (20, 6, 2))
         rated = shortlisted(*seen(BOTTLE, np.where(np.eye(6), 4.0, -9)), shapes, RULES)
         best.append(rated.shortlist.fits.max())
-    assert best[0] == pytest.approx(best[1], abs=0.5)
+    assert best[0] == pytest.approx(best[1], rel=0.05)  # their peak densities differ by 10

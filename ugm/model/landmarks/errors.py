@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 from scipy.special import expit, logit
 
 from ...data.landmarks import Points
@@ -21,6 +21,7 @@ _WEIGHTS = np.array([0.3, 0.1, 0.4, 0.1, 0.1, 0.1])  # on the signs, until objec
 _USUAL_SIGNS = np.array([-3.6, -4.6, -4.6, -2.5, 0, -3.9])
 _USUAL_SCALE = -4.1
 _FIRM, _FIRM_OFFSET = 30, 12  # observations that a default weight counts for, and an offset of 0
+_FIRM_STRETCH = 6  # and that the scales need no stretch
 _RATIOS = np.exp(0.42 * logit((np.arange(15) + 0.5) / 15) - 0.2)  # join those of the objects
 _FOLDS = 8
 _TOLERANCE = 3, 0.02, 0.1  # times the median error, but from and up to these
@@ -42,7 +43,9 @@ def _filled(signs: Points, usual: Points) -> Points:
     return np.where(np.isfinite(signs), signs - usual, 0)
 
 
-def _gamma(design: Points, errors: Points, start: Points, firmness: Points) -> Points:
+def _gamma(
+    design: Points, errors: Points, start: Points, firmness: Points, least: Points
+) -> Points:
     """Weights whose exponential is the mean error. A gross error counts like a large one."""
 
     def loss(weights: Points) -> tuple[float, Points]:
@@ -52,8 +55,15 @@ def _gamma(design: Points, errors: Points, start: Points, firmness: Points) -> P
         value = (capped * (1 + (logs - 1.4).clip(0)) - logs).sum() + pull @ (weights - start) / 2
         return value, design.T @ (1 - capped) + pull
 
-    bounds = [(0, None)] * len(_WEIGHTS) + [(None, None)] * (len(start) - len(_WEIGHTS))
-    return minimize(loss, start, jac=True, bounds=bounds).x  # type: ignore[no-any-return]
+    return np.asarray(minimize(loss, start, jac=True, bounds=Bounds(least, np.inf)).x)
+
+
+def _stretch(logs: Points, errors: Points) -> tuple[float, float]:
+    """A factor and a shift for the logarithms of scales, which the defaults have drawn together."""
+    centre = logs.mean() if len(logs) else 0
+    design, start = np.c_[logs - centre, np.ones(len(logs))], np.array([1, centre])
+    factor = _gamma(design, errors, start, np.array([_FIRM_STRETCH, 0]), np.array([1, -np.inf]))[0]
+    return factor, (1 - factor) * centre
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,14 +113,16 @@ class HeldOut:
         count, errors = known.shape[1], np.hypot(self.errors, _LEAST_ERROR)
         start = np.r_[_WEIGHTS, np.zeros(count), _USUAL_SCALE]
         firmness = np.r_[np.full(len(_WEIGHTS), _FIRM), np.full(count, _FIRM_OFFSET), 0.5]
-        folds, ratios = np.arange(len(self))[:, None] % _FOLDS, [_RATIOS]
+        least = np.r_[np.zeros(len(_WEIGHTS)), np.full(count + 1, -np.inf)]
+        folds, logs = np.arange(len(self))[:, None] % _FOLDS, np.zeros(known.shape)
         for fold in range(min(_FOLDS, len(self))):
             rest, own = known & (folds != fold), known & (folds == fold)
-            weights = _gamma(design[rest], errors[rest], start, firmness)
-            ratios.append(self.errors[own] / np.exp(design[own] @ weights))
-        return _gamma(design[known], errors[known], start, firmness), np.sort(
-            np.concatenate(ratios)
-        )
+            logs[own] = design[own] @ _gamma(design[rest], errors[rest], start, firmness, least)
+        factor, shift = _stretch(logs[known], errors[known])
+        weights = factor * _gamma(design[known], errors[known], start, firmness, least)
+        weights[-1] += shift
+        ratios = self.errors[known] / np.exp(factor * logs[known] + shift)
+        return weights, np.sort(np.r_[_RATIOS, ratios])
 
     @cached_property
     def _ratio(self) -> float:
