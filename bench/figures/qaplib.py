@@ -31,7 +31,7 @@ def qaplib_proofs(bench: Bench) -> Iterator[Figure]:
 
 
 def _hard(bench: Bench, *names: str) -> list[Qap]:
-    found = bench.instances("qaplib", "qaplib-hard")
+    found = list(bench.instances("qaplib", "qaplib-hard"))
     return [qap for name in names for qap in found if isinstance(qap, Qap) and qap.name == name]
 
 

@@ -41,7 +41,7 @@ constexpr Work kPastTrial = 4;
 
 // The semidefinite bound gets a trial where the search is thought to need at least this multiple of
 // the trial's work. It is asked after each turn.
-constexpr double kProofPerTrial = 5;
+constexpr double kProofPerTrial = 2;
 constexpr Work kTurnsPerTrial = 4;
 // Its tree is thought to have the other's size to the power of the root of the share of the gap
 // that it leaves. The sizes follow from the work of a subproblem.
