@@ -79,6 +79,12 @@ def test_only_a_cover_overrules_a_sure_network():
     assert chances[1] < 0.05
 
 
+def test_a_template_that_fits_settles_a_network_in_doubt():
+    fitting, silent, absent = [-1.5, 6, 0, 0.8], [-1.5, 0, 0, 0.4], [-8, 6, 0, 0.8]
+    chances = HeldOut.none(3).in_view(np.array([fitting, silent, absent]))
+    assert (chances > 0.5).tolist() == [True, False, False]
+
+
 def test_the_shape_moves_only_a_keypoint_that_is_hard_to_see():
     rng = np.random.default_rng(0)
 

@@ -140,7 +140,7 @@ class HeldOut:
         return np.interp(allowed, np.r_[0, ratios], shares)
 
     @cached_property
-    def _sight(self) -> Points:
+    def _sight(self) -> Points | None:
         """A logistic regression on the first three signs, if some keypoints have been hidden."""
         start, shown = np.array([1.0, 0, 0, 0]), self.shown.ravel()
         design = np.c_[self.view[..., :3].reshape(-1, 3), np.ones(len(shown))]
@@ -151,7 +151,7 @@ class HeldOut:
             return value, design.T @ (expit(odds) - shown) + pull
 
         if (shown == 0).sum() < _ENOUGH_HIDDEN:
-            return start
+            return None
         bounds = [(0, None)] * 3 + [(None, None)]
         return minimize(loss, start, jac=True, bounds=bounds).x  # type: ignore[no-any-return]
 
@@ -161,9 +161,11 @@ class HeldOut:
         usual = self.view[..., 3][(self.shown == 1) & np.isfinite(self.errors + self.view[..., 3])]
         least = max(_COVERED[0], _COVERED[1] * np.quantile(usual, 0.01) if len(usual) else 0)
         uncovered = np.fmax(_STEEP * (view[..., 3] - least), 2 * view[..., 1] + 6)
-        return np.asarray(
-            expit(view[..., :3] @ self._sight[:-1] + self._sight[-1]) * expit(uncovered)
-        )
+        if self._sight is None:  # keypoints are seldom hidden, so a template that fits is believed
+            odds = view[..., 0] + view[..., 1].clip(0) / 2
+        else:
+            odds = view[..., :3] @ self._sight[:-1] + self._sight[-1]
+        return np.asarray(expit(odds) * expit(uncovered))
 
     @cached_property
     def threshold(self) -> float:
