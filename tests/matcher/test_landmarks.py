@@ -21,6 +21,7 @@ from ugm.model.landmarks.detector import Detector
 from ugm.model.landmarks.peaks import pick
 from ugm.model.landmarks.prior import ShapePrior
 from ugm.model.landmarks.shapes import Pose, fitted, mean_shape, places_of, points_of
+from ugm.model.landmarks.steps import learn_steps
 from ugm.model.landmarks.views import View
 from ugm.training.folds import judges
 
@@ -160,6 +161,13 @@ def test_templates_place_below_a_pixel_and_notice_a_cover(tmp_path):
     better, *_, evidence = templates.refine(image, places + np.array([3, -2j, 2 + 2j, 0]), pose)
     assert abs(better - places)[:3].max() < 1
     assert evidence[3] < -4 < 4 < evidence[:3].min()
+
+    prior = ShapePrior.learn(samples)
+    rows = [row for s in samples for row in prior.examples(s, ugm.read_image(s.image))]
+    prior, seen = replace(prior, steps=learn_steps(rows)), np.arange(4) < 3
+    fine = prior.refined(image, np.where(seen, places + 3, np.nan), seen).places  # and no warning
+    assert abs(fine - places)[:3].max() < 1.5
+    assert np.isnan(fine[3])
 
 
 def test_poses_are_fitted_despite_gaps_and_errors():

@@ -174,5 +174,5 @@ class HeldOut:
         hidden, shown = chances[self.shown == 0], chances[self.shown == 1]
         if min(len(hidden), len(shown)) < _ENOUGH_HIDDEN:
             return 0.5
-        strict = min(np.quantile(hidden, 1 - _HIDDEN_PLACED), np.quantile(shown, _MOST_LOST))
-        return max(0.5, float(strict))
+        strict = np.quantile(hidden, 1 - _HIDDEN_PLACED, method="weibull")
+        return max(0.5, float(min(strict, np.quantile(shown, _MOST_LOST))))

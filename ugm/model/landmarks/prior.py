@@ -117,7 +117,7 @@ class ShapePrior:
         places = stepped(self.steps, image, places, fit[0])
         fine = self.templates.refine(image, places, fit[0])
         moves = fine.places - places  # half is taken where the two agree, and else less
-        places = places + moves / 2 / (1 + abs(moves / fit[0].turn / _AGREED) ** 2)
+        places = places + moves * (0.5 / (1 + abs(moves / fit[0].turn / _AGREED) ** 2))
         return fine._replace(places=places, spread=np.hypot(fine.spread, abs(moves)))
 
     def places_of(self, sample: Sample) -> Places:
