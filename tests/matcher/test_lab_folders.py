@@ -292,7 +292,7 @@ def test_sleap(tmp_path, kind):
 
 def test_sleap_names_its_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "sleap_io", None)
-    with pytest.raises(ValueError, match=r"ugm\[sleap\]"):
+    with pytest.raises(ValueError, match="pip install sleap-io"):
         load_dataset("sleap", tmp_path)
 
 

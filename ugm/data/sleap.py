@@ -120,7 +120,7 @@ def _is_derived(labels: Any, depth: int, depths: dict[str, int]) -> bool:
 def load(data: Path) -> Annotations:
     """The instances that a user has placed or confirmed. Skeletons of other nodes are classes."""
     if not find_spec("sleap_io"):
-        raise ValueError('SLEAP projects need sleap-io: pip install "ugm[sleap]"')
+        raise ValueError("SLEAP projects need sleap-io: pip install sleap-io")
     objects, depths = Collection(data), dict[str, int]()
     for files in _projects(data):
         source, labels = _newest(objects, files)

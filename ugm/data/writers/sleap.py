@@ -18,7 +18,7 @@ from .unturning import on_stored_pixels
 def write(objects: Sequence[Landmarks], path: Path) -> bytes:
     """Each class is a skeleton, and each individual a track."""
     if not find_spec("sleap_io"):
-        raise ValueError('a .slp file needs sleap-io: pip install "ugm[sleap]"')
+        raise ValueError("a .slp file needs sleap-io: pip install sleap-io")
     import sleap_io
 
     @cache
