@@ -85,15 +85,18 @@ def still_proven(bench: Bench) -> Iterator[Figure]:
 
 def _provable(bench: Bench) -> dict[str, list[Search]]:
     qaps = bench.instances("qaplib", "qaplib-more")
-    pairs = [[nx.gnm_random_graph(26, 44, seed=2 * s + k) for k in range(2)] for s in range(8)]
+    small, large = (
+        [[nx.gnm_random_graph(*size, seed=2 * s + k) for k in range(2)] for s in range(8)]
+        for size in ((26, 44), (30, 75))
+    )
     return {
         "QAPLIB": [
             partial(solve, qap.problem())
             for qap in qaps
             if isinstance(qap, Qap) and 15 <= len(qap.flow) <= 18
         ],
-        "edit distances": [partial(graph_edit_distance, *pair) for pair in pairs],
-        "induced subgraphs": [partial(common_subgraph, *pair, induced=True) for pair in pairs],
+        "edit distances": [partial(graph_edit_distance, *pair) for pair in small],
+        "induced subgraphs": [partial(common_subgraph, *pair, induced=True) for pair in large],
     }
 
 
