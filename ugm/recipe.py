@@ -154,6 +154,7 @@ class PaperRecipe(Recipe):
 NETWORKS = {recipe.network: recipe for recipe in (HeatMapRecipe(), PaperRecipe())}
 RECIPES: dict[str, Recipe] = {
     "best": HeatMapRecipe(),
+    "large": HeatMapRecipe(backbone="facebook/dinov2-base", views=1000),
     "paper": PaperRecipe(),
     # Pictures of one kind of specimen, taken in one way, need less to be learned than photographs.
     "lab": HeatMapRecipe(
