@@ -36,6 +36,7 @@ void Outlook::begin(const Model& model, bool gives_up) {
   begun_ = true;
   gives_up_ = gives_up;
   const double pairs = 1.0 * model.nodes * model.labels;
+  earliest_ = kSmallTrial / power(std::max(1.0, pairs / kSmallPairs), 4);
   least_work_ =
       std::max(std::min(kSmallPatience * power(pairs, 3), kMiddlePatience), kLargePatience * pairs);
 }
@@ -68,7 +69,7 @@ bool Outlook::out_of_reach() const {
 
 void Outlook::decide() {
   using namespace tuning::forecast;
-  if (!out_of_reach() || awaits_trial_) {
+  if (!out_of_reach() || awaits_trial_ || static_cast<double>(forecast_at_) < earliest_) {
     hunt_until_ = 0;
   } else {
     if (hunt_until_ == 0) hunt_from_ = budget_.spent();

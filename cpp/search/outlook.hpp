@@ -56,6 +56,7 @@ class Outlook {
   Budget& budget_;
   const Bounds& bounds_;
   bool begun_ = false, gives_up_ = false, awaits_trial_ = false;
+  double earliest_ = 0;    // work, before a hunt
   double least_work_ = 0;  // before the heuristics have dried up
   std::optional<Forecast> forecast_;
   Work forecast_at_ = 0, due_, hunt_from_ = 0, hunt_until_ = 0;

@@ -82,6 +82,10 @@ inline constexpr int kYouthPower = 4;
 // many orders. There the margin is multiplied by (kWideGap / relative gap) ^ kNarrownessPower.
 inline constexpr double kWideGap = 0.3;
 inline constexpr int kNarrownessPower = 16;
+// If a few heavy assignments hold the gap open, the tree seems endless until they are settled. In a
+// small problem that may end the proof, so no forecast counts before kSmallTrial work. Beyond
+// kSmallPairs pairs of a node and a label, that falls with their fourth power.
+inline constexpr double kSmallTrial = 5e8, kSmallPairs = 400;
 
 // The heuristics have dried up once the work is this multiple of that up to their last gain.
 inline constexpr double kPatience = 1.3;
