@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from bench import files
 from problems import hard_problem
 from ugm_solver import Problem, Stats, common_subgraph, solve
 
@@ -31,6 +32,13 @@ def test_it_gives_up_alike_on_any_number_of_threads(problem):
     assert one.stats.work == more.stats.work < DEFAULT_WORK / 5
     assert (one.labels.tolist(), one.lower_bound) == (more.labels.tolist(), more.lower_bound)
     assert foreseen_work(one) > 100 * DEFAULT_WORK
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_young_tree_that_seems_endless_gets_a_trial(shared, seed):
+    qap = files.load(shared("data/instances/qaplib/tai20b.dat")).renumbered(seed)[0]
+    result = solve(qap.problem())
+    assert (result.status, result.energy) == ("optimal", 122455319)
 
 
 def test_a_limit_is_used_in_full_and_goes_on_from_the_default():

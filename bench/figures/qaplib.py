@@ -45,9 +45,9 @@ def _long_proof(bench: Bench, qap: Qap, limit: float) -> Iterator[Figure]:
 
 
 def hard_qaplib(bench: Bench) -> Iterator[Figure]:
-    """Instances of 24 to 30 nodes, on every core: the gap after a minute, and the proof."""
+    """Instances of 24 to 30 nodes, on every core: the gap after a minute, and the short proofs."""
     for qap in _hard(bench, "nug24", "nug25", "kra30a", "kra30b", "tai25b"):
-        yield from _long_proof(bench, qap, 900)
+        yield from _long_proof(bench, qap, 60 if qap.name == "kra30b" else 900)
 
 
 def nug30(bench: Bench) -> Iterator[Figure]:

@@ -46,6 +46,7 @@ constexpr Work kTurnsPerTrial = 4;
 // Its tree is thought to have the other's size to the power of the root of the share of the gap
 // that it leaves. The sizes follow from the work of a subproblem.
 constexpr double kSubproblemsPerTrial = 8, kWorkPerSubproblemAndPair = 1;
+constexpr double kUnforeseen = 4;  // a large tree's work, as a multiple of its early forecast
 // Early in its trial it is already the better bound, so the time left need only allow this share.
 constexpr double kLeastTrial = 0.6, kSecondsPerWork = 1e-9;
 
@@ -131,6 +132,15 @@ bool may_try_semidefinite(const Task& task) {
          semidefinite_covers(task.model);
 }
 
+// If its root leaves this share of the gap of a search that is thought to need this work.
+bool semidefinite_pays(const Model& model, double share, double work_left) {
+  const double size = static_cast<double>(model.label.size()), work = kUnforeseen * work_left;
+  const double subproblems =
+      std::pow(work / (kWorkPerSubproblemAndPair * size * size), std::sqrt(share));
+  return share < kWinningGap &&
+         subproblems * semidefinite_root_work(model) < kSubproblemsPerTrial * work;
+}
+
 // Goes on with a search on the two-sided bound, unless the semidefinite one promises to end sooner.
 Outcome or_semidefinite(Attempt& first, const Task& task) {
   Monitor& monitor = task.monitor;
@@ -147,21 +157,25 @@ Outcome or_semidefinite(Attempt& first, const Task& task) {
     if (task.options.workers && turn >= kTurnsPerTrial && !monitor.outlook.hunting()) break;
     if (std::optional<Outcome> outcome = first.run(trial_work / kTurnsPerTrial)) return *outcome;
   }
-  if (const auto library = in_time() && far() ? prepare_semidefinite() : nullptr) {
-    const double work_left = forecast->likely, size = static_cast<double>(task.model.label.size());
-    Options afresh = task.options;
-    afresh.resume.reset();  // a saved tree has far too many subproblems for it
-    const Ledger::Entry entry(monitor.ledger, kSemidefinite.name);
-    const Task trial = with_heuristics(task, afresh);
-    const std::unique_ptr<Attempt> rival = kSemidefinite.start(trial);
-    if (std::optional<Outcome> outcome = rival->run(0)) return *outcome;
-    const double share = share_of_gap(*rival, trial, task.grid.energy(first.root_bound()));
-    const double subproblems =
-        std::pow(work_left / (kWorkPerSubproblemAndPair * size * size), std::sqrt(share));
-    if (share < kWinningGap && subproblems * trial_work < kSubproblemsPerTrial * work_left)
-      return to_the_end(*rival, monitor);
+  const auto library = in_time() && far() ? prepare_semidefinite() : nullptr;
+  if (!library) return to_the_end(first, monitor);
+
+  double work_left = forecast->likely;
+  Options afresh = task.options;
+  afresh.resume.reset();  // a saved tree has far too many subproblems for it
+  std::optional<Ledger::Entry> entry(std::in_place, monitor.ledger, kSemidefinite.name);
+  const Task trial = with_heuristics(task, afresh);
+  const std::unique_ptr<Attempt> rival = kSemidefinite.start(trial);
+  if (std::optional<Outcome> outcome = rival->run(0)) return *outcome;
+  const double share = share_of_gap(*rival, trial, task.grid.energy(first.root_bound()));
+  while (!semidefinite_pays(task.model, share, work_left)) {  // a forecast may yet grow
+    entry.reset();
+    if (share >= kWinningGap || task.options.workers) return to_the_end(first, monitor);
+    if (std::optional<Outcome> outcome = first.run(trial_work)) return *outcome;
+    if (forecast) work_left = forecast->likely;
   }
-  return to_the_end(first, monitor);
+  if (!entry) entry.emplace(monitor.ledger, kSemidefinite.name);
+  return to_the_end(*rival, monitor);
 }
 
 // Goes on with message passing, unless the two-sided bound is much better at the root.
