@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from bench import files
 from problems import hard_problem, random_terms
 from test_checkpoint import saved
 from test_enumeration import check
@@ -101,6 +102,12 @@ def test_the_route_turns_to_it_only_with_a_time_limit_and_where_it_pays():
     assert until_near(grid(4, 6), 0.94, time_limit=600).stats.bound_by.startswith("semidefinite")
     assert "semidefinite" not in solve(grid(4, 6)).stats.engines
     assert "semidefinite" not in solve(grid(3, 5), time_limit=600).stats.engines
+
+
+@pytest.mark.slow
+def test_a_forecast_that_is_too_low_does_not_keep_it_out(shared):
+    qap = files.load(shared("data/instances/qaplib/kra30b.dat")).renumbered(seed=0)[0]
+    assert 0.97 * 91420 < until_near(qap.problem(), 0.97, time_limit=300).lower_bound <= 91420
 
 
 def test_a_saved_search_goes_on_with_it(tmp_path):
