@@ -82,7 +82,7 @@ def head(tensors: "Tensors", notes: Notes) -> tuple["Tensors", Notes]:
         }
         errors = _no_errors(len(prior["names"]))
         tensors |= {f"priors/{name}/errors/{key}": value for key, value in errors.items()}
-    calibration = {"complete_bonus": 0.0, "shape_weight": 0.0} | notes["calibration"]
+    calibration = {"complete_bonus": 0.0} | _LATER | notes["calibration"]
     return tensors, notes | {"format": FORMAT, "priors": priors, "calibration": calibration}
 
 

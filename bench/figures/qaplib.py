@@ -30,30 +30,28 @@ def qaplib_proofs(bench: Bench) -> Iterator[Figure]:
     yield count("n from 17 to 22: proven", (answer.proven for answer in large))
 
 
-def _hard(bench: Bench, *names: str) -> list[Qap]:
-    found = list(bench.instances("qaplib", "qaplib-hard"))
-    return [qap for name in names for qap in found if isinstance(qap, Qap) and qap.name == name]
-
-
-def _long_proof(bench: Bench, qap: Qap, limit: float) -> Iterator[Figure]:
-    run = bench.solve(qap, limit, threads=None)
-    assert run.answer.history is not None
-    bound = max(bound for seconds, bound, _ in run.answer.history if seconds <= 60)
-    yield share(f"{qap.name}: gap after 60 s", 1 - bound / run.reference)
-    if run.answer.proven:
-        yield Figure(f"{qap.name}: proven in", run.answer.seconds, "s")
+def _long_proofs(bench: Bench, **limits: float) -> Iterator[Figure]:
+    """Of the named instances, each with its time limit."""
+    found = {qap.name: qap for qap in bench.instances("qaplib", "qaplib-hard")}
+    for name, limit in limits.items():
+        if name not in found:
+            continue
+        run = bench.solve(found[name], limit, threads=None)
+        assert run.answer.history is not None
+        bound = max(bound for seconds, bound, _ in run.answer.history if seconds <= 60)
+        yield share(f"{name}: gap after 60 s", 1 - bound / run.reference)
+        if run.answer.proven:
+            yield Figure(f"{name}: proven in", run.answer.seconds, "s")
 
 
 def hard_qaplib(bench: Bench) -> Iterator[Figure]:
     """Instances of 24 to 30 nodes, on every core: the gap after a minute, and the short proofs."""
-    for qap in _hard(bench, "nug24", "nug25", "kra30a", "kra30b", "tai25b"):
-        yield from _long_proof(bench, qap, 60 if qap.name == "kra30b" else 900)
+    return _long_proofs(bench, nug24=900, nug25=900, kra30a=900, kra30b=60, tai25b=900)
 
 
 def nug30(bench: Bench) -> Iterator[Figure]:
     """The same for nug30, which may take up to two hours."""
-    for qap in _hard(bench, "nug30"):
-        yield from _long_proof(bench, qap, 7200)
+    return _long_proofs(bench, nug30=7200)
 
 
 def qaplib_heuristics(bench: Bench) -> Iterator[Figure]:
